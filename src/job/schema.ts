@@ -1,0 +1,168 @@
+/** The one definition of a job. It gives the types, the validation and docs/job.schema.json. */
+import * as v from 'valibot';
+import { FORMAT_NAMES } from '../formats/format.ts';
+import { KEY_TYPES } from '../rows.ts';
+import type { FetchRows, Source } from '../sources/source.ts';
+
+/** Content given in code. A string is the content itself, never an address. */
+export type Data = string | Blob | ArrayBuffer | ArrayBufferView | ReadableStream<Uint8Array> | Response | object[];
+
+const optional = v.optional;
+const name = v.pipe(v.string(), v.minLength(1, 'must not be empty'));
+const flag = optional(v.boolean());
+const positive = v.pipe(v.number(), v.gtValue(0, 'must be more than 0'));
+const wholeNumber = (least: number) =>
+  v.pipe(v.number(), v.integer('must be a whole number'), v.minValue(least, `must be ${least} or more`));
+const scalar = v.union([v.string(), v.number(), v.boolean(), v.null()]);
+const params = optional(v.record(v.string(), scalar));
+const keyType = optional(v.picklist(KEY_TYPES));
+const delimiter = optional(
+  v.pipe(v.string(), v.regex(/^[^"\r\n\u0080-\uffff]$/, 'must be one ASCII character, and not a quote or a line end')),
+);
+
+function isData(value: unknown): boolean {
+  const classes = [Blob, ArrayBuffer, ReadableStream, Response];
+  const isBytes = ArrayBuffer.isView(value) || classes.some((type) => value instanceof type);
+  return isBytes || typeof value === 'string' || Array.isArray(value);
+}
+
+const fileEntries = {
+  file: optional(name),
+  url: optional(name),
+  data: optional(v.custom<Data>(isData, 'must be a string, bytes, a Blob, a ReadableStream, a Response or rows')),
+  format: optional(v.picklist(FORMAT_NAMES)),
+  gzip: flag,
+  delimiter,
+  quote: optional(v.nullable(v.literal('"'))),
+  encoding: optional(name),
+  columns: optional(v.pipe(v.array(v.string()), v.minLength(1, 'must name at least one column'))),
+  skipLines: optional(wholeNumber(0)),
+  nullText: optional(v.union([v.string(), v.array(v.string())])),
+  sheet: optional(v.union([name, wholeNumber(1)])),
+};
+export const fileSchema = v.strictObject(fileEntries);
+
+const sql = v.union([name, v.strictObject({ file: name })]);
+const isSource = (value: unknown): boolean =>
+  typeof value === 'function' || typeof (value as Source | null)?.describe === 'function';
+
+export const referenceSchema = v.strictObject({
+  ...fileEntries,
+  cacheFile: optional(v.union([name, v.strictObject({ url: fileEntries.url, data: fileEntries.data })])),
+  database: optional(v.union([v.custom<Source | FetchRows>(isSource), name, v.strictObject({ env: name })])),
+  table: optional(name),
+  sql: optional(sql),
+  tables: optional(v.record(name, v.strictObject({ ...fileEntries, types: optional(v.record(v.string(), name)) }))),
+  params,
+  timeoutSeconds: optional(positive),
+});
+
+const switches = v.strictObject({
+  ignoreCase: flag,
+  ignoreAccents: flag,
+  normalize: flag,
+  ignoreWidth: flag,
+  ignoreKana: flag,
+  ignoreLeadingZeros: flag,
+  trim: optional(v.picklist(['none', 'trailing', 'both'])),
+  locale: optional(v.literal('tr')),
+});
+export const ruleSchema = v.union([name, switches]);
+
+const formats = { inputFormat: optional(name), referenceFormat: optional(name) };
+const key = v.strictObject({
+  input: name,
+  reference: optional(name),
+  type: keyType,
+  compare: optional(ruleSchema),
+  ...formats,
+});
+
+const addedColumn = v.strictObject({
+  column: name,
+  as: optional(name),
+  replace: optional(name),
+  default: optional(scalar),
+  maxLength: optional(wholeNumber(0)),
+  onTruncate: optional(v.picklist(['fail', 'ignore', 'error-output'])),
+});
+
+const cacheMode = v.picklist(['full', 'partial', 'none']);
+const cache = v.strictObject({
+  mode: optional(cacheMode),
+  sizeMB: optional(positive),
+  missPercent: optional(v.pipe(v.number(), v.minValue(0, 'must be 0 or more'), v.maxValue(100, 'must be 100 or less'))),
+  ttlSeconds: optional(positive),
+  batchSize: optional(wholeNumber(1)),
+});
+
+/** What a lookup and each of its fallbacks may state. */
+const level = v.strictObject({
+  name: optional(name),
+  reference: optional(referenceSchema),
+  on: optional(v.array(v.union([name, key]))),
+  add: optional(v.array(v.union([name, addedColumn]))),
+  duplicates: optional(v.picklist(['first', 'last', 'fail'])),
+  cache: optional(v.union([cacheMode, cache])),
+  compare: optional(ruleSchema),
+  nullKeys: optional(v.picklist(['match', 'never'])),
+  range: optional(v.strictObject({ input: name, from: name, to: name, type: keyType, toExclusive: flag, ...formats })),
+  onlyKeys: optional(v.strictObject({ file: optional(name), data: fileEntries.data, top: optional(wholeNumber(1)) })),
+  keyQuery: optional(v.strictObject({ sql, inputs: v.array(name) })),
+});
+
+export interface FallbackOptions extends v.InferInput<typeof level> {
+  fallback?: FallbackOptions;
+}
+
+const fallback: v.GenericSchema<FallbackOptions> = v.strictObject({
+  ...level.entries,
+  fallback: optional(v.lazy(() => fallback)),
+});
+
+const destination = optional(
+  v.union([name, v.custom<WritableStream<Uint8Array>>((value) => value instanceof WritableStream)]),
+);
+
+export const lookupSchema = v.strictObject({
+  ...level.entries,
+  reference: referenceSchema,
+  noMatch: optional(v.picklist(['fail', 'ignore', 'no-match-output', 'error-output', 'drop'])),
+  matchedColumn: optional(name),
+  keyCounts: destination,
+  fallback: optional(fallback),
+});
+
+export const outputSchema = v.strictObject({
+  match: destination,
+  noMatch: destination,
+  error: destination,
+  format: fileEntries.format,
+  delimiter,
+  header: flag,
+  bom: flag,
+  decimal: optional(v.picklist(['.', ','])),
+  escapeFormulas: flag,
+});
+
+export const onBadRowSchema = optional(v.picklist(['fail', 'error-output']));
+
+export const jobSchema = v.strictObject({
+  $schema: optional(v.string()),
+  version: optional(v.literal(1)),
+  params,
+  input: fileSchema,
+  lookups: v.pipe(v.array(lookupSchema), v.minLength(1, 'must hold at least one lookup')),
+  output: optional(outputSchema),
+  onBadRow: onBadRowSchema,
+});
+
+export interface Job extends v.InferInput<typeof jobSchema> {}
+export interface LookupOptions extends v.InferInput<typeof lookupSchema> {}
+export interface FileOptions extends v.InferInput<typeof fileSchema> {}
+export interface Reference extends v.InferInput<typeof referenceSchema> {}
+export interface OutputOptions extends v.InferInput<typeof outputSchema> {}
+export interface Switches extends v.InferInput<typeof switches> {}
+export type Rule = v.InferInput<typeof ruleSchema>;
+export type KeyOptions = v.InferInput<typeof key>;
+export type AddOptions = v.InferInput<typeof addedColumn>;

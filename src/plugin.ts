@@ -1,0 +1,23 @@
+import type { Format } from './formats/format.ts';
+import type { FileOptions, Reference } from './job/schema.ts';
+import type { Rows } from './rows.ts';
+import type { KeyStore } from './sources/key-store.ts';
+import type { Source } from './sources/source.ts';
+
+export interface OpenedSource extends Source {
+  close(): Promise<void>;
+}
+
+export interface PluginContext {
+  /** Reads one of a query's `tables` with rowmatch's own readers. */
+  readRows(file: FileOptions): Promise<Rows>;
+  signal?: AbortSignal;
+}
+
+/** What `use` takes. Get one from an entry point such as `rowmatch/duckdb`; its members are not a public interface. */
+export interface Plugin {
+  format?: Format;
+  /** Opens a reference with `sql` or `database`, or gives undefined if it is not this plugin's kind. */
+  openSource?(reference: Reference, context: PluginContext): Promise<OpenedSource | undefined>;
+  openStore?(): Promise<KeyStore>;
+}

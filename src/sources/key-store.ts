@@ -1,0 +1,26 @@
+/** Reference rows in the kernel's own encoding, in file order. The arrays are parallel. */
+export interface StoredRows {
+  keys: Uint8Array[];
+  records: Uint8Array[];
+  /** For a range lookup: bounds that sort as bytes do, both inclusive. */
+  bounds?: { low: Uint8Array[]; high: Uint8Array[] };
+}
+
+/**
+ * Holds a file reference for partial and no cache. Keys arrive folded by the kernel, so a store only compares bytes
+ * and every cache mode gives the same answers.
+ */
+export interface KeyStore {
+  append(rows: StoredRows): Promise<void>;
+  /**
+   * Ends loading. Gives the number of keys that occur more than once and, for the `examples` earliest of them to
+   * repeat, the record of the second occurrence.
+   */
+  seal(examples: number): Promise<{ duplicateKeys: number; repeats: Uint8Array[] }>;
+  /** The first or last record for each key. With `points`, only among the rows whose bounds hold that key's point. */
+  fetch(
+    keys: Uint8Array[],
+    options: { winner: 'first' | 'last'; points?: Uint8Array[]; signal: AbortSignal },
+  ): Promise<(Uint8Array | undefined)[]>;
+  close(): Promise<void>;
+}
