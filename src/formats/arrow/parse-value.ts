@@ -1,0 +1,109 @@
+import type { Shape } from './shape.ts';
+import { DAY_MS, INFINITE_DATE, INFINITE_TIMESTAMP } from './value-text.ts';
+
+const DECIMAL = /^([+-]?\d+)(?:\.(\d+))?$/;
+const FLOAT = /^([+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|NaN|-?Infinity)$/i;
+const INSTANT = /^((?:[+-]\d\d)?\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(?:\.(\d+))?)?(Z|[+-]\d\d(?::\d\d)?)?$/;
+const JSON_SCALAR = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*|true|false)/g;
+const INFINITY = /^-?infinity$/;
+
+/** The reverse of `textOf`. Throws where the text is not exactly a value of the shape. */
+export function parseValue(text: string, shape: Shape): unknown {
+  switch (shape.kind) {
+    case 'boolean':
+      return match(text, /^(true|false)$/)[0] === 'true';
+    case 'integer': {
+      const value = parseDecimal(text, 0);
+      check(value === (shape.isSigned ? BigInt.asIntN(shape.bits, value) : BigInt.asUintN(shape.bits, value)));
+      return shape.bits === 64 ? value : Number(value);
+    }
+    case 'float':
+      return Number(match(text, FLOAT)[0]);
+    case 'decimal': {
+      const value = parseDecimal(text, shape.scale);
+      check(String(value < 0 ? -value : value).length <= shape.precision);
+      return value;
+    }
+    case 'date':
+      return INFINITY.test(text) ? (text[0] === '-' ? -1 : 1) * INFINITE_DATE : parseDay(text);
+    case 'timestamp':
+      if (INFINITY.test(text)) return (text[0] === '-' ? -1n : 1n) * INFINITE_TIMESTAMP;
+      return parseInstant(text, shape.digits, shape.zone !== null);
+    case 'time': {
+      const ticks = parseInstant(`1970-01-01T${text}`, shape.digits, false);
+      return shape.digits > 3 ? ticks : Number(ticks);
+    }
+    case 'uuid':
+      return parseHex(match(text.replaceAll('-', ''), /^.{32}$/)[0]);
+    case 'binary':
+      return parseHex(text);
+    case 'json':
+      JSON.parse(text);
+      return text;
+    case 'list':
+    case 'struct':
+    case 'map':
+      // Numbers are put in quotes first, so that JSON.parse does not round them.
+      return parseNested(JSON.parse(text.replace(JSON_SCALAR, (all, bare) => (bare ? `"${bare}"` : all))), shape);
+    default:
+      return text;
+  }
+}
+
+export function hasOffset(timestamp: string): boolean {
+  return INSTANT.exec(timestamp)?.[5] !== undefined;
+}
+
+function parseNested(json: unknown, shape: Shape): unknown {
+  if (json === null || json === undefined) return null;
+  if (typeof json === 'string') return parseValue(json, shape);
+  if (shape.kind === 'list') return (json as unknown[]).map((item) => parseNested(item, shape.item));
+  check(!Array.isArray(json));
+  const members = new Map(Object.entries(json));
+  if (shape.kind === 'map') {
+    return [...members].map(([key, value]) => [parseValue(key, shape.key), parseNested(value, shape.value)]);
+  }
+  const fields = shape.kind === 'struct' ? shape.fields : [];
+  check(fields.length === members.size && fields.every(({ name }) => members.has(name)));
+  return Object.fromEntries(fields.map((field) => [field.name, parseNested(members.get(field.name), field.shape)]));
+}
+
+function parseDecimal(text: string, scale: number): bigint {
+  const [, whole, fraction = ''] = match(text, DECIMAL);
+  check(!/[1-9]/.test(fraction.slice(scale)));
+  return BigInt(whole + fraction.slice(0, scale).padEnd(scale, '0'));
+}
+
+function parseDay(text: string): number {
+  const date = new Date(`${text}T00:00Z`);
+  // Date takes 30 February for a day in March.
+  check(date.getUTCDate() === Number(text.slice(-2)));
+  return date.getTime() / DAY_MS;
+}
+
+function parseInstant(text: string, digits: number, isZoned: boolean): bigint {
+  const [, day = '', minute = '00:00', second = '', fraction = '0', offset] = match(text, INSTANT);
+  check(isZoned === (offset !== undefined));
+  parseDay(day);
+  const milliseconds = Date.parse(
+    `${day}T${minute}${second}${offset?.length === 3 ? `${offset}:00` : (offset ?? 'Z')}`,
+  );
+  const ticks = BigInt(milliseconds / 1000) * 10n ** BigInt(digits) + parseDecimal(`0.${fraction}`, digits);
+  check(ticks === BigInt.asIntN(64, ticks));
+  return ticks;
+}
+
+function parseHex(text: string): Uint8Array {
+  check(text.length % 2 === 0 && !/[^\da-f]/i.test(text));
+  return Uint8Array.from(text.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+}
+
+function match(text: string, pattern: RegExp): RegExpExecArray {
+  const found = pattern.exec(text);
+  check(found !== null);
+  return found;
+}
+
+function check(fits: boolean): asserts fits {
+  if (!fits) throw new RangeError('the value does not fit its type');
+}

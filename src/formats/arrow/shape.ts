@@ -1,0 +1,40 @@
+// The exact type of a column, in the terms that Arrow and Parquet share. It travels from a reader to a writer in a
+// column's `native`, while the cells travel as text.
+import type { Column } from '../../rows.ts';
+import type { FormatColumn } from '../format.ts';
+
+/**
+ * Values are numbers or bigints: a decimal without its point, a date in days, and a timestamp or time in units of
+ * 10^-digits seconds. A uuid is bytes. `json` is JSON text, and `any` is whatever the library made of a union or variant.
+ */
+export type Shape =
+  | { kind: 'text' | 'json' | 'any' | 'boolean' | 'date' | 'uuid' | 'binary' }
+  | { kind: 'integer'; bits: number; isSigned: boolean }
+  | { kind: 'float'; bits: number }
+  | { kind: 'decimal'; precision: number; scale: number }
+  | { kind: 'timestamp'; digits: number; zone: string | null }
+  | { kind: 'time'; digits: number }
+  | { kind: 'list'; item: Shape }
+  | { kind: 'struct'; fields: Field[] }
+  | { kind: 'map'; key: Shape; value: Shape };
+
+export interface Field {
+  name: string;
+  shape: Shape;
+}
+
+export const TEXT: Shape = { kind: 'text' };
+export const INT64: Shape = { kind: 'integer', bits: 64, isSigned: true };
+
+export function isNested({ kind }: Shape): boolean {
+  return kind === 'list' || kind === 'struct' || kind === 'map' || kind === 'json';
+}
+
+export function typeOf(shape: Shape): Column['type'] {
+  return isNested(shape) || shape.kind === 'any' || shape.kind === 'time' ? 'text' : (shape.kind as Column['type']);
+}
+
+export function columnOf({ name, shape }: Field): FormatColumn {
+  const column = { name, type: typeOf(shape), native: { shape, isNested: isNested(shape) } };
+  return shape.kind === 'decimal' ? { ...column, scale: shape.scale } : column;
+}

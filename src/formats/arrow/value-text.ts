@@ -1,0 +1,125 @@
+import type { Cell } from '../../rows.ts';
+import { plainNumber } from './plain-number.ts';
+import { isNested, type Shape } from './shape.ts';
+
+export const DAY_MS = 86_400_000;
+/** How DuckDB stores infinity: the largest value, and its negative. */
+export const INFINITE_DATE = 2 ** 31 - 1;
+export const INFINITE_TIMESTAMP = 2n ** 63n - 1n;
+
+const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
+
+/** Gives the function that turns a column's values into cells. Nested values become JSON. */
+export function textOf(shape: Shape): (value: unknown) => Cell {
+  const convert = converterOf(shape) as (value: unknown) => string;
+  return (value) => {
+    if (value === undefined) throw new Error('a column has fewer values than it should');
+    return value === null ? null : convert(value);
+  };
+}
+
+function converterOf(shape: Shape): (value: never) => string {
+  switch (shape.kind) {
+    case 'float':
+      return shape.bits === 64 ? plainNumber : singleText;
+    case 'decimal':
+      return (value: number | bigint | Uint8Array) => withPoint(unscaled(value), shape.scale);
+    case 'date':
+      return (days: number) =>
+        Math.abs(days) === INFINITE_DATE ? infinity(days) : new Date(days * DAY_MS).toISOString().slice(0, -14);
+    case 'timestamp':
+      return (ticks: bigint) =>
+        ticks === INFINITE_TIMESTAMP || ticks === -INFINITE_TIMESTAMP
+          ? infinity(ticks)
+          : instantText(ticks, shape.digits) + (shape.zone ? 'Z' : '');
+    case 'time':
+      return (ticks: number | bigint) =>
+        instantText(BigInt(ticks), shape.digits).replace('1970-01-02T00', '24').replace('1970-01-01T', '');
+    case 'binary':
+      return hex;
+    case 'uuid':
+      return (bytes: Uint8Array) => hex(bytes).replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+    case 'any':
+      return (value: unknown) => (value instanceof Date ? value.toISOString() : anyText(value));
+    case 'list': {
+      const item = jsonOf(shape.item);
+      return (items: ArrayLike<unknown>) => `[${Array.from(items, item)}]`;
+    }
+    case 'struct': {
+      const members = shape.fields.map(({ name, shape }) => [name, JSON.stringify(name), jsonOf(shape)] as const);
+      return (struct: Record<string, unknown>) =>
+        `{${members.map(([name, quoted, json]) => `${quoted}:${json(struct[name])}`)}}`;
+    }
+    case 'map': {
+      const [keyText, json] = [textOf(shape.key), jsonOf(shape.value)];
+      return (map: object) => {
+        const entries = Array.isArray(map)
+          ? map
+          : Object.entries(map).map(([key, value]) => [keyOf(key, shape.key), value]);
+        return `{${entries.map(([key, value]) => `${JSON.stringify(keyText(key))}:${json(value)}`)}}`;
+      };
+    }
+    default:
+      return String;
+  }
+}
+
+function jsonOf(shape: Shape): (value: unknown) => string {
+  const text = textOf(shape);
+  const isBare = isNested(shape) || ['integer', 'decimal', 'float', 'boolean'].includes(shape.kind);
+  return (value) => {
+    const cell = text(value);
+    return cell !== null && isBare && !/^(NaN|-?Infinity)$/.test(cell) ? cell : JSON.stringify(cell);
+  };
+}
+
+/** hyparquet gives a map as an object, which has turned the keys into strings. */
+function keyOf(key: string, { kind }: Shape): unknown {
+  if (kind === 'date' || kind === 'float') return Number(key);
+  if (kind === 'timestamp') return BigInt(key);
+  const isBytes = kind === 'uuid' || kind === 'binary' || (kind === 'decimal' && key.includes(','));
+  return isBytes ? Uint8Array.from(key.match(/\d+/g) ?? [], Number) : key;
+}
+
+function anyText(value: unknown): string {
+  if (typeof value !== 'object') return String(value);
+  return JSON.stringify(value, (_, inner) => {
+    if (typeof inner !== 'bigint') return inner;
+    return Number.isSafeInteger(Number(inner)) ? Number(inner) : String(inner);
+  });
+}
+
+/** The shortest decimal that is the same 32-bit float: 0.1, and not 0.10000000149011612. */
+function singleText(value: number): string {
+  let digits = 6;
+  while (digits < 9 && Math.fround(Number(value.toPrecision(digits))) !== value) digits++;
+  return plainNumber(Number(value.toPrecision(digits)));
+}
+
+/** Bytes are two's complement, the highest first. */
+function unscaled(value: number | bigint | Uint8Array): bigint {
+  return value instanceof Uint8Array ? BigInt.asIntN(value.length * 8, BigInt(`0x0${hex(value)}`)) : BigInt(value);
+}
+
+function withPoint(value: bigint, scale: number): string {
+  if (scale === 0) return String(value);
+  const digits = String(value < 0 ? -value : value).padStart(scale + 1, '0');
+  return `${value < 0 ? '-' : ''}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
+}
+
+function instantText(ticks: bigint, digits: number): string {
+  const unit = 10n ** BigInt(digits);
+  const fraction = ((ticks % unit) + unit) % unit;
+  const seconds = new Date(Number((ticks - fraction) / unit) * 1000).toISOString().slice(0, -5);
+  return fraction ? `${seconds}.${String(fraction).padStart(digits, '0').replace(/0+$/, '')}` : seconds;
+}
+
+function infinity(sign: number | bigint): string {
+  return sign < 0 ? '-infinity' : 'infinity';
+}
+
+function hex(bytes: Uint8Array): string {
+  let text = '';
+  for (const byte of bytes) text += HEX[byte];
+  return text;
+}

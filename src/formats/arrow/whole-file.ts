@@ -1,0 +1,31 @@
+// For the formats whose index stands at the end of the file.
+import { errorAt, messageOf, type Origin, RowmatchError } from '../../errors.ts';
+
+const MAX_FILE_BYTES = 2 ** 31 - 1;
+
+export async function wholeFile(chunks: AsyncIterable<Uint8Array>, origin: Origin): Promise<Uint8Array<ArrayBuffer>> {
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    parts.push(chunk);
+    size += chunk.length;
+    if (size > MAX_FILE_BYTES) {
+      throw errorAt('limit_exceeded', origin, 'a file in this format must be under 2 GiB. Split it, or use CSV.');
+    }
+  }
+  if (size === 0) throw errorAt('empty_file', origin, 'the file is empty. Check the path, or export it again.');
+  const file = new Uint8Array(size);
+  let at = 0;
+  for (const part of parts) {
+    file.set(part, at);
+    at += part.length;
+  }
+  return file;
+}
+
+/** Turns whatever a decoder threw into our error. */
+export function unreadable(cause: unknown, origin: Origin, format: string): RowmatchError {
+  if (cause instanceof RowmatchError) return cause;
+  const problem = `the file is damaged or is not ${format} (${messageOf(cause)}). Export it again, or set \`format\`.`;
+  return errorAt('invalid_file', { ...origin, cause }, problem);
+}

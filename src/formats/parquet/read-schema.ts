@@ -1,0 +1,86 @@
+import type { SchemaElement, SchemaTree } from 'hyparquet';
+import { isListLike, isMapLike } from 'hyparquet/src/schema.js';
+import { type Field, type Shape, TEXT } from '../arrow/shape.ts';
+
+const DIGITS: Record<string, number> = { MILLIS: 3, MICROS: 6, NANOS: 9 };
+const MAX_SCALE = 1000;
+
+/**
+ * Describes the values that hyparquet will give. It also takes from the schema the annotations by which hyparquet
+ * would round a decimal to a double or a timestamp to a Date.
+ */
+export function takeField(node: SchemaTree): Field {
+  return { name: node.element.name, shape: takeShape(node) };
+}
+
+/** The repeated group inside a list stands for its only child. */
+function takeShape(node: SchemaTree, isInList = false): Shape {
+  const { element, children } = node;
+  let shape: Shape;
+  if (children.length === 0) shape = takeLeaf(element);
+  else if (isInList && children.length === 1) shape = takeShape(children[0]);
+  else if (isListLike(node)) shape = takeShape(children[0], true);
+  else if (isMapLike(node)) {
+    const [key, value] = children[0].children.map((child) => takeShape(child));
+    shape = { kind: 'map', key, value };
+  } else if (element.logical_type?.type === 'VARIANT') shape = { kind: 'any' };
+  else shape = { kind: 'struct', fields: children.map(takeField) };
+  return element.repetition_type === 'REPEATED' ? { kind: 'list', item: shape } : shape;
+}
+
+function takeLeaf(element: SchemaElement): Shape {
+  const shape = leafShape(element);
+  if (shape.kind === 'integer' || shape.kind === 'float') return shape;
+  element.logical_type = undefined;
+  element.converted_type = shape.kind === 'text' || shape.kind === 'json' ? 'UTF8' : undefined;
+  return shape;
+}
+
+function leafShape({ type, converted_type: converted, logical_type: logical, ...element }: SchemaElement): Shape {
+  // Older files have only a converted type, such as TIMESTAMP_MICROS or UINT_16.
+  const [annotation, detail = ''] = (converted ?? '').split('_');
+  const digits = DIGITS[logical && 'unit' in logical ? logical.unit : detail];
+  switch (logical?.type ?? annotation) {
+    case 'STRING':
+    case 'UTF8':
+    case 'ENUM':
+    case 'NULL':
+      return TEXT;
+    case 'JSON':
+      return { kind: 'json' };
+    case 'UUID':
+      return { kind: 'uuid' };
+    case 'DATE':
+      return { kind: 'date' };
+    case 'TIME':
+      return { kind: 'time', digits };
+    case 'TIMESTAMP':
+      return {
+        kind: 'timestamp',
+        digits,
+        zone: logical?.type === 'TIMESTAMP' && !logical.isAdjustedToUTC ? null : 'UTC',
+      };
+    case 'DECIMAL': {
+      const { precision = 0, scale = 0 } = logical?.type === 'DECIMAL' ? logical : element;
+      if (scale < 0 || scale > MAX_SCALE) throw new Error(`a decimal has the scale ${scale}`);
+      return { kind: 'decimal', precision, scale };
+    }
+    case 'FLOAT16':
+      return { kind: 'float', bits: 32 };
+  }
+  switch (type) {
+    case 'BOOLEAN':
+      return { kind: 'boolean' };
+    case 'INT32':
+    case 'INT64':
+      if (logical?.type === 'INTEGER') return { kind: 'integer', bits: logical.bitWidth, isSigned: logical.isSigned };
+      return { kind: 'integer', bits: Number(detail || type.slice(3)), isSigned: annotation !== 'UINT' };
+    case 'INT96':
+      return { kind: 'timestamp', digits: 9, zone: null };
+    case 'FLOAT':
+    case 'DOUBLE':
+      return { kind: 'float', bits: type === 'FLOAT' ? 32 : 64 };
+    default:
+      return { kind: 'binary' };
+  }
+}

@@ -1,0 +1,96 @@
+// Reads a ZIP's directory, and leaves the inflating to the platform. An entry is dressed as gzip, whose trailer holds
+// the same checksum and size, so that the platform checks those too. Offsets are from PKWARE's APPNOTE.TXT.
+import { errorAt, type Origin } from '../../errors.ts';
+
+const MAX_EXPANDED_BYTES = 2 ** 30;
+const END_OF_DIRECTORY = 0x06054b50;
+const ZIP64_LOCATOR = 0x07064b50;
+const DIRECTORY_ENTRY = 0x02014b50;
+const IN_ZIP64_FIELD = 0xffffffff;
+const [STORED, DEFLATED] = [0, 8];
+const GZIP_HEADER = Uint8Array.of(0x1f, 0x8b, DEFLATED, 0, 0, 0, 0, 0, 0, 0);
+/** Deflate expands about a thousand times at most, which bounds what one piece can become. */
+const PIECE_BYTES = 2 ** 14;
+
+/** Gives the bytes of the entry at a path. */
+export type Archive = (path: string) => AsyncIterable<Uint8Array>;
+
+interface Entry {
+  method: number;
+  checksum: number;
+  size: number;
+  packedSize: number;
+  offset: number;
+}
+
+export function openArchive(file: Uint8Array, origin: Origin): Archive {
+  const view = new DataView(file.buffer, file.byteOffset, file.length);
+  const entries = readDirectory(file, view);
+  let expanded = 0;
+  return async function* (path) {
+    const entry = entries.get(path.toLowerCase());
+    if (!entry) throw new Error(`it lacks ${path}`);
+    const { method, size, packedSize, offset } = entry;
+    if (method !== STORED && method !== DEFLATED) throw new Error(`${path} is packed in an unknown way`);
+    expanded += size;
+    if (expanded > MAX_EXPANDED_BYTES) {
+      throw errorAt('limit_exceeded', origin, 'the sheet expands past 1 GiB. Save it as CSV.');
+    }
+    const start = offset + 30 + view.getUint16(offset + 26, true) + view.getUint16(offset + 28, true);
+    const packed = file.subarray(start, start + packedSize);
+    yield* method === STORED ? piecesOf(packed) : inflate(packed, entry);
+  };
+}
+
+function readDirectory(file: Uint8Array, view: DataView): Map<string, Entry> {
+  const short = (at: number): number => view.getUint16(at, true);
+  const word = (at: number): number => view.getUint32(at, true);
+  const long = (at: number): number => Number(view.getBigUint64(at, true));
+  let end = file.length - 22;
+  while (end >= 0 && word(end) !== END_OF_DIRECTORY) end--;
+  if (end < 0) throw new Error('it has no ZIP directory');
+
+  const entries = new Map<string, Entry>();
+  let at = end >= 20 && word(end - 20) === ZIP64_LOCATOR ? long(long(end - 12) + 48) : word(end + 16);
+  while (word(at) === DIRECTORY_ENTRY) {
+    const extras = at + 46 + short(at + 28);
+    const extrasEnd = extras + short(at + 30);
+    let zip64 = extras;
+    while (zip64 < extrasEnd && short(zip64) !== 1) zip64 += 4 + short(zip64 + 2);
+    let taken = 0;
+    const [size, packedSize, offset] = [24, 20, 42].map((field) =>
+      word(at + field) === IN_ZIP64_FIELD ? long(zip64 + 4 + 8 * taken++) : word(at + field),
+    );
+    const path = new TextDecoder().decode(file.subarray(at + 46, extras));
+    const entry = { method: short(at + 10), checksum: word(at + 16), size, packedSize, offset };
+    entries.set(path.replaceAll('\\', '/').toLowerCase(), entry);
+    at = extrasEnd + short(at + 32);
+  }
+  return entries;
+}
+
+async function* inflate(packed: Uint8Array, { checksum, size }: Entry): AsyncGenerator<Uint8Array> {
+  const pieces = [GZIP_HEADER, ...piecesOf(packed), new Uint8Array(Uint32Array.of(checksum, size).buffer)].values();
+  const gzip = new ReadableStream({
+    pull(controller) {
+      const { value } = pieces.next();
+      if (value) controller.enqueue(value);
+      else controller.close();
+    },
+  });
+  const reader = gzip.pipeThrough(new DecompressionStream('gzip')).getReader();
+  try {
+    let left = size;
+    for (let { value } = await reader.read(); value; { value } = await reader.read()) {
+      left -= value.length;
+      if (left < 0) throw new Error('a part is larger than it claims');
+      yield value;
+    }
+  } finally {
+    reader.cancel().catch(() => {});
+  }
+}
+
+function* piecesOf(bytes: Uint8Array): Generator<Uint8Array> {
+  for (let at = 0; at < bytes.length; at += PIECE_BYTES) yield bytes.subarray(at, at + PIECE_BYTES);
+}

@@ -1,0 +1,70 @@
+import { errorAt } from '../../errors.ts';
+import type { Cell } from '../../rows.ts';
+import { unreadable, wholeFile } from '../arrow/whole-file.ts';
+import type { FormatColumn, FormatRows, ReadRequest } from '../format.ts';
+import { openArchive } from './archive.ts';
+import { columnLetters } from './excel.ts';
+import { readSheet, type SheetCells } from './read-sheet.ts';
+import { openWorkbook } from './workbook.ts';
+
+const BATCH_ROWS = 4096;
+const HEADER_SEARCH_ROWS = 100;
+/** How the container of .xls files, and of workbooks with a password, begins. */
+const COMPOUND_FILE = [0xd0, 0xcf, 0x11, 0xe0];
+
+export async function readXlsx(bytes: AsyncIterable<Uint8Array>, request: ReadRequest): Promise<FormatRows> {
+  const { origin } = request;
+  const file = await wholeFile(bytes, origin);
+  if (COMPOUND_FILE.every((byte, at) => file[at] === byte)) {
+    throw errorAt('invalid_file', origin, 'this is an .xls workbook, or has a password. Save it as .xlsx without one.');
+  }
+  let sheet: SheetCells;
+  try {
+    const archive = openArchive(file, origin);
+    const workbook = await openWorkbook(archive, request);
+    sheet = await readSheet(archive(workbook.sheetPath), workbook, origin);
+  } catch (cause) {
+    throw unreadable(cause, origin, 'an .xlsx workbook');
+  }
+  if (sheet.rows.length === 0) throw errorAt('empty_file', origin, 'the sheet is empty. Choose another with `sheet`.');
+  return tableOf(sheet, request);
+}
+
+function tableOf({ rows, lastRows }: SheetCells, request: ReadRequest): FormatRows {
+  const cut = (start: number, count: number, places: number[]): Cell[][] =>
+    Array.from(rows.slice(start, start + count), (row) => places.map((place) => row?.[place] ?? null));
+  const left = lastRows.findIndex(Boolean);
+  const spanned = Array.from({ length: lastRows.length - left }, (_, index) => left + index);
+  const { names, firstRow } = request.findHeader(cut(0, HEADER_SEARCH_ROWS, spanned));
+
+  const found = Array.from({ length: Math.max(names.length, spanned.length) }, (_, index) => {
+    const kinds = Object.entries(lastRows[left + index] ?? {}).filter(([, row]) => row >= firstRow);
+    return { name: names[index] ?? '', place: left + index, kinds: new Map(kinds) };
+  });
+  // A title may reach further to the left or right than the table under it.
+  const isUsed = found.map(({ name, kinds }) => name !== '' || kinds.size > 0);
+  const used = found.slice(isUsed.indexOf(true), isUsed.lastIndexOf(true) + 1);
+
+  const columns = used.map(({ name, place, kinds }): FormatColumn => {
+    const row = kinds.get('uncalculated');
+    if (row !== undefined && request.isNeeded(name)) {
+      const problem = `the formula in ${columnLetters(place)}${row + 1} has no stored result. Open the workbook in Excel and save it.`;
+      throw errorAt('invalid_file', { ...request.origin, line: row + 1, column: name }, problem);
+    }
+    const type = TYPE_OF_KINDS[[...kinds.keys()].sort().join()];
+    return type ? { name, type } : { name };
+  });
+  const places = used.map(({ place }) => place);
+  function* batches(): Generator<Cell[][]> {
+    for (let start = firstRow; start < rows.length; start += BATCH_ROWS) yield cut(start, BATCH_ROWS, places);
+  }
+  return { columns, batches: batches(), firstLine: firstRow + 1, isGrid: true, hasSchema: false };
+}
+
+const TYPE_OF_KINDS: Record<string, FormatColumn['type']> = {
+  boolean: 'boolean',
+  decimal: 'decimal',
+  date: 'date',
+  timestamp: 'timestamp',
+  'date,timestamp': 'timestamp',
+};

@@ -1,0 +1,117 @@
+import { errorAt } from '../../errors.ts';
+import type { ReadRequest } from '../format.ts';
+import type { Archive } from './archive.ts';
+import { builtInFormat, type NumberReader, numberReader } from './number-formats.ts';
+import { decodeText, decodeXml, readXml } from './xml.ts';
+
+/** What it takes to read the cells of one sheet. */
+export interface Workbook {
+  sheetPath: string;
+  strings: string[];
+  readerOf(style: number): NumberReader;
+}
+
+interface Sheet {
+  name: string;
+  path: string;
+  isHidden: boolean;
+}
+
+export async function openWorkbook(archive: Archive, request: ReadRequest): Promise<Workbook> {
+  const path = (await linksOf(archive, '')).find(({ type }) => type === 'officeDocument')?.path ?? 'xl/workbook.xml';
+  if (path.endsWith('.bin'))
+    throw errorAt('invalid_file', request.origin, 'this is an .xlsb workbook. Save it as .xlsx.');
+  const links = await linksOf(archive, path);
+  const sheets: Sheet[] = [];
+  let is1904 = false;
+  await readXml(archive(path), {
+    open(tag, attributes) {
+      if (tag === 'workbookPr') is1904 = ['1', 'true'].includes(attributes().date1904 ?? '');
+      if (tag !== 'sheet') return;
+      const { name = '', state = 'visible', ...others } = attributes();
+      const id = Object.entries(others).find(([key]) => key.endsWith(':id'))?.[1];
+      const link = links.find((candidate) => candidate.id === id);
+      if (!link) throw new Error(`it lacks the sheet ${name}`);
+      if (link.type !== 'worksheet') return;
+      sheets.push({ name: decodeText(decodeXml(name)), path: link.path, isHidden: state !== 'visible' });
+    },
+  });
+  if (sheets.length === 0) throw new Error('it has no sheets');
+  const sheetPath = chooseSheet(sheets, request).path;
+  const [stringsLink, stylesLink] = ['sharedStrings', 'styles'].map((type) => links.find((link) => link.type === type));
+  const strings = stringsLink ? await readStrings(archive(stringsLink.path)) : [];
+  const patterns = stylesLink ? await readPatterns(archive(stylesLink.path)) : [];
+  const readers: NumberReader[] = [];
+  return {
+    sheetPath,
+    strings,
+    readerOf: (style) => (readers[style] ??= numberReader(patterns[style] ?? 'General', is1904)),
+  };
+}
+
+/** Numbers count the tabs that the user sees. */
+function chooseSheet(sheets: Sheet[], { sheet = 1, origin }: ReadRequest): Sheet {
+  const visible = sheets.filter(({ isHidden }) => !isHidden);
+  const loosely = (name: string): string => name.trim().toLowerCase();
+  const byName = (wanted: string): Sheet | undefined =>
+    sheets.find(({ name }) => name === wanted) ?? sheets.find(({ name }) => loosely(name) === loosely(wanted));
+  const byNumber = visible[Number(sheet) - 1];
+  const chosen = typeof sheet === 'string' ? (byName(sheet) ?? byNumber) : (byNumber ?? byName(String(sheet)));
+  if (chosen) return chosen;
+  const list = sheets.map((one) => `"${one.name}" (${one.isHidden ? 'hidden' : visible.indexOf(one) + 1})`).join(', ');
+  const problem = `there is no sheet ${JSON.stringify(sheet)}. Set \`sheet\` to one of these: ${list}.`;
+  throw errorAt('invalid_job', { ...origin, value: String(sheet) }, problem);
+}
+
+/** The parts that a part refers to. The archive's own links are those of the empty path. */
+async function linksOf(archive: Archive, path: string): Promise<{ id?: string; type?: string; path: string }[]> {
+  const links: Awaited<ReturnType<typeof linksOf>> = [];
+  await readXml(archive(path.replace(/[^/]*$/, '_rels/$&.rels')), {
+    open(tag, attributes) {
+      if (tag !== 'Relationship') return;
+      const { Id: id, Type: type = '', Target: target = '', TargetMode: mode } = attributes();
+      if (mode === 'External') return;
+      const { pathname } = new URL(decodeXml(target), `file:///${path}`);
+      links.push({ id, type: type.split('/').pop(), path: decodeURI(pathname.slice(1)) });
+    },
+  });
+  return links;
+}
+
+async function readStrings(xml: AsyncIterable<Uint8Array>): Promise<string[]> {
+  const strings: string[] = [];
+  let string = '';
+  // The runs of a string are followed by its phonetic guides, which are not part of it.
+  let isGuide = false;
+  await readXml(xml, {
+    open(tag) {
+      if (tag === 'rPh') isGuide = true;
+    },
+    close(tag, text) {
+      if (tag === 't' && !isGuide) string += decodeText(text);
+      if (tag !== 'si') return;
+      strings.push(string);
+      string = '';
+      isGuide = false;
+    },
+  });
+  return strings;
+}
+
+/** The number format of each style. */
+async function readPatterns(xml: AsyncIterable<Uint8Array>): Promise<string[]> {
+  const defined = new Map<number, string>();
+  const patterns: string[] = [];
+  let inCellStyles = false;
+  await readXml(xml, {
+    open(tag, attributes) {
+      if (tag === 'cellXfs') inCellStyles = true;
+      if (tag !== 'numFmt' && tag !== 'xf') return;
+      const { numFmtId, formatCode = '' } = attributes();
+      const id = Number(numFmtId);
+      if (tag === 'numFmt') defined.set(id, decodeXml(formatCode));
+      else if (inCellStyles) patterns.push(defined.get(id) ?? builtInFormat(id));
+    },
+  });
+  return patterns;
+}
