@@ -61,6 +61,14 @@ export function checkIpc(file: Uint8Array, origin: Origin): void {
     }
   }
 
+  /** A dictionary is decoded whole, before its columns can be checked. Each entry takes at least a bit. */
+  function checkDictionary(batch: number, body: number): void {
+    checkBatch(batch, body);
+    if (itemsOf(batch, 1, 16).some((node) => long(node) > 8 * (file.length + expanded))) {
+      throw new Error('a dictionary is longer than the file');
+    }
+  }
+
   /** Gives the start of the next message. */
   function checkMessage(start: number): number {
     const at = view.getInt32(start, true) === CONTINUATION ? start + 4 : start;
@@ -72,7 +80,7 @@ export function checkIpc(file: Uint8Array, origin: Origin): void {
     const [type, header] = [file[fieldOf(message, 1)], follow(fieldOf(message, 2))];
     itemsOf(message, 4);
     if (type === SCHEMA) checkSchema(header);
-    else if (type === DICTIONARY_BATCH) checkBatch(follow(fieldOf(header, 1)), body);
+    else if (type === DICTIONARY_BATCH) checkDictionary(follow(fieldOf(header, 1)), body);
     else if (type === RECORD_BATCH) checkBatch(header, body);
     else throw new Error('a message is of no known type');
     return end;

@@ -8,7 +8,6 @@ import {
   Type,
   tableFromIPC,
 } from '@uwdata/flechette';
-import { decompress as decodeZstd } from 'fzstd';
 import type { Cell } from '../../rows.ts';
 import type { FormatRows, ReadRequest } from '../format.ts';
 import { checkIpc } from './check-ipc.ts';
@@ -16,6 +15,7 @@ import { decodeLz4Frame } from './lz4-frame.ts';
 import { columnOf, type Field, INT64, type Shape, TEXT } from './shape.ts';
 import { DAY_MS, textOf } from './value-text.ts';
 import { unreadable, wholeFile } from './whole-file.ts';
+import { decodeZstd } from './zstd.ts';
 
 const BATCH_ROWS = 4096;
 /** What 256 bits hold. */
@@ -135,7 +135,7 @@ function shapeOf({ type, metadata }: Pick<ArrowField, 'type' | 'metadata'>): Sha
 function registerDecoders(): void {
   const decoders = [
     [CompressionType.LZ4_FRAME, decodeLz4Frame],
-    [CompressionType.ZSTD, (bytes: Uint8Array, size: number) => decodeZstd(bytes, new Uint8Array(size))],
+    [CompressionType.ZSTD, decodeZstd],
   ] as const;
   const encode = (): never => {
     throw new Error('rowmatch registered this codec for reading only; call setCompressionCodec to write with it');

@@ -84,7 +84,7 @@ export function withMembers(object: string, members: string): string {
 
 /** No string holds a raw line break, so this touches only the layout. */
 export function onOneLine(source: string): string {
-  return source.replace(/[\r\n]\s*/g, '');
+  return source.includes('\n') || source.includes('\r') ? source.replace(/[\r\n]\s*/g, '') : source;
 }
 
 function unquote(source: string): string {

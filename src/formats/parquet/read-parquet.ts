@@ -3,6 +3,7 @@ import type { Cell } from '../../rows.ts';
 import { columnOf, type Field } from '../arrow/shape.ts';
 import { textOf } from '../arrow/value-text.ts';
 import { unreadable, wholeFile } from '../arrow/whole-file.ts';
+import { decodeZstd } from '../arrow/zstd.ts';
 import type { FormatRows, ReadRequest } from '../format.ts';
 import { checkPages } from './check-pages.ts';
 import { takeField } from './read-schema.ts';
@@ -72,5 +73,5 @@ async function* batchesOf(
 /** Loaded on demand, since Brotli's dictionary outweighs the rest of the reader. */
 async function otherCodecs(): Promise<Compressors> {
   const { compressors } = await import('hyparquet-compressors');
-  return { ...compressors, SNAPPY: undefined };
+  return { ...compressors, SNAPPY: undefined, ZSTD: decodeZstd };
 }
