@@ -1,0 +1,116 @@
+/**
+ * One DuckDB in a worker of its own, since its memory returns only when that ends.
+ *
+ * This speaks the worker's messages itself (the version of DuckDB-wasm is pinned). The package's client leaves its
+ * promises pending for ever when the worker dies, and brings in apache-arrow, which needs `eval`.
+ */
+import type { Host } from './host.ts';
+
+type Awaitable<T> = T | Promise<T>;
+
+/** The calls that DuckDB-wasm's async and blocking bindings share. Results are Arrow IPC. */
+export interface Bindings {
+  runQuery(connection: number, sql: string): Awaitable<Uint8Array>;
+  createPrepared(connection: number, sql: string): Awaitable<number>;
+  runPrepared(connection: number, statement: number, values: unknown[]): Awaitable<Uint8Array>;
+  sendPrepared(connection: number, statement: number, values: unknown[]): Awaitable<Uint8Array>;
+  fetchQueryResults(connection: number): Awaitable<Uint8Array | null>;
+  closePrepared(connection: number, statement: number): Awaitable<void>;
+}
+
+export interface Link {
+  bindings: Bindings;
+  connection: number;
+}
+
+export interface Engine extends Link {
+  /** Opens a database, in memory unless there is a path, in place of the one before. */
+  open(readOnlyPath?: string): Promise<void>;
+  run(sql: string): Promise<Uint8Array>;
+  /** Takes the bytes over. */
+  insert(table: string, arrow: Uint8Array, options: { create: boolean; schema?: string }): Promise<void>;
+  registerFile(name: string, handle: FileSystemFileHandle): Promise<void>;
+  dropFile(name: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+interface Reply {
+  requestId: number;
+  type: string;
+  data: unknown;
+}
+
+const NOTICES = new Set(['LOG', 'INSTANTIATE_PROGRESS', 'PROGRESS_UPDATE']);
+const READ_ONLY_ACCESS = 2;
+const OPFS_PROTOCOL = 3;
+
+export async function startEngine(host: Host, options: { memoryLimitMB: number; readOnly?: boolean }): Promise<Engine> {
+  const pending = new Map<number, { resolve(data: unknown): void; reject(cause: unknown): void }>();
+  let nextId = 1;
+  let failure: unknown;
+
+  function onMessage(message: unknown): void {
+    const { requestId, type, data } = message as Reply;
+    const request = pending.get(requestId);
+    if (!request || NOTICES.has(type)) return;
+    pending.delete(requestId);
+    if (pending.size === 0) thread.setBusy?.(false);
+    if (type === 'ERROR') request.reject(new Error((data as Error).message));
+    else request.resolve(data);
+  }
+
+  function onFailure(cause: unknown): void {
+    failure ??= cause;
+    for (const { reject } of pending.values()) reject(failure);
+    pending.clear();
+  }
+
+  function call<T>(type: string, data: unknown, transfer: ArrayBuffer[] = []): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (failure) throw failure;
+      const messageId = nextId++;
+      thread.post({ messageId, type, data }, transfer);
+      thread.setBusy?.(true);
+      pending.set(messageId, { resolve: resolve as (data: unknown) => void, reject });
+    });
+  }
+
+  const thread = await host.spawn({ onMessage, onFailure }, { readOnly: options.readOnly ?? false });
+  let started: Promise<void> | undefined;
+  const engine: Engine = {
+    connection: 0,
+    bindings: {
+      runQuery: (...data) => call('RUN_QUERY', data),
+      createPrepared: (...data) => call('CREATE_PREPARED', data),
+      runPrepared: (...data) => call('RUN_PREPARED', data),
+      sendPrepared: (...data) => call('SEND_PREPARED', data),
+      fetchQueryResults: (connection) => call('FETCH_QUERY_RESULTS', connection),
+      closePrepared: (...data) => call('CLOSE_PREPARED', data),
+    },
+    async open(path) {
+      started ??= call('INSTANTIATE', [thread.wasm, null]);
+      await started;
+      await call('OPEN', { useDirectIO: true, ...(path !== undefined && { path, accessMode: READ_ONLY_ACCESS }) });
+      engine.connection = await call('CONNECT', null);
+      await engine.run(`
+        SET autoinstall_known_extensions = false;
+        SET autoload_known_extensions = false;
+        SET temp_directory = '';
+        SET memory_limit = '${options.memoryLimitMB}MiB'`);
+    },
+    run: (sql) => call('RUN_QUERY', [engine.connection, sql]),
+    insert: (name, arrow, settings) =>
+      call(
+        'INSERT_ARROW_FROM_IPC_STREAM',
+        [engine.connection, arrow, { name, ...settings }],
+        [arrow.buffer as ArrayBuffer],
+      ),
+    registerFile: (name, handle) => call('REGISTER_FILE_HANDLE', [name, handle, OPFS_PROTOCOL, true]),
+    dropFile: (name) => call('DROP_FILE', name),
+    async close() {
+      onFailure(new Error('DuckDB has been closed'));
+      await thread.terminate();
+    },
+  };
+  return engine;
+}

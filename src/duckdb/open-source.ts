@@ -1,0 +1,71 @@
+import { invalidJob } from '../errors.ts';
+import type { Reference } from '../job/schema.ts';
+import type { OpenedSource, PluginContext } from '../plugin.ts';
+import { redactError } from '../sql/redact.ts';
+import { sqlSource } from '../sql/sql-source.ts';
+import { duckdbDatabase } from './database.ts';
+import { startEngine } from './engine.ts';
+import type { Host } from './host.ts';
+import { loadTables } from './load-tables.ts';
+import { openWorkspace } from './workspace.ts';
+
+/** Without this, SQL reads any file of the host. It holds for a whole DuckDB, so no two queries share one. */
+const LOCK_DOWN = `
+  SET enable_external_access = false;
+  SET explain_output = 'all'; -- A key query needs this, and could not set it later.
+  SET lock_configuration = true`;
+
+export async function openQuery(
+  host: Host,
+  memoryLimitMB: number,
+  reference: Reference,
+  context: PluginContext,
+): Promise<OpenedSource> {
+  const workspace = await openWorkspace(host, memoryLimitMB);
+  try {
+    const source = sqlSource(duckdbDatabase(workspace.engine), reference);
+    await loadTables(workspace, reference.tables, context);
+    await workspace.engine.run(LOCK_DOWN);
+    return { ...source, close: workspace.close };
+  } catch (error) {
+    await workspace.close();
+    throw error;
+  }
+}
+
+export async function openFile(
+  host: Host,
+  memoryLimitMB: number,
+  reference: Reference,
+  path: string,
+): Promise<OpenedSource> {
+  if (!host.versionOf) {
+    throw invalidJob(
+      'A browser cannot open a DuckDB file by its path. Open it with DuckDB-wasm, and give `database` the result of duckdbSource().',
+    );
+  }
+  const { versionOf } = host;
+  const version = (): Promise<string> => versionOf(path).catch((error) => Promise.reject(redactError(error, path)));
+  await version();
+  const engine = await startEngine(host, { memoryLimitMB, readOnly: true });
+  let opened: string | undefined;
+
+  /** A read-only DuckDB assumes that its file never changes. */
+  async function reopenIfChanged(): Promise<void> {
+    const current = await version();
+    if (current === opened) return;
+    opened = undefined;
+    await engine.open(path);
+    await engine.run(LOCK_DOWN);
+    opened = current;
+  }
+
+  try {
+    const source = sqlSource(duckdbDatabase(engine, reopenIfChanged), reference);
+    await reopenIfChanged();
+    return { ...source, close: engine.close };
+  } catch (error) {
+    await engine.close();
+    throw error;
+  }
+}

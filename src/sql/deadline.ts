@@ -1,0 +1,70 @@
+/** How long a server may take over one query, or over one batch of a long read, unless the job says otherwise. */
+export const DEFAULT_TIMEOUT_SECONDS = 300;
+/** Timers and PostgreSQL both count milliseconds in 32 bits. */
+const LONGEST_MS = 2 ** 31 - 1;
+
+export function toMilliseconds(seconds: number): number {
+  return Math.min(Math.ceil(seconds * 1000), LONGEST_MS);
+}
+
+/** Stops waiting as soon as the signal fires, whether or not the task can be stopped. */
+export function untilAborted<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const onAbort = (): void => reject(signal?.reason);
+    signal?.addEventListener('abort', onAbort);
+    task()
+      .then(resolve, reject)
+      .finally(() => signal?.removeEventListener('abort', onAbort));
+  });
+}
+
+export interface Limits {
+  signal?: AbortSignal;
+  timeoutSeconds?: number;
+}
+
+/** Gives the task a signal that fires on the caller's or on the timeout. */
+export async function withinLimits<T>(
+  { signal, timeoutSeconds }: Limits,
+  task: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  signal?.throwIfAborted();
+  const controller = new AbortController();
+  const onAbort = (): void => controller.abort(signal?.reason);
+  const onTimeout = (): void =>
+    controller.abort(
+      new Error(`no answer in ${timeoutSeconds} s. Raise \`timeoutSeconds\` if the query needs longer.`),
+    );
+  const timer = timeoutSeconds === undefined ? undefined : setTimeout(onTimeout, toMilliseconds(timeoutSeconds));
+  signal?.addEventListener('abort', onAbort);
+  try {
+    return await untilAborted(controller.signal, () => task(controller.signal));
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', onAbort);
+  }
+}
+
+/** The timeout counts for each item, and only while the database is working on it. */
+export async function* eachWithinLimits<T>(
+  limits: Limits,
+  open: (signal: AbortSignal) => AsyncIterable<T>,
+): AsyncIterable<T> {
+  const controller = new AbortController();
+  const items = open(controller.signal)[Symbol.asyncIterator]();
+  try {
+    for (;;) {
+      const item = await withinLimits(limits, () => items.next());
+      if (item.done) return;
+      yield item.value;
+    }
+  } catch (error) {
+    controller.abort(error);
+    throw error;
+  } finally {
+    const ended = items.return?.().catch(() => {});
+    // After a timeout the generator is still inside its query, and ends only when that does.
+    if (!controller.signal.aborted) await ended;
+  }
+}

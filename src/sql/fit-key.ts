@@ -1,0 +1,82 @@
+/**
+ * Keys are checked here and not left to the database's casts. Those fail a whole batch for one bad key, and round
+ * without a word, so that 7.5 would find 8.
+ */
+import type { SqlColumn } from './database.ts';
+import { plainDecimal } from './plain-text.ts';
+
+/** A key in the terms of a column. */
+export interface Fit {
+  /** The greatest value that the column can hold and that is not above the key; null if there is none. */
+  floor: string | null;
+  isExact: boolean;
+}
+
+/** More than any database keeps, and fewer than would overflow its casts. */
+const MAX_DIGITS = 1000;
+const SINGLE_PRECISION = /^(real|float)$/i;
+const UUID = /^([\da-f]{8})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{12})$/i;
+const TIMESTAMP =
+  /^((?!0000)\d{4}-\d\d-\d\d)(?:[ T]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d+))?)? ?(Z|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?)?$/i;
+
+function exactly(value: string | undefined): Fit | undefined {
+  return value === undefined ? undefined : { floor: value, isExact: true };
+}
+
+function fitNumber(text: string, column: SqlColumn): Fit | undefined {
+  const { type, sqlType, bounds, scale = type === 'integer' ? 0 : undefined } = column;
+  const plain = plainDecimal(text);
+  if (!/^-?\d+(\.\d+)?$/.test(plain) || plain.length > MAX_DIGITS) return undefined;
+  if (type === 'float') {
+    const value = SINGLE_PRECISION.test(sqlType) ? Math.fround(Number(plain)) : Number(plain);
+    return Number.isFinite(value) ? exactly(String(value)) : undefined;
+  }
+  if (scale === undefined) return exactly(plain);
+  const [whole, fraction = ''] = plain.split('.');
+  const isCut = /[1-9]/.test(fraction.slice(scale));
+  const units = BigInt(whole + fraction.slice(0, scale).padEnd(scale, '0')) - (isCut && plain[0] === '-' ? 1n : 0n);
+  const [least, greatest] = bounds ?? [units, units];
+  if (units < least) return { floor: null, isExact: false };
+  return {
+    floor: plainDecimal(`${units > greatest ? greatest : units}e-${scale}`),
+    isExact: !isCut && units <= greatest,
+  };
+}
+
+function fitTime(text: string, { type, isZoned = false, secondDigits = 6 }: SqlColumn): Fit | undefined {
+  const [, day, hour = '00', minute = '00', second = '00', fraction = '', zone] = TIMESTAMP.exec(text) ?? [];
+  if (!day || new Date(day).toJSON()?.slice(0, day.length) !== day) return undefined;
+  if (type === 'date') return exactly(day);
+  // An instant never equals a time with no offset.
+  if (isZoned !== (zone !== undefined)) return undefined;
+  const kept = fraction.slice(0, secondDigits);
+  const offset = zone?.replace(/z/i, '+00').replace(/^(...):?(..)?$/, (_, hours, rest = '00') => `${hours}:${rest}`);
+  const floor = `${day} ${hour}:${minute}:${second}${kept && `.${kept}`}${offset ?? ''}`;
+  return { floor, isExact: !/[1-9]/.test(fraction.slice(secondDigits)) };
+}
+
+/** Gives undefined for a key that is not of the column's type at all. */
+export function fitKey(key: string, column: SqlColumn): Fit | undefined {
+  const text = key.trim();
+  switch (column.type) {
+    case 'integer':
+    case 'decimal':
+    case 'float':
+      return fitNumber(text, column);
+    case 'date':
+    case 'timestamp':
+      return fitTime(text, column);
+    case 'boolean':
+      return /^(true|false|1|0)$/i.test(text) ? exactly(/^[t1]/i.test(text) ? '1' : '0') : undefined;
+    case 'uuid':
+      return exactly(UUID.exec(text)?.slice(1).join('-'));
+    default:
+      return exactly(key);
+  }
+}
+
+/** The key as a value of the column's type, or undefined if no such value equals it. */
+export function exactKey(key: string, column: SqlColumn): string | undefined {
+  const fit = fitKey(key, column);
+  return fit?.isExact ? (fit.floor ?? undefined) : undefined;
+}

@@ -1,0 +1,45 @@
+export type Scalar = string | number | boolean | null;
+
+/** A value that travels beside the text of a statement. The same object is the same parameter. */
+export interface Bound {
+  value: Scalar | (string | null)[];
+}
+
+/** SQL text with its bound values in place, so that pieces can be put together in any order. */
+export type Sql = (string | Bound)[];
+export type Piece = string | Bound | Sql;
+
+/** A string goes in as SQL. Anything from a user must be a `Bound`, or go through `quoteName`. */
+export function sql(text: TemplateStringsArray, ...pieces: Piece[]): Sql {
+  return text.flatMap((part, index) => [part, pieces[index] ?? []].flat());
+}
+
+export function joinSql(pieces: Piece[], separator: string): Sql {
+  return pieces.flatMap((piece, index) => [index === 0 ? [] : separator, piece].flat());
+}
+
+export function quoteName(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+/** For the statements that take no parameters. */
+export function quoteText(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+/** Dots divide a name such as `sales.orders`, except inside double quotes. */
+export function quoteTable(name: string, quote: (part: string) => string): string {
+  const parts = name.matchAll(/"((?:[^"]|"")+)"(?=\.|$)|[^.]+/g);
+  return Array.from(parts, ([plain, quoted]) => quote(quoted?.replaceAll('""', '"') ?? plain)).join('.');
+}
+
+/** With `$1`, `$2` and so on. */
+export function numberParameters(statement: Sql): { text: string; parameters: Bound[] } {
+  const numbers = new Map<Bound, number>();
+  const parts = statement.map((part) => {
+    if (typeof part === 'string') return part;
+    if (!numbers.has(part)) numbers.set(part, numbers.size + 1);
+    return `$${numbers.get(part)}`;
+  });
+  return { text: parts.join(''), parameters: [...numbers.keys()] };
+}

@@ -1,0 +1,158 @@
+/**
+ * The generated query. A batch of keys becomes a table `p` of probes, which is joined to the reference `r`. Each row
+ * comes back with the position of its key, and of a key's rows only the first and the last are sent.
+ */
+import { invalidJob } from '../errors.ts';
+import type { Cell } from '../rows.ts';
+import type { KeyRequest, SourceRow } from '../sources/source.ts';
+import type { Collation, Dialect, Relation, SqlColumn } from './database.ts';
+import { exactKey, fitKey } from './fit-key.ts';
+import { joinSql, type Piece, type Sql, sql } from './fragment.ts';
+import { type Fetch, findColumn, type RunQuery, select } from './selection.ts';
+
+/** How one part of a key is matched. */
+interface Test {
+  /** The probe values for the part, or undefined if it cannot match any row. */
+  toProbes(part: string): Cell[] | undefined;
+  /** Takes a function that names the next probe value each time it is called. */
+  condition(nextProbe: () => string): Piece;
+  /** Absent where NULL matches nothing. */
+  ifNull?: string;
+  collation?: Collation;
+}
+
+interface Operand {
+  value: string;
+  column: SqlColumn;
+}
+
+const NUMBERS = new Set(['integer', 'decimal', 'float']);
+const PROBES_OF_A_POINT = 3;
+
+/** The column, in the form in which a key of the given type is compared with it. */
+function operandFor(dialect: Dialect, column: SqlColumn, type: KeyRequest['on'][number]['type']): Operand {
+  const value = `r.${dialect.quote(column.name)}`;
+  if (type === 'text' && (column.type !== 'text' || column.isOpaque)) {
+    return { value: dialect.toText(value, column), column: { ...column, type, isOpaque: true } };
+  }
+  if (type === column.type || (NUMBERS.has(type) && NUMBERS.has(column.type))) return { value, column };
+  if (type === 'date' && column.type === 'timestamp') {
+    return { value: dialect.dayOf(value), column: { name: column.name, type, sqlType: 'DATE' } };
+  }
+  throw invalidJob(
+    `${dialect.name} cannot compare the ${column.type} column "${column.name}" as \`type: "${type}"\`. Cast the column in \`sql\`, or use \`cache: "full"\`.`,
+    { source: 'reference', column: column.name },
+  );
+}
+
+function typed(dialect: Dialect, probe: string, column: SqlColumn): Piece {
+  return column.isOpaque ? probe : dialect.fromText(probe, column);
+}
+
+function equality(dialect: Dialect, columns: SqlColumn[], key: KeyRequest['on'][number]): Test {
+  const { value, column } = operandFor(dialect, findColumn(columns, key.column), key.type);
+  const rule = key.type === 'text' && key.compare !== 'database' ? key.compare : undefined;
+  const collation = rule && dialect.collations[rule];
+  if (rule && !collation) {
+    throw invalidJob(
+      `${dialect.name} has no collation for \`compare: "${rule}"\`. Use \`compare: "database"\`, or \`cache: "full"\`.`,
+    );
+  }
+  return {
+    collation,
+    ifNull: `${value} IS NULL`,
+    toProbes(part) {
+      const probe = exactKey(part, column);
+      return probe === undefined ? undefined : [probe];
+    },
+    condition(nextProbe) {
+      const probe = nextProbe();
+      const own = sql`${value} = ${typed(dialect, probe, column)}`;
+      if (!collation) return own;
+      const folded = `${collation.fold(value)} = ${collation.fold(probe)}`;
+      // What is strictly equal is equal in any collation, and the column's own can use an index.
+      return rule === 'strict' ? sql`${own} AND ${folded}` : folded;
+    },
+  };
+}
+
+/** A point may be finer than a bound's type or beyond it, so each bound is compared with the point's floor in that type. */
+function between(dialect: Dialect, columns: SqlColumn[], range: NonNullable<KeyRequest['range']>): Test {
+  const [from, to] = [range.from, range.to].map((name) => operandFor(dialect, findColumn(columns, name), range.type));
+  const inByteOrder = (range.type === 'text' && dialect.collations.strict?.fold) || String;
+  const bound = ({ value }: Operand): string => inByteOrder(value);
+  const point = (probe: string, { column }: Operand): Piece =>
+    range.type === 'text' ? inByteOrder(probe) : typed(dialect, probe, column);
+  return {
+    toProbes(part) {
+      const [low, high] = [fitKey(part, from.column), fitKey(part, to.column)];
+      return low && high && [low.floor, high.floor, high.isExact && !range.toExclusive ? high.floor : null];
+    },
+    condition(nextProbe) {
+      const [low, high, last] = [nextProbe(), nextProbe(), nextProbe()];
+      return sql`(${from.value} IS NULL OR ${bound(from)} <= ${point(low, from)})
+        AND (${to.value} IS NULL OR ${high} IS NULL OR ${bound(to)} > ${point(high, to)} OR ${bound(to)} = ${point(last, to)})`;
+    },
+  };
+}
+
+/** Keys that have NULL in the same parts. `IS NOT DISTINCT FROM` would serve them all at once, but uses no index. */
+interface Group {
+  isNull: boolean[];
+  positions: number[];
+  probes: Cell[][];
+}
+
+function groupKeys(keys: Cell[][], tests: Test[]): Iterable<Group> {
+  const groups = new Map<string, Group>();
+  keys.forEach((key, position) => {
+    const probes = key.flatMap((part, at) => (part === null ? tests[at].ifNull && [] : tests[at].toProbes(part)));
+    if (probes.includes(undefined)) return;
+    const isNull = key.map((part) => part === null);
+    const pattern = isNull.join();
+    const group = groups.get(pattern) ?? { isNull, positions: [], probes: [] };
+    groups.set(pattern, group);
+    group.positions.push(position);
+    group.probes.push(probes as Cell[]);
+  });
+  return groups.values();
+}
+
+export function matchKeys(
+  { dialect, run, relation, columns }: { dialect: Dialect; run: RunQuery; relation: Relation; columns: SqlColumn[] },
+  request: KeyRequest,
+): { fetch: Fetch; collation?: string; rehearsal: Sql } {
+  const { prefix = [], from, place } = relation;
+  const { list, aliases, toRow } = select(dialect, columns, request.columns);
+  const tests = request.on.map((key) => equality(dialect, columns, key));
+  if (request.range) tests.push(between(dialect, columns, request.range));
+  const freeParameters =
+    (dialect.maxParameters ?? Infinity) - [...prefix, ...from].filter((part) => typeof part !== 'string').length;
+
+  function statement(isNull: boolean[], probes: Cell[][]): Sql {
+    let used = 0;
+    const conditions = tests.map((test, at) => (isNull[at] && test.ifNull) || test.condition(() => `p.k${used++}`));
+    return sql`${prefix}SELECT ${aliases}, CAST(i AS VARCHAR(10)) AS key_position FROM (
+      SELECT ${list}, p.i, COUNT(*) OVER (PARTITION BY p.i) AS total,
+        ROW_NUMBER() OVER (PARTITION BY p.i ORDER BY ${place ? `r.${place}` : 'p.i'}) AS nth
+      FROM ${dialect.probes(probes)} p JOIN ${from} r ON ${joinSql(conditions, ' AND ')}
+    ) m WHERE nth = 1 OR nth = total ORDER BY nth`;
+  }
+
+  async function fetch(keys: Cell[][], signal: AbortSignal): Promise<SourceRow[][]> {
+    const answers = keys.map((): SourceRow[] => []);
+    for (const { isNull, positions, probes } of groupKeys(keys, tests)) {
+      const size = Math.max(1, Math.floor(freeParameters / (probes[0].length || 1)));
+      for (let start = 0; start < probes.length; start += size) {
+        for (const cells of await run(statement(isNull, probes.slice(start, start + size)), signal)) {
+          answers[positions[start + Number(cells.at(-1))]].push(toRow(cells));
+        }
+      }
+    }
+    return answers;
+  }
+
+  const names = new Set(tests.flatMap(({ collation }) => collation?.name ?? []));
+  const nulls = new Array<Cell>(request.on.length + (request.range ? PROBES_OF_A_POINT : 0)).fill(null);
+  return { fetch, collation: [...names].join(', ') || undefined, rehearsal: statement([], [nulls]) };
+}

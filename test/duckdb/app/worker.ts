@@ -1,0 +1,41 @@
+import { expose } from 'comlink';
+import { duckdb } from '../../../src/duckdb/browser.ts';
+import type { OpenedSource } from '../../../src/plugin.ts';
+import type { KeyStore } from '../../../src/sources/key-store.ts';
+
+const bytes = (text: string) => new TextEncoder().encode(text);
+
+async function storedFiles() {
+  const names = [];
+  for await (const name of (await navigator.storage.getDirectory()).keys()) names.push(name);
+  return names;
+}
+
+expose({
+  async query(sql: string) {
+    const readRows = async () => ({ columns: [{ name: 'id' }], batches: [[['007'], ['8']]] });
+    const source = (await duckdb().openSource?.({ sql, tables: { t: { data: '' } } }, { readRows })) as OpenedSource;
+    try {
+      for await (const rows of source.read?.({ columns: ['id'] }) ?? []) return rows;
+    } finally {
+      await source.close();
+    }
+  },
+
+  async spill() {
+    await (await navigator.storage.getDirectory()).getDirectoryHandle('rowmatch-duckdb-abandoned', { create: true });
+    const store = (await duckdb({ memoryLimitMB: 32 }).openStore?.()) as KeyStore;
+    for (let start = 0; start < 200_000; start += 2000) {
+      const ids = Array.from({ length: 2000 }, (_, at) => `${start + at}`);
+      await store.append({ keys: ids.map(bytes), records: ids.map((id) => bytes(id.padEnd(600))) });
+    }
+    await store.seal(0);
+    const { signal } = new AbortController();
+    const found = await store.fetch(['0', '199999', 'none'].map(bytes), { winner: 'first', signal });
+    const { usage = 0 } = await navigator.storage.estimate();
+    const during = (await storedFiles()).length;
+    await store.close();
+    const records = found.map((record) => record && new TextDecoder().decode(record).trim());
+    return { records, isOnDisk: usage > 100e6, during, after: await storedFiles() };
+  },
+});
