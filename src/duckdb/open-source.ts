@@ -1,4 +1,4 @@
-import { invalidJob } from '../errors.ts';
+import { invalidJob, messageOf } from '../errors.ts';
 import type { Reference } from '../job/schema.ts';
 import type { OpenedSource, PluginContext } from '../plugin.ts';
 import { redactError } from '../sql/redact.ts';
@@ -33,6 +33,14 @@ export async function openQuery(
   }
 }
 
+/** DuckDB-wasm gives the reason as JSON inside its message. */
+function explainOpening(error: unknown, path: string): unknown {
+  const quoted = /"exception_message":("(?:[^"\\]|\\.)*")/.exec(messageOf(error))?.[1];
+  if (!quoted) return error;
+  const advice = ` If DuckDB-wasm wrote the file and ran CHECKPOINT last, its log is spent: remove ${path}.wal.`;
+  return new Error(JSON.parse(quoted) + (quoted.includes('replaying WAL') ? advice : ''));
+}
+
 export async function openFile(
   host: Host,
   memoryLimitMB: number,
@@ -55,7 +63,7 @@ export async function openFile(
     const current = await version();
     if (current === opened) return;
     opened = undefined;
-    await engine.open(path);
+    await engine.open(path).catch((error) => Promise.reject(explainOpening(error, path)));
     await engine.run(LOCK_DOWN);
     opened = current;
   }

@@ -92,12 +92,15 @@ describe('a database file', async () => {
   });
 
   test('is opened again when it changes, and gives no way to other files', async () => {
-    connection.query(`ATTACH '${folder}/live.duckdb' AS file; CREATE TABLE file.t AS SELECT 1 AS id; CHECKPOINT file`);
+    async function write(sql: string) {
+      connection.query(`${sql}; CHECKPOINT file`);
+      // DuckDB-wasm leaves its spent log behind.
+      await rm(join(folder, 'live.duckdb.wal'), { force: true });
+    }
+    await write(`ATTACH '${folder}/live.duckdb' AS file; CREATE TABLE file.t AS SELECT 1 AS id`);
     const live = await open('live.duckdb', { table: 't' });
     expect(await readAll(live)).toEqual([{ id: '1' }]);
-    connection.query('INSERT INTO file.t VALUES (3); DETACH file');
-    // DuckDB-wasm leaves its spent log behind.
-    await rm(join(folder, 'live.duckdb.wal'));
+    await write('INSERT INTO file.t VALUES (3)');
     expect(await find(live, { on: [key('id', 'integer')], columns: ['id'] }, ['3', '4'])).toEqual([['3'], []]);
     const keyQuery = `SELECT * FROM read_text('${import.meta.filename}') WHERE content <> ?`;
     await expect(find(live, { on: [], columns: [], keyQuery }, ['x'])).rejects.toThrow(/disabled/);
