@@ -8,6 +8,8 @@ export interface SqlColumn extends Column {
   sqlType: string;
   /** A type that we know only by its text, such as an interval or a list. */
   isOpaque?: boolean;
+  /** Whether the database can hold this text in the column at all. */
+  accepts?(text: string): boolean;
   /** The least and greatest value of an exact number, without its point. */
   bounds?: [bigint, bigint];
   /** Of a timestamp: whether it is an instant, and the digits that it keeps of a second. */
@@ -52,25 +54,26 @@ export interface Dialect {
   fromText(text: Piece, column: SqlColumn): Piece;
   /** Text that `plainText` can finish. */
   toText(value: string, column: SqlColumn): string;
-  dayOf(timestamp: string): string;
+  dayOf(timestamp: string, column: SqlColumn): string;
   collations: Partial<Record<Rule, Collation>>;
 }
 
 /** What a driver gives. Every column of a statement that is run has been made text by `toText`. */
 export interface Database {
   dialect: Dialect;
-  /** Does not run the statement. */
+  /** The statement is one that gives no rows, so a driver may run it to learn its columns. */
   describe(statement: Sql, signal: AbortSignal): Promise<SqlColumn[]>;
   query(statement: Sql, signal: AbortSignal): Promise<Cell[][]>;
   stream(statement: Sql, signal: AbortSignal): AsyncIterable<Cell[][]>;
   /** The type that the database gives to each `?`, which is what lets a key query join a batch of keys laterally. */
   typesOfMarks?(query: UserQuery, signal: AbortSignal): Promise<SqlColumn[] | undefined>;
-  /** Whether a lateral join may be trusted. */
+  /** False where a lateral join would give wrong rows. */
   canJoinLaterally?(signal: AbortSignal): Promise<boolean>;
   /** A hidden column that orders the rows of a table as a scan does. */
   rowIdOf?(table: string, signal: AbortSignal): Promise<string | undefined>;
 }
 
+export const NO_ROWS = ' WHERE 1 = 0';
 export const PLACE = 'rowmatch_place';
 
 export function integerBounds(bits: number, isSigned = true): [bigint, bigint] {

@@ -3,7 +3,7 @@ export const DEFAULT_TIMEOUT_SECONDS = 300;
 /** Timers and PostgreSQL both count milliseconds in 32 bits. */
 const LONGEST_MS = 2 ** 31 - 1;
 
-export function toMilliseconds(seconds: number): number {
+function toMilliseconds(seconds: number): number {
   return Math.min(Math.ceil(seconds * 1000), LONGEST_MS);
 }
 
@@ -67,4 +67,9 @@ export async function* eachWithinLimits<T>(
     // After a timeout the generator is still inside its query, and ends only when that does.
     if (!controller.signal.aborted) await ended;
   }
+}
+
+/** A server gives up a little after we do, so that the message is ours and the query does not run on. */
+export function serverTimeoutMs(timeoutSeconds: number): number {
+  return toMilliseconds(timeoutSeconds + 1);
 }

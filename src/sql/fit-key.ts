@@ -71,7 +71,7 @@ export function fitKey(key: string, column: SqlColumn): Fit | undefined {
     case 'uuid':
       return exactly(UUID.exec(text)?.slice(1).join('-'));
     default:
-      return exactly(key);
+      return column.accepts?.(key) === false ? undefined : exactly(key);
   }
 }
 

@@ -4,11 +4,11 @@
  */
 import type { Cell } from '../rows.ts';
 import type { SourceRow } from '../sources/source.ts';
-import type { Database, Relation, SqlColumn } from './database.ts';
+import { type Database, NO_ROWS, type Relation, type SqlColumn } from './database.ts';
 import { type Limits, withinLimits } from './deadline.ts';
 import { exactKey } from './fit-key.ts';
 import { type Piece, type Sql, sql } from './fragment.ts';
-import { type Fetch, type RunQuery, select, selectFrom } from './selection.ts';
+import { type Fetch, inStatements, type RunQuery, select, selectFrom, selectNoRows } from './selection.ts';
 import { fillMarks, type UserQuery } from './user-query.ts';
 
 export async function prepareKeyQuery(
@@ -27,12 +27,8 @@ export async function prepareKeyQuery(
     return dialect.nest(fillMarks(query, fill), numbered);
   }
 
-  const columns = await describe(
-    selectFrom(
-      filled(() => ({ value: null }), false),
-      '*',
-    ),
-  );
+  const unfilled = filled(() => ({ value: null }), false);
+  const columns = await describe(selectNoRows(unfilled));
   const { list, toRow } = select(dialect, columns, wanted);
 
   async function fetchOne(key: Cell[], signal: AbortSignal): Promise<SourceRow[]> {
@@ -53,7 +49,9 @@ export async function prepareKeyQuery(
       for (const [at, key] of keys.entries()) answers[at] = await fetchOne(key, signal);
       return answers;
     }
-    for (const cells of await run(joined(keys), signal)) answers[Number(cells.at(-1))].push(toRow(cells));
+    for (const [start, some] of inStatements(dialect, unfilled.from, keys)) {
+      for (const cells of await run(joined(some), signal)) answers[start + Number(cells.at(-1))].push(toRow(cells));
+    }
     // A join need not keep the order of each key's rows.
     for (const [at, rows] of answers.entries()) {
       if (isOrdered && rows.length > 1) answers[at] = await fetchOne(keys[at], signal);
@@ -64,8 +62,8 @@ export async function prepareKeyQuery(
   // A refusal, as of `LIMIT ?`, is of the batched form alone: the query itself has just been accepted.
   const canBatch =
     types !== undefined &&
-    (await withinLimits(limits, async (signal) => database.canJoinLaterally?.(signal))) &&
-    (await describe(joined([query.marks.map(() => null)])).then(Boolean, () => false));
+    (await withinLimits(limits, async (signal) => database.canJoinLaterally?.(signal))) !== false &&
+    (await describe([...joined([query.marks.map(() => null)]), NO_ROWS]).then(Boolean, () => false));
 
   return async (keys, signal) => {
     const fitted = keys.map((key) =>

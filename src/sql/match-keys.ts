@@ -5,10 +5,10 @@
 import { invalidJob } from '../errors.ts';
 import type { Cell } from '../rows.ts';
 import type { KeyRequest, SourceRow } from '../sources/source.ts';
-import type { Collation, Dialect, Relation, SqlColumn } from './database.ts';
+import { type Collation, type Dialect, NO_ROWS, type Relation, type SqlColumn } from './database.ts';
 import { exactKey, fitKey } from './fit-key.ts';
 import { joinSql, type Piece, type Sql, sql } from './fragment.ts';
-import { type Fetch, findColumn, type RunQuery, select } from './selection.ts';
+import { type Fetch, findColumn, inStatements, type RunQuery, select } from './selection.ts';
 
 /** How one part of a key is matched. */
 interface Test {
@@ -27,6 +27,7 @@ interface Operand {
 }
 
 const NUMBERS = new Set(['integer', 'decimal', 'float']);
+const FIRST_AND_LAST = ' WHERE nth = 1 OR nth = total ORDER BY nth';
 const PROBES_OF_A_POINT = 3;
 
 /** The column, in the form in which a key of the given type is compared with it. */
@@ -37,7 +38,7 @@ function operandFor(dialect: Dialect, column: SqlColumn, type: KeyRequest['on'][
   }
   if (type === column.type || (NUMBERS.has(type) && NUMBERS.has(column.type))) return { value, column };
   if (type === 'date' && column.type === 'timestamp') {
-    return { value: dialect.dayOf(value), column: { name: column.name, type, sqlType: 'DATE' } };
+    return { value: dialect.dayOf(value, column), column: { name: column.name, type, sqlType: 'DATE' } };
   }
   throw invalidJob(
     `${dialect.name} cannot compare the ${column.type} column "${column.name}" as \`type: "${type}"\`. Cast the column in \`sql\`, or use \`cache: "full"\`.`,
@@ -126,8 +127,6 @@ export function matchKeys(
   const { list, aliases, toRow } = select(dialect, columns, request.columns);
   const tests = request.on.map((key) => equality(dialect, columns, key));
   if (request.range) tests.push(between(dialect, columns, request.range));
-  const freeParameters =
-    (dialect.maxParameters ?? Infinity) - [...prefix, ...from].filter((part) => typeof part !== 'string').length;
 
   function statement(isNull: boolean[], probes: Cell[][]): Sql {
     let used = 0;
@@ -136,15 +135,14 @@ export function matchKeys(
       SELECT ${list}, p.i, COUNT(*) OVER (PARTITION BY p.i) AS total,
         ROW_NUMBER() OVER (PARTITION BY p.i ORDER BY ${place ? `r.${place}` : 'p.i'}) AS nth
       FROM ${dialect.probes(probes)} p JOIN ${from} r ON ${joinSql(conditions, ' AND ')}
-    ) m WHERE nth = 1 OR nth = total ORDER BY nth`;
+    ) m`;
   }
 
   async function fetch(keys: Cell[][], signal: AbortSignal): Promise<SourceRow[][]> {
     const answers = keys.map((): SourceRow[] => []);
     for (const { isNull, positions, probes } of groupKeys(keys, tests)) {
-      const size = Math.max(1, Math.floor(freeParameters / (probes[0].length || 1)));
-      for (let start = 0; start < probes.length; start += size) {
-        for (const cells of await run(statement(isNull, probes.slice(start, start + size)), signal)) {
+      for (const [start, some] of inStatements(dialect, [...prefix, ...from], probes)) {
+        for (const cells of await run([...statement(isNull, some), FIRST_AND_LAST], signal)) {
           answers[positions[start + Number(cells.at(-1))]].push(toRow(cells));
         }
       }
@@ -154,5 +152,5 @@ export function matchKeys(
 
   const names = new Set(tests.flatMap(({ collation }) => collation?.name ?? []));
   const nulls = new Array<Cell>(request.on.length + (request.range ? PROBES_OF_A_POINT : 0)).fill(null);
-  return { fetch, collation: [...names].join(', ') || undefined, rehearsal: statement([], [nulls]) };
+  return { fetch, collation: [...names].join(', ') || undefined, rehearsal: [...statement([], [nulls]), NO_ROWS] };
 }

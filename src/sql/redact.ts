@@ -1,6 +1,8 @@
 import { messageOf } from '../errors.ts';
 
 const HIDDEN = '***';
+/** Hiding shorter pieces of a secret would garble every message. */
+const SHORTEST_PART = 4;
 const SECRET_OPTION = String.raw`[\w-]*(?:password|pwd|secret|token|apikey|passphrase)\s*=\s*`;
 
 /** Each captures the text before a secret, and the secret. */
@@ -20,9 +22,10 @@ export function isUrl(address: string): boolean {
 function hideSecrets(address: string): { redacted: string; secrets: string[] } {
   const secrets: string[] = [];
   let redacted = address;
-  for (const pattern of isUrl(address)
-    ? [...IN_URL, ...(address.includes(';') ? IN_CONNECTION_STRING : [])]
-    : IN_CONNECTION_STRING) {
+  const patterns = isUrl(address) ? IN_URL : [];
+  // A URL may have a connection string's options too, as in JDBC.
+  const hasOptions = !isUrl(address) || address.includes(';');
+  for (const pattern of hasOptions ? [...patterns, ...IN_CONNECTION_STRING] : patterns) {
     redacted = redacted.replace(pattern, (_, before: string, secret: string) => {
       secrets.push(secret);
       return before + HIDDEN;
@@ -44,13 +47,15 @@ function decoded(text: string): string {
   }
 }
 
+/** A driver may quote a secret decoded or without its braces, or take a part of it for a host or a database. */
+function formsOf(secret: string): string[] {
+  const parts = secret.split(/[@/?#:]/).filter((part) => part.length >= SHORTEST_PART);
+  return [secret, decoded(secret), secret.replace(/^[{"'](.+).$/s, '$1'), ...parts];
+}
+
 /** A driver's error may hold the address anywhere, so only its message and its code are carried over. */
 export function redactError(error: unknown, address: string, message = messageOf(error)): Error {
-  const forms = hideSecrets(address).secrets.flatMap((secret) => [
-    secret,
-    decoded(secret),
-    secret.replace(/^[{"'](.+).$/s, '$1'),
-  ]);
+  const forms = hideSecrets(address).secrets.flatMap(formsOf);
   const safe = new Error(forms.reduce((text, secret) => text.replaceAll(secret, HIDDEN), message));
   const { code } = Object(error);
   return typeof code === 'string' ? Object.assign(safe, { code }) : safe;

@@ -1,7 +1,7 @@
 import { RowmatchError } from '../errors.ts';
 import type { Cell } from '../rows.ts';
 import type { SourceRow } from '../sources/source.ts';
-import { type Dialect, PLACE, type Relation, type SqlColumn } from './database.ts';
+import { type Dialect, NO_ROWS, PLACE, type Relation, type SqlColumn } from './database.ts';
 import { type Piece, type Sql, sql } from './fragment.ts';
 import { plainText } from './plain-text.ts';
 import type { UserQuery } from './user-query.ts';
@@ -43,6 +43,18 @@ export function select(dialect: Dialect, available: SqlColumn[], names: string[]
 
 export function selectFrom({ prefix = [], from }: Relation, list: Piece): Sql {
   return sql`${prefix}SELECT ${list} FROM ${from} r`;
+}
+
+/** A statement that has the relation's columns and costs nothing to run. */
+export function selectNoRows(relation: Relation): Sql {
+  return [...selectFrom(relation, '*'), NO_ROWS];
+}
+
+/** Splits rows of probes into as few statements as the limit on parameters allows, beside those of `rest`. */
+export function* inStatements(dialect: Dialect, rest: Sql, probes: Cell[][]): Iterable<[start: number, Cell[][]]> {
+  const free = (dialect.maxParameters ?? Infinity) - rest.filter((part) => typeof part !== 'string').length;
+  const size = Math.max(1, Math.floor(free / (probes[0].length || 1)));
+  for (let start = 0; start < probes.length; start += size) yield [start, probes.slice(start, start + size)];
 }
 
 /** Builds `Dialect.nest` for a database that keeps the order of a subquery, and numbers its rows with `rowNumber`. */

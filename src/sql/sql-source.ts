@@ -6,7 +6,7 @@ import { eachWithinLimits, withinLimits } from './deadline.ts';
 import { quoteTable, type Sql } from './fragment.ts';
 import { prepareKeyQuery } from './key-query.ts';
 import { matchKeys } from './match-keys.ts';
-import { type Fetch, type RunQuery, select, selectFrom } from './selection.ts';
+import { type Fetch, type RunQuery, select, selectFrom, selectNoRows } from './selection.ts';
 import { parseQuery } from './user-query.ts';
 
 export type SqlReference = Pick<Reference, 'table' | 'sql' | 'params' | 'timeoutSeconds'>;
@@ -28,7 +28,7 @@ export function sqlSource(database: Database, reference: SqlReference): Required
     withinLimits({ signal, timeoutSeconds }, (limited) => database.query(statement, limited));
   const describe = (statement: Sql, signal?: AbortSignal): Promise<SqlColumn[]> =>
     withinLimits({ signal, timeoutSeconds }, (limited) => database.describe(statement, limited));
-  const describeAll = (signal?: AbortSignal): Promise<SqlColumn[]> => describe(selectFrom(relation, '*'), signal);
+  const describeAll = (signal?: AbortSignal): Promise<SqlColumn[]> => describe(selectNoRows(relation), signal);
 
   /** Numbering the rows stops the database from using its indexes, so it is done only for ORDER BY. */
   async function withPlaces(signal?: AbortSignal): Promise<Relation> {

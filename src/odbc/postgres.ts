@@ -1,0 +1,29 @@
+import { postgresDialect, transactionSettings } from '../postgres/dialect.ts';
+import { columnsOf, typesOfMarks } from '../postgres/types.ts';
+import { sql } from '../sql/fragment.ts';
+import { type Server, valuesList } from './server.ts';
+
+/** What the driver reports for a numeric that states no precision. */
+const UNSTATED = { precision: 28, scale: 6 };
+
+export const postgres: Server = {
+  dialect: { ...postgresDialect, probes: valuesList('text'), maxParameters: 2000 },
+  signature: "SELECT current_setting('server_version_num')",
+  // Otherwise the driver reads a whole result before it gives the first row.
+  driverOptions: 'UseDeclareFetch=1;Fetch=10000;TextAsLongVarchar=1;UnknownsAsLongVarchar=1;LFConversion=0',
+  settings: transactionSettings,
+  typesOfMarks,
+  /** ODBC's type codes do not tell a boolean from text, or an instant from a local time. */
+  async columnsOf(described, statement, run) {
+    const names = described.map((_, at) => `c${at}`);
+    const list = names.map((name) => `CAST(CAST(pg_typeof(${name}) AS oid) AS text)`).join(', ');
+    const [oids] = await run(
+      sql`SELECT ${list} FROM (SELECT 1) one LEFT JOIN (${statement}) d (${names.join()}) ON true`,
+    );
+    const typed = described.map(({ name, columnSize: precision, decimalDigits: scale }, at) => {
+      const isStated = precision !== UNSTATED.precision || scale !== UNSTATED.scale;
+      return { name, oid: Number(oids[at]), digits: isStated ? { precision, scale } : undefined };
+    });
+    return columnsOf(run, typed);
+  },
+};

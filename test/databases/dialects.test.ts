@@ -1,0 +1,78 @@
+// No SQL Server, Oracle or Db2 runs here. These tests hold the generated text to rules from their manuals.
+import { expect, test } from 'vitest';
+import { db2 } from '../../src/odbc/db2.ts';
+import { oracle } from '../../src/odbc/oracle.ts';
+import type { Server } from '../../src/odbc/server.ts';
+import { sqlServer } from '../../src/odbc/sql-server.ts';
+import type { Database } from '../../src/sql/database.ts';
+import { numberParameters, type Sql } from '../../src/sql/fragment.ts';
+import { sqlSource } from '../../src/sql/sql-source.ts';
+import { find, key, readAll } from './source-suite.ts';
+
+const COLUMNS = [
+  { name: 'a]"b', dataType: 12, columnSize: 20, decimalDigits: 0 },
+  { name: 'price', dataType: 3, columnSize: 9, decimalDigits: 2 },
+];
+
+function record(server: Server, sql: string) {
+  const statements: { text: string; values: unknown[] }[] = [];
+  async function query(statement: Sql) {
+    const { text, parameters } = numberParameters(statement);
+    statements.push({ text: text.replace(/\s+/g, ' ').trim(), values: parameters.map(({ value }) => value) });
+    return [];
+  }
+  const database: Database = {
+    dialect: server.dialect,
+    describe: (statement) => server.columnsOf(COLUMNS, statement, query),
+    query,
+    async *stream(statement) {
+      yield await query(statement);
+    },
+  };
+  return { statements, source: sqlSource(database, { sql, params: { site: 'NY' } }) };
+}
+
+test.each([
+  ['SQL Server', sqlServer, 2100, '[a]]"b]'],
+  ['Oracle', oracle, 1000, '"a]""b"'],
+  ['Db2', db2, 32767, '"a]""b"'],
+])('%s gets every key bound, within its limit, with WITH in front', async (_, server, limit, quoted) => {
+  const { source, statements } = record(server, 'WITH s AS (SELECT * FROM t WHERE site = $site) SELECT * FROM s');
+  const keys = Array.from({ length: 20_000 }, (_, at) => [`key${at}`, '1.5']);
+  await find(source, { on: [key('a]"b', 'text', 'ci'), key('price', 'decimal')], columns: ['price'] }, keys);
+  expect(statements.flatMap(({ values }) => values.slice(1))).toEqual(keys.flatMap(([name]) => [name, '1.50']));
+  for (const { text, values } of statements) {
+    expect(values.length).toBeLessThan(limit);
+    expect(text).toMatch(/^WITH s AS \(SELECT \* FROM t WHERE site = \$1\) SELECT /);
+    expect(text).toContain(`r.${quoted}`);
+    expect(text).not.toMatch(/key\d/);
+  }
+});
+
+test.each([
+  [
+    sqlServer,
+    'SELECT * FROM [t;?] ORDER BY price',
+    'ROW_NUMBER() OVER (ORDER BY price) AS rowmatch_place FROM (SELECT * FROM [t;?] ) q',
+  ],
+  [
+    sqlServer,
+    'SELECT TOP 5 * FROM t ORDER BY price',
+    'OVER (ORDER BY price) AS rowmatch_place FROM (SELECT TOP 5 * FROM t ORDER BY price) q',
+  ],
+  [
+    sqlServer,
+    'SELECT * FROM t ORDER BY price OFFSET 1 ROWS',
+    'OVER (ORDER BY price ) AS rowmatch_place FROM (SELECT * FROM t ORDER BY price OFFSET 1 ROWS) q',
+  ],
+  [oracle, 'SELECT * FROM v$t ORDER BY price', 'ROWNUM AS rowmatch_place FROM (SELECT * FROM v$t ORDER BY price) q'],
+  [
+    db2,
+    'SELECT * FROM t ORDER BY price',
+    'OVER (ORDER BY ORDER OF q) AS rowmatch_place FROM (SELECT * FROM t ORDER BY price) q',
+  ],
+])('the order of a query is asked for outright (%#)', async (server, sql, numbering) => {
+  const { source, statements } = record(server, sql);
+  await readAll(source, ['price']);
+  expect(statements[0].text).toContain(`${numbering}) r ORDER BY r.rowmatch_place`);
+});
