@@ -1,6 +1,7 @@
 import type { Host, Scratch, Thread, ThreadListener } from './host.ts';
 
 const SCRATCH_PREFIX = 'rowmatch-duckdb-';
+const REMOVAL_WAITS_MS = [0, 20, 100, 400, 1000, 2000];
 
 /** DuckDB's script waits for ever for a file that does not load, so look before asking it to. */
 async function checkWasm(url: URL): Promise<void> {
@@ -11,10 +12,15 @@ async function checkWasm(url: URL): Promise<void> {
   throw new Error(`${url} gave status ${response.status} and type ${type}. Serve it as application/wasm.`);
 }
 
+/** Vite's development server takes a package's name for a relative path. The package is then next to ours. */
+function resolved(url: URL): URL {
+  return new URL(url.href.replace('/rowmatch/dist/duckdb/@duckdb/', '/@duckdb/'));
+}
+
 async function spawn({ onMessage, onFailure }: ThreadListener): Promise<Thread> {
   // Bundlers copy the files that are named in just this form.
-  const wasm = new URL('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm', import.meta.url);
-  const script = new URL('@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js', import.meta.url);
+  const wasm = resolved(new URL('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm', import.meta.url));
+  const script = resolved(new URL('@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js', import.meta.url));
   await checkWasm(wasm);
   const worker = new Worker(script);
   worker.onmessage = ({ data }) => onMessage(data);
@@ -29,13 +35,28 @@ async function spawn({ onMessage, onFailure }: ThreadListener): Promise<Thread> 
   };
 }
 
+function tryToRemove(root: FileSystemDirectoryHandle, name: string): Promise<boolean> {
+  return root.removeEntry(name, { recursive: true }).then(
+    () => true,
+    () => false,
+  );
+}
+
 /** A folder whose lock is free was left by a page that closed in mid-run. */
 async function removeAbandoned(root: FileSystemDirectoryHandle): Promise<void> {
   for await (const name of root.keys()) {
     if (!name.startsWith(SCRATCH_PREFIX)) continue;
     await navigator.locks.request(name, { ifAvailable: true }, async (lock) => {
-      if (lock) await root.removeEntry(name, { recursive: true }).catch(() => {});
+      if (lock) await tryToRemove(root, name);
     });
+  }
+}
+
+/** An ended worker lets go of its files only a little later. What cannot be removed now is removed as abandoned. */
+async function removeWhenFree(root: FileSystemDirectoryHandle, name: string): Promise<void> {
+  for (const waitMs of REMOVAL_WAITS_MS) {
+    await new Promise((resolve) => setTimeout(resolve, waitMs));
+    if (await tryToRemove(root, name)) return;
   }
 }
 
@@ -50,7 +71,7 @@ async function createScratch(): Promise<Scratch> {
   const path = `${name}.duckdb`;
   const handles: Scratch['handles'] = {};
   for (const file of [path, `${path}.wal`]) handles[file] = await folder.getFileHandle(file, { create: true });
-  return { path, handles, remove: () => root.removeEntry(name, { recursive: true }).finally(unlock) };
+  return { path, handles, remove: () => removeWhenFree(root, name).finally(unlock) };
 }
 
 export const browserHost: Host = { spawn, createScratch };

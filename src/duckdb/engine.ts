@@ -30,7 +30,6 @@ export interface Engine extends Link {
   /** Takes the bytes over. */
   insert(table: string, arrow: Uint8Array, options: { create: boolean; schema?: string }): Promise<void>;
   registerFile(name: string, handle: FileSystemFileHandle): Promise<void>;
-  dropFile(name: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -106,7 +105,6 @@ export async function startEngine(host: Host, options: { memoryLimitMB: number; 
         [arrow.buffer as ArrayBuffer],
       ),
     registerFile: (name, handle) => call('REGISTER_FILE_HANDLE', [name, handle, OPFS_PROTOCOL, true]),
-    dropFile: (name) => call('DROP_FILE', name),
     async close() {
       onFailure(new Error('DuckDB has been closed'));
       await thread.terminate();

@@ -94,8 +94,6 @@ export async function openWorkspace(host: Host, memoryLimitMB: number): Promise<
 
   async function close(): Promise<void> {
     await attached?.catch(() => {});
-    // A browser frees the files of an ended worker only some time later, and will not remove them until then.
-    for (const name of Object.keys(scratch?.handles ?? {})) await engine.dropFile(name).catch(() => {});
     await engine.close();
     await scratch?.remove();
   }
