@@ -1,0 +1,157 @@
+// Writes cells as delimited text. Every cell is written with the delimiter after it, and the end of the row takes
+// the place of the last one.
+import { CELL_MARK, EMPTY_MARK } from '../../src/kernel/constants';
+import {
+  APOSTROPHE,
+  AT_SIGN,
+  byteAt,
+  CASE_BIT,
+  COMMA,
+  CR,
+  EQUALS,
+  LF,
+  LOWER_E,
+  MINUS,
+  PLUS,
+  POINT,
+  QUOTE,
+  skipDigits,
+  TAB,
+} from '../ascii';
+import { Buffer } from '../memory/buffer';
+import { create, Scope } from '../memory/scope';
+import { Bytes, endOf, firstLane, lengthOf, Span, spanBetween, startOf, textOf, VECTOR_BYTES } from '../memory/span';
+
+@unmanaged
+export class Writer {
+  delimiter: u32;
+  /** QUOTE, or the delimiter again where quotes are plain text. */
+  quoteTrigger: u32;
+  /** One or two bytes, little-endian. */
+  lineEnd: u32;
+  escapesFormulas: bool;
+  /** For the host to parse: the empty string is `""`, to tell it from NULL. */
+  isConverted: bool;
+
+  @inline specialLanes(bytes: v128): v128 {
+    const breaks = v128.or(i8x16.eq(bytes, i8x16.splat(<i8>LF)), i8x16.eq(bytes, i8x16.splat(<i8>CR)));
+    const delimiters = i8x16.eq(bytes, i8x16.splat(<i8>this.delimiter));
+    return v128.or(breaks, v128.or(delimiters, i8x16.eq(bytes, i8x16.splat(<i8>this.quoteTrigger))));
+  }
+
+  /** Writes a packed list. Mostly that is one copy, in which the marks become delimiters. */
+  @inline writeCells(output: Buffer, list: Span): void {
+    if (!lengthOf(list)) return;
+    const length = lengthOf(list) - 1;
+    const target = output.room(lengthOf(list));
+    const delimiters = i8x16.splat(<i8>this.delimiter);
+    let isPlain = !this.escapesFormulas;
+    for (let done: u32 = 0; isPlain && done < length; done += VECTOR_BYTES) {
+      const bytes = v128.load(startOf(list) + done, 1);
+      const special = v128.or(this.specialLanes(bytes), i8x16.eq(bytes, i8x16.splat(<i8>EMPTY_MARK)));
+      isPlain = firstLane(special) >= min(VECTOR_BYTES, length - done);
+      v128.store(target + done, v128.bitselect(delimiters, bytes, i8x16.eq(bytes, i8x16.splat(<i8>CELL_MARK))));
+    }
+    if (isPlain) {
+      store<u8>(target + length, this.delimiter);
+      output.end = target + length + 1;
+    } else writeCellsOneByOne(this, output, list);
+  }
+
+  @inline writeAsRead(output: Buffer, bytes: Span): void {
+    const end = Bytes.copy(output.room(lengthOf(bytes) + 1), startOf(bytes), lengthOf(bytes));
+    store<u8>(end, this.delimiter);
+    output.end = end + 1;
+  }
+
+  /** Follows at least one cell, whose slack it uses. */
+  @inline endRow(output: Buffer): void {
+    store<u16>(output.end - 1, this.lineEnd);
+    output.end += <usize>(this.lineEnd > 0xff);
+  }
+}
+
+export function newWriter(
+  scope: Scope,
+  delimiter: u32,
+  hasQuotes: bool,
+  lineEnd: u32,
+  escapesFormulas: bool,
+  isConverted: bool,
+): Writer {
+  const writer = create<Writer>(scope);
+  writer.delimiter = delimiter;
+  writer.quoteTrigger = hasQuotes ? QUOTE : delimiter;
+  writer.lineEnd = lineEnd;
+  writer.escapesFormulas = escapesFormulas;
+  writer.isConverted = isConverted;
+  return writer;
+}
+
+function isSign(byte: u32): bool {
+  return byte === PLUS || byte === MINUS;
+}
+
+/** Such as -7, +7.25, -7,25 or -1e-5. */
+function isSignedNumber(start: usize, end: usize): bool {
+  let at = skipDigits(start + 1, end);
+  let digits = at - start - 1;
+  if (at < end && (byteAt(at) === POINT || byteAt(at) === COMMA)) {
+    digits += skipDigits(at + 1, end) - at - 1;
+    at = skipDigits(at + 1, end);
+  }
+  if (!digits || at === end) return digits !== 0;
+  const exponent = at + 1 + <usize>isSign(byteAt(at + 1));
+  return (byteAt(at) | CASE_BIT) === LOWER_E && exponent < end && skipDigits(exponent, end) === end;
+}
+
+/** Whether a spreadsheet would run the text. */
+export function isFormula(text: Span): bool {
+  if (!lengthOf(text)) return false;
+  const first = byteAt(startOf(text));
+  if (isSign(first)) return !isSignedNumber(startOf(text), endOf(text));
+  return first === EQUALS || first === AT_SIGN || first === TAB || first === CR;
+}
+
+function needsQuotes(writer: Writer, text: Span): bool {
+  for (let done: u32 = 0; done < lengthOf(text); done += VECTOR_BYTES) {
+    const special = firstLane(writer.specialLanes(v128.load(startOf(text) + done)));
+    if (special < min(VECTOR_BYTES, lengthOf(text) - done)) return true;
+  }
+  return false;
+}
+
+function copyDoublingQuotes(target: usize, text: Span): usize {
+  const end = endOf(text);
+  let written = target;
+  for (let at = startOf(text); at < end; ) {
+    const quote = Bytes.find(at, end, QUOTE);
+    written = Bytes.copy(written, at, <u32>(quote - at));
+    if (quote === end) break;
+    store<u16>(written, QUOTE | (QUOTE << 8));
+    written += 2;
+    at = quote + 1;
+  }
+  return written;
+}
+
+export function writeCell(writer: Writer, output: Buffer, cell: Span): void {
+  const text = textOf(cell);
+  const isQuoted = needsQuotes(writer, text) || (writer.isConverted && lengthOf(text) !== lengthOf(cell));
+  let at = output.room(2 * lengthOf(text) + 4);
+  if (isQuoted) store<u8>(at++, QUOTE);
+  if (writer.escapesFormulas && isFormula(text)) store<u8>(at++, APOSTROPHE);
+  at = isQuoted ? copyDoublingQuotes(at, text) : Bytes.copy(at, startOf(text), lengthOf(text));
+  if (isQuoted) store<u8>(at++, QUOTE);
+  store<u8>(at, writer.delimiter);
+  output.end = at + 1;
+}
+
+export function writeCellsOneByOne(writer: Writer, output: Buffer, list: Span): void {
+  const end = endOf(list);
+  for (let mark = startOf(list); mark < end; ) {
+    const next = Bytes.find(mark + 1, end, CELL_MARK);
+    writeCell(writer, output, spanBetween(mark + 1, next));
+    mark = next;
+  }
+}

@@ -1,0 +1,103 @@
+// A span is a stretch of memory in one register: its start in the low half, its length in the high half.
+// These routines work 16 bytes at a step, so they read, and `copy` writes, up to 16 bytes past the end.
+import { CELL_MARK, EMPTY_MARK } from '../../src/kernel/constants';
+
+export type Span = u64;
+
+export const VECTOR_BYTES: u32 = 16;
+export const NULL_CELL: Span = 0;
+const EMPTY_TEXT = memory.data<u8>([<u8>EMPTY_MARK]);
+
+export function spanOf(start: usize, length: u32): Span {
+  return <u64>start | ((<u64>length) << 32);
+}
+
+export function spanBetween(start: usize, end: usize): Span {
+  return spanOf(start, <u32>(end - start));
+}
+
+export function startOf(span: Span): usize {
+  return <usize>span;
+}
+
+export function lengthOf(span: Span): u32 {
+  return <u32>(span >> 32);
+}
+
+export function endOf(span: Span): usize {
+  return startOf(span) + lengthOf(span);
+}
+
+export function emptyText(): Span {
+  return spanOf(EMPTY_TEXT, 1);
+}
+
+/** The characters of a cell: none for NULL, and none for the empty string. */
+export function textOf(cell: Span): Span {
+  return load<u8>(startOf(cell)) === EMPTY_MARK ? spanOf(startOf(cell), 0) : cell;
+}
+
+/** The first lane that is set, or 16. */
+export function firstLane(lanes: v128): u32 {
+  return ctz(i8x16.bitmask(lanes) | (1 << VECTOR_BYTES));
+}
+
+// Biome cannot parse a decorator on a free function, and these must be inlined.
+// biome-ignore lint/complexity/noStaticOnlyClass: see above
+export class Bytes {
+  /** Gives the end of the copy. */
+  @inline static copy(target: usize, source: usize, length: u32): usize {
+    v128.store(target, v128.load(source));
+    for (let done = VECTOR_BYTES; done < length; done += VECTOR_BYTES) {
+      v128.store(target + done, v128.load(source + done));
+    }
+    return target + length;
+  }
+
+  /** The number of leading bytes that are the same; `length` or more if all are. */
+  @inline static sharedPrefix(left: usize, right: usize, length: u32): u32 {
+    let done: u32 = 0;
+    let same: u32;
+    do {
+      same = firstLane(i8x16.ne(v128.load(left + done), v128.load(right + done)));
+      done += same;
+    } while (same === VECTOR_BYTES && done < length);
+    return done;
+  }
+
+  @inline static equal(left: Span, right: Span): bool {
+    const length = lengthOf(left);
+    return length === lengthOf(right) && Bytes.sharedPrefix(startOf(left), startOf(right), length) >= length;
+  }
+
+  @inline static isBefore(left: Span, right: Span): bool {
+    const length = min(lengthOf(left), lengthOf(right));
+    const same = Bytes.sharedPrefix(startOf(left), startOf(right), length);
+    if (same >= length) return lengthOf(left) < lengthOf(right);
+    return load<u8>(startOf(left) + same) < load<u8>(startOf(right) + same);
+  }
+
+  /** The first place of a byte, or `end`. */
+  @inline static find(start: usize, end: usize, byte: u32): usize {
+    const wanted = i8x16.splat(<i8>byte);
+    let at = start;
+    let passed: u32;
+    do {
+      passed = firstLane(i8x16.eq(v128.load(at), wanted));
+      at += passed;
+    } while (passed === VECTOR_BYTES && at < end);
+    return min(at, end);
+  }
+}
+
+/** A cell of a packed list; NULL past its end. */
+export function cellAt(list: Span, index: u32): Span {
+  const end = endOf(list);
+  let mark = startOf(list);
+  for (let passed: u32 = 0; mark < end; passed++) {
+    const next = Bytes.find(mark + 1, end, CELL_MARK);
+    if (passed === index) return spanBetween(mark + 1, next);
+    mark = next;
+  }
+  return NULL_CELL;
+}

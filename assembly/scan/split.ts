@@ -1,0 +1,89 @@
+// Splits text into rows and fields, a block of 64 bytes at a step, with no branch on any single byte.
+// It always starts at the start of a row, so nothing is carried between calls: a row cut by the end of the text is
+// scanned again when more has come.
+import { FAULT_UNCLOSED_QUOTE, FAULT_WIDE_ROW } from '../../src/kernel/constants';
+import { CR, CRLF, LF, QUOTE } from '../ascii';
+import { BATCH_FIELDS, BLOCK_BYTES, FIELD_ENDS, ROW_BYTES, ROWS, Row, rowAt, window } from './batch';
+import { Block, bitsBelowLowest, runawayQuotes, withoutStrayQuotes } from './block';
+import { Reader } from './reader';
+
+/**
+ * Fills `start`, `fieldEnds` and `line` of the rows from the cursor on, and of the row after them, and gives their
+ * number: about `wanted` if there are that many. With none, `window.fault` may say why.
+ */
+export function splitRows(reader: Reader, wanted: u32): u32 {
+  const delimiterLanes = i8x16.splat(<i8>reader.delimiter);
+  const lfLanes = i8x16.splat(<i8>LF);
+  const crLanes = i8x16.splat(<i8>CR);
+  const quoteLanes = i8x16.splat(<i8>QUOTE);
+  const end = window.end;
+  const rowLimit = ROWS + wanted * ROW_BYTES;
+  const fieldLimit = FIELD_ENDS + BATCH_FIELDS * 4;
+
+  let row = ROWS;
+  let fieldEnds = FIELD_ENDS;
+  let line = window.line;
+  // What the block before ended in: all ones inside quotes; 1 after a closing quote; 1 after a CR.
+  let wasInside: u64 = 0;
+  let justClosed: u64 = 0;
+  let afterCr: u64 = 0;
+  let runaway: u64 = 0;
+  rowAt(0).start = window.cursor;
+  rowAt(0).fieldEnds = fieldEnds;
+  rowAt(0).line = line;
+
+  for (let block = window.cursor; block < end && row < rowLimit && fieldEnds < fieldLimit; block += BLOCK_BYTES) {
+    const a = v128.load(block, 0);
+    const b = v128.load(block, 16);
+    const c = v128.load(block, 32);
+    const d = v128.load(block, 48);
+    const delimiters = Block.maskOf(a, b, c, d, delimiterLanes);
+    const lfs = Block.maskOf(a, b, c, d, lfLanes);
+    const crs: u64 = Block.holds(a, b, c, d, crLanes) ? Block.maskOf(a, b, c, d, crLanes) : 0;
+    const lineEnds = crs | (lfs & ~((crs << 1) | afterCr));
+    afterCr = crs >> 63;
+    let separators = delimiters | lineEnds;
+
+    if ((wasInside | justClosed) !== 0 || (Block.holds(a, b, c, d, quoteLanes) && reader.hasQuotes)) {
+      const boundaries = delimiters | lfs | crs;
+      let quotes = Block.maskOf(a, b, c, d, quoteLanes);
+      let inside = Block.insideOf(quotes) ^ wasInside;
+      const mayOpen = ((boundaries | quotes) << 1) | justClosed | <u64>reader.startsField(block);
+      if (quotes & inside & ~mayOpen) {
+        quotes = withoutStrayQuotes(reader, block, quotes, wasInside !== 0, justClosed);
+        inside = Block.insideOf(quotes) ^ wasInside;
+      }
+      separators &= ~inside;
+      const closing = quotes & ~inside;
+      const trailers = ((closing << 1) | justClosed) & ~(boundaries | quotes);
+      if (trailers) {
+        const lastSeparator = fieldEnds === FIELD_ENDS ? window.cursor - 1 : load<usize>(fieldEnds - 4);
+        runaway = runawayQuotes(block, trailers, separators, lastSeparator);
+        if (runaway && block + <usize>ctz(runaway) >= end) runaway = 0;
+        separators &= bitsBelowLowest(runaway);
+      }
+      wasInside = <u64>(<i64>inside >> 63);
+      justClosed = closing >> 63;
+    }
+
+    Block.flatten(fieldEnds, block, separators);
+    for (let rowEnds = separators & lineEnds; rowEnds; rowEnds &= rowEnds - 1) {
+      const upToEnd = rowEnds ^ (rowEnds - 1);
+      const rowEnd = block + <usize>ctz(rowEnds);
+      row += ROW_BYTES;
+      const next = changetype<Row>(row);
+      next.start = rowEnd + 1 + <usize>(<u32>load<u16>(rowEnd) === CRLF);
+      next.fieldEnds = fieldEnds + ((<usize>popcnt(separators & upToEnd)) << 2);
+      next.line = line + <u32>popcnt(lineEnds & upToEnd);
+    }
+    fieldEnds += (<usize>popcnt(separators)) << 2;
+    line += <u32>popcnt(lineEnds);
+    if (runaway) break;
+  }
+
+  if (row === ROWS) {
+    if (fieldEnds >= fieldLimit) window.fault = FAULT_WIDE_ROW;
+    else if (runaway || (wasInside && window.isLast)) window.fault = FAULT_UNCLOSED_QUOTE;
+  }
+  return <u32>(row - ROWS) / ROW_BYTES;
+}

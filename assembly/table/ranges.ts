@@ -1,0 +1,159 @@
+// The index for range lookups. The bounds of all rows with one key cut the line into segments, and each segment is
+// given the first row that covers it. A search is then one hash probe and one binary search, however rows overlap.
+//
+// Intervals are half-open over sortable bytes: an inclusive upper bound gets a zero byte, which makes it the very
+// next value.
+import { appendSortable, Form } from '../key/form';
+import { Buffer } from '../memory/buffer';
+import { allocate, allocateZeroed, release } from '../memory/heap';
+import { Bytes, cellAt, NULL_CELL, Span } from '../memory/span';
+import { Entry } from './entry';
+import { findOrAddEntry, newTable, Table } from './table';
+
+const ABOVE_ALL: u32 = 0xff;
+const POINT_BYTES: u32 = 16;
+
+const bounds = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
+const lowerBound = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
+
+/** The start of a segment. */
+@unmanaged
+class Point {
+  value: Span;
+  entry: Entry | null;
+  /** While painting: how many points on to look for a segment that has no row yet. */
+  skip: u32;
+}
+
+/** The values of an entry in `groups`. */
+@unmanaged
+class Group {
+  points: usize;
+  pointCount: u32;
+}
+
+@unmanaged
+export class Ranges {
+  groups!: Table;
+  /** One entry for each row, in order: the bounds as key and values, and its Group as `line`. */
+  intervals!: Table;
+  points: usize;
+  bytes: usize;
+}
+
+/** The lower bound, or the first value past the upper one. It lasts until the next call. */
+export function boundOf(form: Form, cell: Span, isUpper: bool, isExclusive: bool): Span {
+  bounds.clear();
+  appendSortable(form, bounds, cell);
+  if (isUpper && !bounds.length) bounds.appendByte(ABOVE_ALL);
+  else if (isUpper && !isExclusive) bounds.appendByte(0);
+  return bounds.contents;
+}
+
+function pointAt(points: usize, index: u32): Point {
+  return changetype<Point>(points + index * POINT_BYTES);
+}
+
+function countUpTo(group: Group, value: Span): u32 {
+  let low: u32 = 0;
+  let high = group.pointCount;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (Bytes.isBefore(value, pointAt(group.points, middle).value)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** A merge sort, which is one comparison a point where the file is in order already. */
+function sortPoints(points: usize, count: u32, spare: usize): void {
+  if (count < 2) return;
+  const half = count >> 1;
+  sortPoints(points, half, spare);
+  sortPoints(points + half * POINT_BYTES, count - half, spare);
+  if (!Bytes.isBefore(pointAt(points, half).value, pointAt(points, half - 1).value)) return;
+  memory.copy(spare, points, half * POINT_BYTES);
+  for (let left: u32 = 0, right = half, next: u32 = 0; left < half; next++) {
+    const takesRight = right < count && Bytes.isBefore(pointAt(points, right).value, pointAt(spare, left).value);
+    pointAt(points, next).value = takesRight ? pointAt(points, right++).value : pointAt(spare, left++).value;
+  }
+}
+
+function firstUnpainted(points: usize, start: u32): u32 {
+  let index = start;
+  for (let point = pointAt(points, index); point.skip; point = pointAt(points, index)) {
+    point.skip += pointAt(points, index + point.skip).skip;
+    index += point.skip;
+  }
+  return index;
+}
+
+function paint(interval: Entry, row: Entry): void {
+  const group = changetype<Group>(interval.line);
+  const end = countUpTo(group, interval.values) - 1;
+  let index = firstUnpainted(group.points, countUpTo(group, interval.key) - 1);
+  for (; index < end; index = firstUnpainted(group.points, index)) {
+    pointAt(group.points, index).entry = row;
+    pointAt(group.points, index).skip = 1;
+  }
+}
+
+function addInterval(ranges: Ranges, row: Entry, form: Form, fromPart: u32, toExclusive: bool): void {
+  const group = changetype<Group>(findOrAddEntry(ranges.groups, row.key, <u32>offsetof<Group>(), 0).valuesStart);
+  group.pointCount += 2;
+  lowerBound.clear();
+  lowerBound.append(boundOf(form, cellAt(row.original, fromPart), false, false));
+  const high = boundOf(form, cellAt(row.original, fromPart + 1), true, toExclusive);
+  ranges.intervals.add(lowerBound.contents, high, NULL_CELL, changetype<u32>(group));
+}
+
+function placePoints(ranges: Ranges): void {
+  let next = ranges.points;
+  for (let entry = ranges.groups.first; entry; entry = entry!.next) {
+    const group = changetype<Group>(entry.valuesStart);
+    group.points = next;
+    next += group.pointCount * POINT_BYTES;
+    group.pointCount = 0;
+  }
+  for (let interval = ranges.intervals.first; interval; interval = interval!.next) {
+    const group = changetype<Group>(interval.line);
+    pointAt(group.points, group.pointCount++).value = interval.key;
+    pointAt(group.points, group.pointCount++).value = interval.values;
+  }
+}
+
+/** Each row's `original` holds its bounds from `fromPart` on. They were checked when the row was loaded. */
+export function newRanges(rows: Table, form: Form, fromPart: u32, toExclusive: bool, lastWins: bool): Ranges {
+  const ranges = changetype<Ranges>(allocateZeroed(offsetof<Ranges>()));
+  ranges.groups = newTable();
+  ranges.intervals = newTable();
+  for (let row = rows.first; row; row = row!.next) addInterval(ranges, row, form, fromPart, toExclusive);
+  const count = rows.entryCount;
+  ranges.points = allocateZeroed(2 * count * POINT_BYTES);
+  ranges.bytes = ranges.groups.bytes + ranges.intervals.bytes + 2 * count * POINT_BYTES;
+  placePoints(ranges);
+
+  const spare = allocate(count * POINT_BYTES);
+  for (let entry = ranges.groups.first; entry; entry = entry!.next) {
+    const group = changetype<Group>(entry.valuesStart);
+    sortPoints(group.points, group.pointCount, spare);
+  }
+  // Entries link only forwards, so list them, in the order in which they win.
+  let interval: Entry | null = ranges.intervals.first;
+  let listed: u32 = 0;
+  for (let row = rows.first; row && interval; row = row!.next, interval = interval!.next, listed++) {
+    const place = spare + (lastWins ? count - 1 - listed : listed) * 8;
+    store<Entry>(place, interval);
+    store<Entry>(place, row, 4);
+  }
+  for (let place = spare; place < spare + count * 8; place += 8) paint(load<Entry>(place), load<Entry>(place, 4));
+  release(spare);
+  return ranges;
+}
+
+/** `groupEntry` is what `ranges.groups` holds for the key. */
+export function findInRange(groupEntry: Entry, value: Span): Entry | null {
+  const group = changetype<Group>(groupEntry.valuesStart);
+  const count = countUpTo(group, value);
+  return count ? pointAt(group.points, count - 1).entry : null;
+}
