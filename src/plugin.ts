@@ -1,4 +1,6 @@
 import type { Format } from './formats/format.ts';
+import type { ByteSource } from './io/byte-source.ts';
+import type { Sink } from './io/sink.ts';
 import type { FileOptions, Reference } from './job/schema.ts';
 import type { Rows } from './rows.ts';
 import type { KeyStore } from './sources/key-store.ts';
@@ -14,10 +16,22 @@ export interface PluginContext {
   signal?: AbortSignal;
 }
 
+/** A file system, where the runtime has one. */
+export interface Files {
+  exists(path: string): Promise<boolean>;
+  open(path: string): Promise<ByteSource>;
+  create(path: string): Promise<Sink>;
+}
+
 /** What `use` takes. Get one from an entry point such as `rowmatch/duckdb`; its members are not a public interface. */
 export interface Plugin {
+  files?: Files;
   format?: Format;
   /** Opens a reference with `sql` or `database`, or gives undefined if it is not this plugin's kind. */
   openSource?(reference: Reference, context: PluginContext): Promise<OpenedSource | undefined>;
   openStore?(): Promise<KeyStore>;
+}
+
+export function filesOf(use: Plugin[]): Files | undefined {
+  return use.find((plugin) => plugin.files)?.files;
 }

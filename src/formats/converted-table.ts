@@ -1,0 +1,62 @@
+import type { Origin } from '../errors.ts';
+import { Backlog } from '../io/backlog.ts';
+import { encodeText } from '../kernel/cells.ts';
+import type { Cell } from '../rows.ts';
+import { CONVERTED, convertRow } from './converted.ts';
+import type { FormatRows } from './format.ts';
+import type { OpenTable } from './table.ts';
+
+/** Rows from a format, a source or objects. */
+export function convertedTable(
+  rows: FormatRows,
+  request: { origin: Origin; signal: AbortSignal },
+  nullTexts?: string[],
+): OpenTable {
+  const { columns, batches, isGrid } = rows;
+  const { origin, signal } = request;
+  const iterator = Symbol.asyncIterator in batches ? batches[Symbol.asyncIterator]() : batches[Symbol.iterator]();
+  let nextLine = rows.firstLine ?? 1;
+  let heldBlanks = '';
+  let heldCount = 0;
+
+  /** As in text, a blank row is a row only where it is a gap in a single column. */
+  function convertGridRow(cells: Cell[], line: number): string {
+    const width = Math.max(columns.length, cells.findLastIndex(Boolean) + 1);
+    const row = convertRow(
+      Array.from({ length: width }, (_, at) => cells[at] || (nullTexts ? '' : null)),
+      width,
+      line,
+    );
+    if (cells.some((cell) => cell?.trim())) {
+      const text = heldBlanks + row;
+      table.blankLines -= heldCount;
+      [heldBlanks, heldCount] = ['', 0];
+      return text;
+    }
+    table.blankLines++;
+    if (columns.length === 1) [heldBlanks, heldCount] = [heldBlanks + row, heldCount + 1];
+    return '';
+  }
+
+  async function read(): Promise<Uint8Array | undefined> {
+    const { done, value: batch } = await iterator.next();
+    if (done) return undefined;
+    const lines = rows.lines?.();
+    let text = '';
+    for (let at = 0; at < batch.length; at++) {
+      const line = lines?.[at] ?? nextLine++;
+      text += isGrid ? convertGridRow(batch[at], line) : convertRow(batch[at], columns.length, line);
+    }
+    return encodeText(text);
+  }
+
+  const table: OpenTable = {
+    ...{ origin, columns, hasSchema: rows.hasSchema, line: nextLine, blankLines: 0, warnings: [] },
+    dialect: { ...CONVERTED, nullTexts },
+    backlog: new Backlog(read, signal),
+    position: () => ({ bytes: 0 }),
+    // Not awaited: a generator's `return` waits for a `next` that may be stuck.
+    close: async () => void Promise.resolve(iterator.return?.()).catch(() => {}),
+  };
+  return table;
+}

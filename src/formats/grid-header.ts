@@ -1,0 +1,34 @@
+import { errorAt, type Origin } from '../errors.ts';
+import type { FileOptions } from '../job/schema.ts';
+import type { Cell } from '../rows.ts';
+import { chooseHeader, filledCount, HEADER_SEARCH_LINES } from './choose-header.ts';
+import type { ReadRequest } from './format.ts';
+
+export function findGridHeader(
+  rows: Cell[][],
+  options: FileOptions,
+  names: string[],
+  origin: Origin,
+): ReturnType<ReadRequest['findHeader']> {
+  const { skipLines, columns } = options;
+  if (columns) return { names: columns, firstRow: skipLines ?? 0 };
+  const lines = rows
+    .slice(0, (skipLines ?? 0) + 2 * HEADER_SEARCH_LINES)
+    .map((cells, index) => ({
+      index,
+      fields: cells.slice(0, cells.findLastIndex(Boolean) + 1).map((cell) => cell ?? ''),
+    }))
+    .filter(({ index, fields }) => index >= (skipLines ?? 0) && filledCount(fields) > 0);
+  // A sheet does not store the empty cells at the end of a row, so a narrower row is no sign of anything.
+  const candidates = lines.map((line, at) => ({
+    ...line,
+    below: () => lines[at + 1] && { ...lines[at + 1], isAsWide: lines[at + 1].fields.length <= line.fields.length },
+  }));
+  const searched = candidates.slice(0, skipLines === undefined ? HEADER_SEARCH_LINES : 1);
+  const header = chooseHeader(
+    searched.map((candidate) => [candidate]),
+    names,
+  );
+  if (!header) throw errorAt('empty_file', origin, 'there is no header, and no row. Check the file and its `sheet`.');
+  return { names: header.fields, firstRow: header.index + 1 };
+}

@@ -1,0 +1,136 @@
+import { nameOf, type Origin, RowmatchError, wrapError } from '../errors.ts';
+import { Backlog } from '../io/backlog.ts';
+import { type ByteSource, chunksOf, gunzipped, openBytes } from '../io/byte-source.ts';
+import { untilAborted } from '../io/cancel.ts';
+import type { FileOptions } from '../job/schema.ts';
+import { MAX_COLUMNS } from '../kernel/constants.ts';
+import type { Kernel } from '../kernel/kernel.ts';
+import { filesOf, type Plugin } from '../plugin.ts';
+import type { Warning } from '../report.ts';
+import type { Cell } from '../rows.ts';
+import { counted } from '../wording.ts';
+import { convertedTable } from './converted-table.ts';
+import { readHead } from './delimited/head.ts';
+import { encodingName, transcode } from './delimited/transcode.ts';
+import type { FormatName, FormatRows, ReadRequest } from './format.ts';
+import { findFormat, formatOfPath } from './format-names.ts';
+import { findGridHeader } from './grid-header.ts';
+import { type Row, readArrays, readObjects } from './objects.ts';
+import type { OpenTable } from './table.ts';
+
+export interface TableRequest extends Pick<ReadRequest, 'origin' | 'named' | 'isNeeded' | 'output'> {
+  kernel: Kernel;
+  use: Plugin[];
+  signal: AbortSignal;
+  /** The names that the header should hold, and those of them that are keys. */
+  headerNames: string[];
+  keyNames: string[];
+}
+
+export const BOM = Uint8Array.of(0xef, 0xbb, 0xbf);
+
+/** Without its query or credentials, which may be secret. */
+export function fileNameOf({ file, url, data }: FileOptions): string | undefined {
+  return (
+    file ?? url?.replace(/[?#].*/s, '').replace(/\/\/[^/]*@/, '//') ?? (data as { name?: string } | undefined)?.name
+  );
+}
+
+export function formatOfFile(options: FileOptions): FormatName {
+  return options.format ?? formatOfPath(fileNameOf(options)) ?? 'csv';
+}
+
+function skippedWarning(count: number, origin: Origin): Warning[] {
+  const message = `Skipped ${counted(count, 'line')} above the header of ${nameOf(origin)}. Set \`skipLines\` to choose the header.`;
+  return count > 0 ? [{ code: 'skipped_lines', message }] : [];
+}
+
+function nullTextsOf({ nullText }: FileOptions): string[] | undefined {
+  return nullText === undefined ? undefined : [nullText].flat();
+}
+
+type Body = Omit<OpenTable, 'position'>;
+
+async function openDelimited(source: ByteSource, options: FileOptions, request: TableRequest): Promise<Body> {
+  const { kernel, origin, signal } = request;
+  // A string is text already, whatever its file once was.
+  const isText = typeof options.data === 'string';
+  const encoding = options.encoding && encodingName(options.encoding, origin);
+  const isTranscoded = !!encoding && encoding !== 'utf-8';
+  const backlog = new Backlog(isTranscoded && !isText ? transcode(source, encoding) : source.read, signal);
+  while (backlog.length < BOM.length && !backlog.isLast) await backlog.pull();
+  const startsWithBom = BOM.every((byte, at) => backlog.peek()[at] === byte);
+  if (startsWithBom) backlog.drop(BOM.length);
+
+  const head = await readHead({ kernel, backlog, options, names: request.headerNames, origin });
+  backlog.drop(head.body.offset);
+  return {
+    origin,
+    columns: head.names.map((name) => ({ name })),
+    dialect: { ...head.dialect, nullTexts: nullTextsOf(options) },
+    backlog,
+    line: head.body.line,
+    text: { headerBytes: head.headerBytes, lineEnd: head.lineEnd, hasBom: startsWithBom || isTranscoded, encoding },
+    blankLines: 0,
+    warnings: skippedWarning(head.skippedLines, origin),
+    close: async () => {},
+  };
+}
+
+async function openConverted(
+  read: (request: ReadRequest) => FormatRows | Promise<FormatRows>,
+  options: FileOptions,
+  request: TableRequest,
+): Promise<OpenTable> {
+  let skippedLines = 0;
+  function findHeader(firstRows: Cell[][]): ReturnType<ReadRequest['findHeader']> {
+    const header = findGridHeader(firstRows, options, request.headerNames, request.origin);
+    if (!options.columns) skippedLines = header.firstRow - 1 - (options.skipLines ?? 0);
+    return header;
+  }
+  const { origin, named, isNeeded, output } = request;
+  const reading = (async () => read({ origin, named, isNeeded, output, sheet: options.sheet, findHeader }))();
+  const rows = await untilAborted(reading, request.signal).catch((cause) => {
+    throw wrapError(cause, 'invalid_file', `Cannot read ${nameOf(origin)}`, origin);
+  });
+  return Object.assign(convertedTable(rows, request, nullTextsOf(options)), {
+    warnings: skippedWarning(skippedLines, origin),
+  });
+}
+
+export async function openTable(options: FileOptions, unnamed: TableRequest): Promise<OpenTable> {
+  const request = { ...unnamed, origin: { ...unnamed.origin, file: fileNameOf(options) } };
+  const { origin, use, signal } = request;
+  const { data } = options;
+  if (Array.isArray(data)) {
+    const isGrid = Array.isArray(data[0]);
+    const read = (reading: ReadRequest): FormatRows =>
+      isGrid ? readArrays(data as unknown[][], reading) : readObjects(data as Row[], reading, request.keyNames);
+    return openConverted(read, options, request);
+  }
+
+  const formatName = formatOfFile(options);
+  const format = formatName === 'csv' ? undefined : findFormat(formatName, use);
+  const bytes = await openBytes(options, { files: filesOf(use), origin, signal });
+  const source = (options.gzip ?? /\.gz$/i.test(origin.file ?? '')) ? gunzipped(bytes, origin) : bytes;
+  try {
+    const table = format
+      ? await openConverted((reading) => format.read(chunksOf(source), reading), options, request)
+      : await openDelimited(source, options, request);
+    if (table.columns.length > MAX_COLUMNS) {
+      throw new RowmatchError(
+        'limit_exceeded',
+        `There are more than ${counted(MAX_COLUMNS, 'column')} in ${nameOf(origin)}.`,
+        origin,
+      );
+    }
+    const closeTable = table.close;
+    return Object.assign(table, {
+      position: () => ({ bytes: bytes.bytesRead, totalBytes: bytes.totalBytes }),
+      close: () => closeTable().then(source.close),
+    });
+  } catch (error) {
+    await source.close();
+    throw error;
+  }
+}

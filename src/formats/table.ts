@@ -1,0 +1,24 @@
+import type { Origin } from '../errors.ts';
+import type { Backlog } from '../io/backlog.ts';
+import type { Progress, Warning } from '../report.ts';
+import type { Dialect } from './delimited/dialect.ts';
+import type { FormatColumn } from './format.ts';
+
+/** Any input or reference, once its header is read: named columns, and UTF-8 delimited text for the kernel to scan. */
+export interface OpenTable {
+  origin: Origin;
+  columns: FormatColumn[];
+  /** Whether keys must follow the types of the columns. */
+  hasSchema?: boolean;
+  dialect: Dialect;
+  backlog: Backlog;
+  /** The line at which the backlog starts. */
+  line: number;
+  /** What an output of delimited text keeps from an input of the same. */
+  text?: { headerBytes?: Uint8Array; lineEnd: string; hasBom: boolean; encoding?: string };
+  blankLines: number;
+  shortRows?: { count: number; firstLine: number };
+  warnings: Warning[];
+  position(): Pick<Progress, 'bytes' | 'totalBytes'>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,11 @@
+export { type CompareOptions, compareRules } from './compare/compare-rules.ts';
+export type { Comparison } from './compare/comparison.ts';
+export { createLookup, type Lookup } from './create-lookup.ts';
+export type { LoadOptions } from './engine.ts';
+export { type ErrorCode, RowmatchError } from './errors.ts';
+export type { FileOptions, Job, LookupOptions, OutputOptions, Reference, Rule } from './job/schema.ts';
+export type { Plugin } from './plugin.ts';
+export { type Preview, preview } from './preview.ts';
+export type { Progress, Report } from './report.ts';
+export type { RunOptions } from './run/run.ts';
+export type { Source } from './sources/source.ts';

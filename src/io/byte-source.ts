@@ -1,0 +1,108 @@
+import { invalidJob, nameOf, type Origin, RowmatchError, wrapError } from '../errors.ts';
+import type { Data, FileOptions } from '../job/schema.ts';
+import { encodeText } from '../kernel/cells.ts';
+import type { Files } from '../plugin.ts';
+
+export interface ByteSource {
+  /** The next chunk, which is only lent until the call after it; undefined at the end. */
+  read(): Promise<Uint8Array | undefined>;
+  /** Also ends a read that is waiting. */
+  close(): Promise<void>;
+  totalBytes?: number;
+}
+
+export type ByteData = Exclude<Data, object[]>;
+
+/** So that a large buffer is converted, and progress is shown, a piece at a time. */
+const PIECE_BYTES = 1 << 20;
+
+function fromBytes(bytes: Uint8Array): ByteSource {
+  let at = 0;
+  return {
+    totalBytes: bytes.length,
+    async read() {
+      at += PIECE_BYTES;
+      return at - PIECE_BYTES < bytes.length ? bytes.subarray(at - PIECE_BYTES, at) : undefined;
+    },
+    async close() {},
+  };
+}
+
+export function fromStream(stream: ReadableStream<Uint8Array>, totalBytes?: number): ByteSource {
+  const reader = stream.getReader();
+  return {
+    totalBytes,
+    async read() {
+      const { value } = await reader.read();
+      if (value === undefined || ArrayBuffer.isView(value)) return value;
+      throw invalidJob('A stream given as `data` must carry bytes. Pipe text through a TextEncoderStream.');
+    },
+    // Not awaited: cancelling one branch of a tee waits for the other.
+    close: async () => void reader.cancel().catch(() => {}),
+  };
+}
+
+export function fromData(data: ByteData): ByteSource {
+  if (typeof data === 'string') return fromBytes(encodeText(data));
+  if (data instanceof Blob) return fromStream(data.stream(), data.size);
+  if (data instanceof ReadableStream) return fromStream(data);
+  if (data instanceof ArrayBuffer) return fromBytes(new Uint8Array(data));
+  if (ArrayBuffer.isView(data)) return fromBytes(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+  if (!data.ok) throw new Error(`the server answered with status ${data.status}`);
+  return data.body ? fromStream(data.body) : fromBytes(new Uint8Array(0));
+}
+
+/** Copies of the chunks, for a reader that keeps them. */
+export async function* chunksOf(source: ByteSource): AsyncGenerator<Uint8Array<ArrayBuffer>> {
+  for (let chunk = await source.read(); chunk; chunk = await source.read()) yield new Uint8Array(chunk);
+}
+
+export function gunzipped(source: ByteSource, origin: Origin): ByteSource {
+  const chunks = chunksOf(source);
+  const compressed = new ReadableStream<Uint8Array<ArrayBuffer>>({
+    async pull(controller) {
+      const { value } = await chunks.next();
+      if (value) controller.enqueue(value);
+      else controller.close();
+    },
+  });
+  const plain = fromStream(compressed.pipeThrough(new DecompressionStream('gzip')));
+  return {
+    read: () =>
+      plain.read().catch((cause) => {
+        throw wrapError(cause, 'invalid_file', `The gzip data of ${nameOf(origin)} is damaged`, origin);
+      }),
+    close: () => plain.close().then(source.close),
+  };
+}
+
+export function requireFiles(files: Files | undefined, path: string): Files {
+  if (files) return files;
+  throw invalidJob(`The path ${path} can be used only through rowmatch/node. Here, pass a stream or \`data\`.`);
+}
+
+/** Every failure, now or in a later read, is an `io_failed` that names the file. */
+export async function openBytes(
+  { file, url, data }: Pick<FileOptions, 'file' | 'url' | 'data'>,
+  { files, origin, signal }: { files?: Files; origin: Origin; signal: AbortSignal },
+): Promise<ByteSource & { bytesRead: number }> {
+  const fail = (cause: unknown): never => {
+    throw wrapError(cause, 'io_failed', `Cannot read ${nameOf(origin)}`, origin);
+  };
+  if ([file, url, data].filter((place) => place !== undefined).length !== 1) {
+    throw new RowmatchError('invalid_job', `Give exactly one of file, url and data for ${nameOf(origin)}.`, origin);
+  }
+  const open = async (): Promise<ByteSource> =>
+    file ? requireFiles(files, file).open(file) : fromData(url ? await fetch(url, { signal }) : (data as ByteData));
+  const source = await open().catch(fail);
+  const counting = {
+    ...source,
+    bytesRead: 0,
+    async read(): Promise<Uint8Array | undefined> {
+      const chunk = await source.read().catch(fail);
+      counting.bytesRead += chunk?.length ?? 0;
+      return chunk;
+    },
+  };
+  return counting;
+}

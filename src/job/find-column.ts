@@ -1,0 +1,35 @@
+import { nameOf, type Origin, RowmatchError } from '../errors.ts';
+import { didYouMean, quote, quoteAll } from '../wording.ts';
+
+/** Column names are the same apart from case and surrounding spaces. */
+export function looseName(name: string): string {
+  return name.trim().toLowerCase();
+}
+
+/** The places of the exact name, or else of the names that are loosely the same. */
+export function placesOf(wanted: string, names: (string | undefined)[]): number[] {
+  const placesWhere = (isIt: (name: string) => boolean): number[] =>
+    names.flatMap((name, index) => (name !== undefined && isIt(name) ? [index] : []));
+  const exact = placesWhere((name) => name === wanted);
+  return exact.length > 0 ? exact : placesWhere((name) => looseName(name) === looseName(wanted));
+}
+
+/** `names` has a gap for each column that cannot be chosen. */
+export function findColumn(wanted: string, names: (string | undefined)[], origin: Origin): number {
+  const places = placesOf(wanted, names);
+  if (places.length === 1) return places[0];
+  const details = { ...origin, column: wanted };
+  if (places.length > 1) {
+    const numbers = places.map((place) => place + 1).join(' and ');
+    const message = `${quote(wanted)} names more than one column of ${nameOf(origin)}: numbers ${numbers}.`;
+    throw new RowmatchError(
+      'ambiguous_column',
+      `${message} Rename one, or give all the names with \`columns\` and \`skipLines\`.`,
+      details,
+    );
+  }
+  const found = names.filter((name) => name !== undefined);
+  const cure = didYouMean(wanted, found) || ' If those are not its names, set `delimiter`, `skipLines` or `columns`.';
+  const message = `There is no column ${quote(wanted)} in ${nameOf(origin)}, which has ${quoteAll(found) || 'none'}.`;
+  throw new RowmatchError('unknown_column', message + cure, details);
+}

@@ -1,0 +1,169 @@
+// Resolves every default of a job's lookups, and refuses what cannot work, before anything is read.
+import { keyForm } from '../compare/key-form.ts';
+import { type ResolvedRule, resolveRule } from '../compare/rules.ts';
+import { invalidJob, type Origin, RowmatchError } from '../errors.ts';
+import { MAX_KEY_COLUMNS, MAX_LOOKUPS } from '../kernel/constants.ts';
+import type { KeyType } from '../rows.ts';
+import { quote } from '../wording.ts';
+import type { AddOptions, FallbackOptions, KeyOptions, LookupOptions, Reference, Rule } from './schema.ts';
+
+export type CacheMode = 'full' | 'partial' | 'none';
+
+export interface CachePlan {
+  mode: CacheMode;
+  sizeBytes: number;
+  missPercent: number;
+  ttlSeconds: number | undefined;
+  batchSize: number;
+}
+
+export interface KeyPlan {
+  input: string;
+  reference: string;
+  type?: KeyType;
+  rule: ResolvedRule;
+  inputFormat?: string;
+  referenceFormat?: string;
+}
+
+/** A lookup, or one of its fallbacks. */
+export interface LevelPlan extends Pick<FallbackOptions, 'range' | 'onlyKeys' | 'keyQuery'> {
+  name: string;
+  origin: Origin;
+  reference: Reference;
+  keys: KeyPlan[];
+  /** Absent where every other named column is added. */
+  add?: AddOptions[];
+  duplicates: 'first' | 'last' | 'fail';
+  cache: CachePlan;
+  rule: ResolvedRule;
+  nullsMatch: boolean;
+  /** The source is asked for each key and does the comparing. */
+  isLive: boolean;
+}
+
+export interface LookupPlan extends Pick<LookupOptions, 'matchedColumn' | 'keyCounts'> {
+  name: string;
+  noMatch: NonNullable<LookupOptions['noMatch']>;
+  levels: LevelPlan[];
+}
+
+const MEGABYTE = 2 ** 20;
+const DEFAULT_SIZE_MB = { full: 2048, partial: 25, none: 0 };
+const DEFAULT_BATCH_SIZE = 65_536;
+
+function checkReference(reference: Reference, lookup: string): void {
+  const fail = (problem: string): never => {
+    throw invalidJob(`The \`reference\` of ${lookup} ${problem}.`, { lookup });
+  };
+  const { file, url, data, cacheFile, database, tables, table, sql } = reference;
+  const places = [file, url, data, cacheFile, database ?? sql].filter((place) => place !== undefined);
+  if (places.length !== 1) fail('needs exactly one of file, url, data, sql, database and cacheFile');
+  if (tables && (!sql || database)) fail('has tables, which go with sql and no database');
+  if (table && (!database || sql)) fail('has a table, which goes with a database and no sql');
+}
+
+function planCache(cache: FallbackOptions['cache']): CachePlan {
+  const options = typeof cache === 'string' ? { mode: cache } : (cache ?? {});
+  const { mode = 'full', missPercent = 0, ttlSeconds, batchSize = DEFAULT_BATCH_SIZE } = options;
+  return { mode, sizeBytes: (options.sizeMB ?? DEFAULT_SIZE_MB[mode]) * MEGABYTE, missPercent, ttlSeconds, batchSize };
+}
+
+export function keyOptions(key: string | KeyOptions): KeyOptions & { reference: string } {
+  return typeof key === 'string' ? { input: key, reference: key } : { ...key, reference: key.reference ?? key.input };
+}
+
+function checkLevel(level: LevelPlan, options: FallbackOptions): void {
+  const { name, keys, range, cache, reference, isLive } = level;
+  const refuseIf = (isWrong: unknown, problem: string): void => {
+    if (isWrong) throw invalidJob(`In ${name}, ${problem}.`, { lookup: name });
+  };
+  if (keys.length > MAX_KEY_COLUMNS) {
+    throw new RowmatchError('limit_exceeded', `A key may have at most ${MAX_KEY_COLUMNS} columns.`, { lookup: name });
+  }
+  const isFull = cache.mode === 'full';
+  refuseIf(!keys.length && !range && !level.keyQuery, '`on` must name at least one key column');
+  refuseIf(reference.cacheFile && !isFull, 'a cache file works only with `cache: "full"`');
+  refuseIf(level.onlyKeys && (!isFull || reference.cacheFile), '`onlyKeys` needs `cache: "full"` and no cache file');
+  refuseIf(level.keyQuery && isFull, '`keyQuery` needs `cache: "partial"` or `cache: "none"`');
+  refuseIf(
+    level.keyQuery && !reference.database && !reference.sql,
+    '`keyQuery` needs a database or a query over files',
+  );
+  refuseIf(level.keyQuery && range, '`keyQuery` replaces `range`: write the range into the query');
+  refuseIf(range && level.duplicates === 'fail', '`duplicates: "fail"` does not apply to a range');
+  refuseIf(
+    isLive && options.nullKeys === 'match',
+    'a database finds no NULL key: `nullKeys: "match"` needs `cache: "full"`',
+  );
+  refuseIf(
+    !isLive && [level, ...keys].some(({ rule }) => rule.name === 'database'),
+    '`compare: "database"` needs a live source and `cache: "partial"` or `cache: "none"`',
+  );
+  for (const { column, as, replace, maxLength, onTruncate } of level.add ?? []) {
+    refuseIf(as && replace, `the added column ${quote(column)} cannot have both as and replace`);
+    refuseIf(
+      onTruncate && maxLength === undefined,
+      `the added column ${quote(column)} has onTruncate but no maxLength`,
+    );
+  }
+  for (const { type, inputFormat, referenceFormat } of range ? [...keys, range] : keys) {
+    if (type) for (const format of [inputFormat, referenceFormat]) keyForm(type, {}, format);
+  }
+}
+
+function planLevels(options: FallbackOptions & { reference: Reference }, name: string, parentRule?: Rule): LevelPlan[] {
+  const { reference, range, onlyKeys, keyQuery, duplicates = 'first' } = options;
+  checkReference(reference, name);
+  const cache = planCache(options.cache);
+  const isLive = cache.mode !== 'full' && (reference.database !== undefined || keyQuery !== undefined);
+  const modeRule = isLive ? 'database' : cache.mode === 'full' ? 'strict' : 'ci';
+  const compare = options.compare ?? (parentRule === 'database' ? undefined : parentRule) ?? modeRule;
+  const keys = (options.on ?? []).map(keyOptions).map((key) => ({ ...key, rule: resolveRule(key.compare ?? compare) }));
+  const isStrict = keys.every(({ rule }) => rule.name === 'strict');
+  const path = typeof reference.cacheFile === 'string' ? reference.cacheFile : reference.file;
+  const level: LevelPlan = {
+    ...{ name, reference, keys, duplicates, cache, isLive, range, onlyKeys, keyQuery },
+    origin: { source: 'reference', lookup: name, file: path },
+    add: options.add?.map((column) => (typeof column === 'string' ? { column } : column)),
+    rule: resolveRule(compare),
+    nullsMatch: !isLive && (options.nullKeys ? options.nullKeys === 'match' : isStrict),
+  };
+  checkLevel(level, options);
+  if (!options.fallback) return [level];
+
+  // The rule is handed down as resolved. `onlyKeys` is not, since it is what makes a level the hot one.
+  const stated = Object.entries(options.fallback).filter(([, value]) => value !== undefined);
+  const inherited = { ...options, compare: undefined, onlyKeys: undefined, fallback: undefined };
+  return [
+    level,
+    ...planLevels({ ...inherited, ...Object.fromEntries(stated) }, options.fallback.name ?? name, compare),
+  ];
+}
+
+export function planLookups(lookups: LookupOptions[]): LookupPlan[] {
+  if (lookups.length > MAX_LOOKUPS) {
+    throw new RowmatchError('limit_exceeded', `A job may have at most ${MAX_LOOKUPS} lookups.`);
+  }
+  const names = new Set<string>();
+  return lookups.map((options, index) => {
+    const { name = `lookup${index + 1}`, noMatch = 'fail', matchedColumn, keyCounts } = options;
+    if (names.has(name)) throw invalidJob(`Two lookups are named ${quote(name)}. Rename one.`, { lookup: name });
+    names.add(name);
+    return { name, noMatch, matchedColumn, keyCounts, levels: planLevels(options, name) };
+  });
+}
+
+/** The input columns that a level reads, in the order of the parts of its key. */
+export function inputNamesOf({ keys, range, keyQuery }: LevelPlan): string[] {
+  return keyQuery?.inputs ?? [...keys, ...(range ? [range] : [])].map(({ input }) => input);
+}
+
+/** The reference columns that a level names. */
+export function referenceNamesOf({ keys, range, add = [] }: LevelPlan): string[] {
+  return [
+    ...keys.map((key) => key.reference),
+    ...(range ? [range.from, range.to] : []),
+    ...add.map(({ column }) => column),
+  ];
+}

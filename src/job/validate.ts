@@ -1,0 +1,75 @@
+import * as v from 'valibot';
+import { invalidJob, RowmatchError } from '../errors.ts';
+import { didYouMean, quote, showInvisible } from '../wording.ts';
+
+const MAX_FALLBACK_LEVELS = 8;
+
+type Issue = v.BaseIssue<unknown>;
+type AnySchema = v.GenericSchema & {
+  entries?: Record<string, AnySchema>;
+  options?: AnySchema[];
+  wrapped?: AnySchema;
+  item?: AnySchema;
+  value?: AnySchema;
+  getter?(input: unknown): AnySchema;
+};
+
+/** The schemas of the objects that may stand at a path. */
+function objectsAt(schema: AnySchema | undefined, path: unknown[]): AnySchema[] {
+  if (!schema) return [];
+  if (schema.type === 'union') return schema.options?.flatMap((option) => objectsAt(option, path)) ?? [];
+  if (schema.wrapped || schema.getter) return objectsAt(schema.wrapped ?? schema.getter?.(undefined), path);
+  if (path.length === 0) return schema.entries ? [schema] : [];
+  return objectsAt(schema.item ?? schema.value ?? schema.entries?.[path[0] as string], path.slice(1));
+}
+
+/** A union reports every branch. The telling one is the branch that got past the kind of the value. */
+function deepest(issue: Issue, above: unknown[]): { issue: Issue; path: unknown[] } {
+  const path = [...above, ...(issue.path ?? []).map((item) => item.key)];
+  const inner = issue.issues?.find((branch) => branch.path || branch.kind === 'validation');
+  return inner ? deepest(inner, path) : { issue, path };
+}
+
+function placeOf(path: unknown[]): string {
+  const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`));
+  return showInvisible(steps.join('').replace(/^\./, ''));
+}
+
+function describe(schema: AnySchema, outer: Issue, root: string[]): string {
+  const { issue, path } = deepest(outer, []);
+  const place = placeOf([...root, ...path]) || 'The job';
+  if (issue.expected === 'never') {
+    const names = objectsAt(schema, path.slice(0, -1)).flatMap((object) => Object.keys(object.entries ?? {}));
+    return `${place} is not an option.${didYouMean(String(path.at(-1)), names) || ` Options here: ${names.join(', ')}.`}`;
+  }
+  if (issue.input === undefined) return `${place} is missing.`;
+  if (issue.kind === 'validation' || issue.type === 'custom') return `${place} ${issue.message}.`;
+  const expected = (issue.expected ?? '').replace(/[()]|unknown \| | \| unknown/g, '').replaceAll(' | ', ' or ');
+  const received = typeof issue.input === 'string' ? quote(issue.input) : issue.received;
+  return `${place} must be ${expected}, not ${received}.`;
+}
+
+/** Checked first, since the schema would follow a long or circular chain until the stack ran out. */
+function checkFallbackDepth(value: unknown): void {
+  type Nested = { lookups?: Nested; fallback?: Nested } | undefined;
+  for (const lookup of [(value as Nested)?.lookups ?? (value as Nested)].flat()) {
+    let depth = 0;
+    for (let level = lookup?.fallback; level; level = level.fallback) {
+      if (++depth <= MAX_FALLBACK_LEVELS) continue;
+      throw new RowmatchError(
+        'limit_exceeded',
+        `A lookup may have at most ${MAX_FALLBACK_LEVELS} levels of \`fallback\`.`,
+      );
+    }
+  }
+}
+
+/** `root` names the value in messages. */
+export function validate<S extends v.GenericSchema>(schema: S, value: unknown, ...root: string[]): v.InferOutput<S> {
+  checkFallbackDepth(value);
+  const result = v.safeParse(schema, value, { abortPipeEarly: true });
+  if (result.success) return result.output;
+  // A misspelt option also shows as a missing one; the misspelling says more.
+  const issue = result.issues.find((each) => each.expected === 'never') ?? result.issues[0];
+  throw invalidJob(describe(schema, issue, root));
+}

@@ -1,0 +1,41 @@
+import { type LoadOptions, withResources } from './engine.ts';
+import { warningsOf } from './formats/advance.ts';
+import { rowsOf } from './formats/table-rows.ts';
+import { type Reference, referenceSchema } from './job/schema.ts';
+import { validate } from './job/validate.ts';
+import { openReference, wantAll } from './reference/open-reference.ts';
+import type { Warning } from './report.ts';
+import type { Cell, Column } from './rows.ts';
+
+export interface PreviewOptions extends Pick<LoadOptions, 'use' | 'signal'> {
+  /** 200 by default. With 0, a query is checked and not run. */
+  rows?: number;
+}
+
+export interface Preview {
+  columns: Column[];
+  rows: Cell[][];
+  /** For delimited text. */
+  delimiter?: string;
+  warnings: Warning[];
+}
+
+const PREVIEW_ROWS = 200;
+
+/** The columns and first rows of a file, a query or a table. */
+export async function preview(table: Reference, options: PreviewOptions = {}): Promise<Preview> {
+  const reference = validate(referenceSchema, table, 'table');
+  const { close, ...shown } = await withResources(options, async (context) => {
+    const { table: open } = await openReference(reference, wantAll({}), context);
+    let rows: Cell[][] = [];
+    for await (const batch of rowsOf(context.kernel, open, options.rows ?? PREVIEW_ROWS)) rows = rows.concat(batch);
+    const columns = open.columns.map(({ name, type, scale }) => ({
+      name,
+      ...(type && { type }),
+      ...(scale !== undefined && { scale }),
+    }));
+    return { columns, rows, ...(open.text && { delimiter: open.dialect.delimiter }), warnings: warningsOf(open) };
+  });
+  await close();
+  return shown;
+}

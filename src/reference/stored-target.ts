@@ -1,0 +1,127 @@
+// Partial and no cache over a file. Its rows pass through the kernel, which folds their keys, into a key store.
+import { cacheFor } from '../caches/for-plan.ts';
+import type { Query } from '../caches/on-demand.ts';
+import { keyForm } from '../compare/key-form.ts';
+import { invalidJob } from '../errors.ts';
+import type { LevelPlan } from '../job/plan.ts';
+import { encodeCell, unpackCells } from '../kernel/cells.ts';
+import { CELL_MARK } from '../kernel/constants.ts';
+import { entriesOf, entryAt, parseEntry } from '../kernel/entries.ts';
+import type { Pointer } from '../kernel/exports.ts';
+import type { Kernel } from '../kernel/kernel.ts';
+import { newForm } from '../kernel/keys.ts';
+import { inScope } from '../kernel/scope.ts';
+import type { KeyStore, StoredRows } from '../sources/key-store.ts';
+import type { LoadContext } from './context.ts';
+import { DUPLICATE_EXAMPLES, duplicateError, duplicateWarnings, type Occurrence } from './duplicates.ts';
+import type { Target } from './fill.ts';
+import type { Layout } from './layout.ts';
+import { askSource } from './open-reference.ts';
+
+const APPEND_BYTES = 4 << 20;
+
+function occurrenceOf(record: Uint8Array): Occurrence {
+  const { original, line } = parseEntry(record);
+  return { key: unpackCells(original), line };
+}
+
+function boundOf(kernel: Kernel, form: Pointer, cell: Uint8Array, isUpper: boolean, isExclusive: boolean): Uint8Array {
+  return kernel.view(kernel.call.boundOf(form, kernel.send(cell)[0], isUpper, isExclusive)).slice();
+}
+
+function storedRowsOf(kernel: Kernel, table: Pointer, { keys, range }: Layout): StoredRows {
+  const copy = new Uint8Array(kernel.call.tableBytes(table));
+  const rows: StoredRows = { keys: [], records: [] };
+  let at = 0;
+  for (const entry of entriesOf(kernel, table)) {
+    copy.set(entryAt(kernel, entry).record, at);
+    const { key, record } = parseEntry(copy, at);
+    rows.keys.push(key);
+    rows.records.push(record);
+    at += record.length;
+  }
+  if (!range) return rows;
+  return inScope(kernel, (scope) => {
+    const form = newForm(scope, range.from.referenceForm);
+    const cells = rows.records.map((record) =>
+      unpackCells(parseEntry(record).original).slice(keys.length).map(encodeCell),
+    );
+    const low = cells.map(([from]) => boundOf(kernel, form, from, false, false));
+    return {
+      ...rows,
+      bounds: { low, high: cells.map(([, to]) => boundOf(kernel, form, to, true, range.toExclusive)) },
+    };
+  });
+}
+
+/** With a range, a key's last part is the value, in its canonical form. */
+function splitRangeKeys(
+  kernel: Kernel,
+  keys: Uint8Array[],
+  { range }: Layout,
+): { keys: Uint8Array[]; points?: Uint8Array[] } {
+  if (!range) return { keys };
+  return inScope(kernel, (scope) => {
+    const form = newForm(scope, keyForm(range.from.type));
+    return {
+      keys: keys.map((key) => key.subarray(0, key.lastIndexOf(CELL_MARK))),
+      // A store's bounds are inclusive. The kernel's upper bound is not, so ask for the value just after this one.
+      points: keys.map((key) => boundOf(kernel, form, key.subarray(key.lastIndexOf(CELL_MARK) + 1), true, false)),
+    };
+  });
+}
+
+function openStore({ use, signal, own }: LoadContext, { origin }: Layout): Promise<KeyStore> {
+  const plugin = use.find((each) => each.openStore);
+  return askSource(origin, signal, async () => {
+    const store = await plugin?.openStore?.();
+    if (!store) {
+      const cure = 'Import duckdb from rowmatch/duckdb, and pass use: [duckdb()].';
+      throw invalidJob(`Partial and no cache keep a file in DuckDB. ${cure}`, origin);
+    }
+    own(store);
+    return store;
+  });
+}
+
+export async function storedTarget(context: LoadContext, plan: LevelPlan, layout: Layout): Promise<Target> {
+  const { kernel, signal } = context;
+  const { origin } = layout;
+  const store = await openStore(context, layout);
+  const winner = plan.duplicates === 'last' ? 'last' : 'first';
+  let table = kernel.call.newTable();
+
+  async function append(): Promise<void> {
+    const rows = storedRowsOf(kernel, table, layout);
+    kernel.call.freeTable(table);
+    table = kernel.call.newTable();
+    if (rows.keys.length > 0) await askSource(origin, signal, () => store.append(rows));
+  }
+
+  const query: Query = async (wanted, querySignal) => {
+    const { keys, points } = splitRangeKeys(kernel, wanted, layout);
+    const records = await askSource(origin, querySignal, () =>
+      store.fetch(keys, { winner, points, signal: querySignal }),
+    );
+    return records.map((record) => record && parseEntry(record).values);
+  };
+
+  return {
+    ...{ plan, layout },
+    table: () => table,
+    keepUp: () => (kernel.call.tableBytes(table) >= APPEND_BYTES ? append() : undefined),
+    async finish(referenceRows) {
+      await append();
+      const sealed = await askSource(origin, signal, () => store.seal(DUPLICATE_EXAMPLES));
+      const { duplicateKeys, repeats } = layout.range ? { duplicateKeys: 0, repeats: [] } : sealed;
+      if (duplicateKeys > 0 && plan.duplicates === 'fail') {
+        const [first] = await askSource(origin, signal, () =>
+          store.fetch([parseEntry(repeats[0]).key], { winner, signal }),
+        );
+        throw duplicateError(plan, origin, occurrenceOf(repeats[0]), first && occurrenceOf(first));
+      }
+      const warnings = duplicateWarnings(plan, origin, duplicateKeys, repeats.map(occurrenceOf));
+      return { cache: cacheFor(plan.cache, query), referenceRows, duplicateKeys, warnings };
+    },
+  };
+}

@@ -1,0 +1,148 @@
+// One run from an input to its outputs, which appear whole or not at all.
+import { HINT_SAMPLE_KEYS, hintFor } from '../compare/hint.ts';
+import type { Engine } from '../engine.ts';
+import type { FormatName } from '../formats/format.ts';
+import { formatOfFile, openTable } from '../formats/open-table.ts';
+import type { OpenTable } from '../formats/table.ts';
+import { untilAborted } from '../io/cancel.ts';
+import { type Destination, openSink, type Sink } from '../io/sink.ts';
+import type { FileOptions, OutputOptions } from '../job/schema.ts';
+import { unpackCells } from '../kernel/cells.ts';
+import { entriesOf, entryAt } from '../kernel/entries.ts';
+import { newScope } from '../kernel/scope.ts';
+import { filesOf } from '../plugin.ts';
+import type { Progress, Report } from '../report.ts';
+import { bind, namesFromInput } from './bind.ts';
+import type { Watch } from './compile.ts';
+import { pruneKeyCounts, writeKeyCounts } from './key-counts.ts';
+import { makeReport } from './make-report.ts';
+import {
+  checkConnected,
+  type FormattedOutput,
+  formatOfOutput,
+  formattedOutput,
+  isJson,
+  OUTPUT_NAMES,
+} from './outputs.ts';
+import { runPass } from './pass.ts';
+import type { Disposition } from './verdicts.ts';
+
+export interface RunOptions {
+  output: OutputOptions;
+  onBadRow?: Disposition;
+  /** Looks for near misses among a sample of the misses, and puts what it finds in each lookup's `hint`. */
+  explainMisses?: boolean;
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+export function openInput(
+  engine: Engine,
+  input: FileOptions,
+  signal: AbortSignal,
+  output?: FormatName,
+): Promise<OpenTable> {
+  const { kernel, use, lookups } = engine;
+  return openTable(input, {
+    ...namesFromInput(lookups),
+    origin: { source: 'input' },
+    isNeeded: () => true,
+    output,
+    kernel,
+    use,
+    signal,
+  });
+}
+
+async function pump(
+  engine: Engine,
+  input: OpenTable,
+  outputs: FormattedOutput[],
+  countSinks: (Sink | undefined)[],
+  options: RunOptions & { signal: AbortSignal },
+): Promise<Report> {
+  const startedAt = performance.now();
+  const { kernel } = engine;
+  const binding = bind(engine.lookups, input);
+  const scope = newScope(kernel);
+  try {
+    const watch = (lookup: number, keys: Watch['keys']): Watch => ({ lookup, keys, table: scope.newTable() });
+    const counts = binding.lookups.flatMap(({ keys, levels }, at) =>
+      countSinks[at] ? [watch(at, keys[0].slice(0, levels[0].layout.keys.length))] : [],
+    );
+    const samples = (options.explainMisses ? binding.lookups : []).map(({ keys }, at) => ({
+      ...watch(at, keys[0]),
+      onlyMisses: true,
+      mostKeys: HINT_SAMPLE_KEYS,
+    }));
+    function afterSlice(): void {
+      for (const count of counts) pruneKeyCounts(scope, count);
+    }
+    const result = await runPass(scope, input, binding, {
+      ...options,
+      outputs,
+      watches: [...counts, ...samples],
+      afterSlice,
+    });
+    for (const count of counts)
+      await untilAborted(writeKeyCounts(kernel, count, countSinks[count.lookup] as Sink), options.signal);
+    for (const output of outputs) await untilAborted(output.end(), options.signal);
+
+    const report = makeReport(kernel, input, binding, result, performance.now() - startedAt);
+    for (const { lookup, keys, table } of samples) {
+      const missed = Array.from(entriesOf(kernel, table), (entry) => unpackCells(entryAt(kernel, entry).key));
+      const hint = hintFor(kernel, binding.lookups[lookup].levels[0], keys, missed);
+      if (hint) report.lookups[lookup].hint = hint;
+    }
+    return report;
+  } finally {
+    scope.free();
+  }
+}
+
+export async function run(
+  engine: Engine,
+  file: FileOptions,
+  options: RunOptions,
+  controller: AbortController,
+): Promise<Report> {
+  const { signal } = controller;
+  const { output } = options;
+  const sinks: Sink[] = [];
+  async function open(destination: Destination): Promise<Sink> {
+    const sink = await openSink(destination, filesOf(engine.use), (error) => controller.abort(error));
+    sinks.push(sink);
+    return sink;
+  }
+
+  let input: OpenTable | undefined;
+  try {
+    const outputs: FormattedOutput[] = [];
+    const formats: FormatName[] = [];
+    for (const [route, name] of OUTPUT_NAMES.entries()) {
+      const destination = output[name];
+      if (destination === undefined) continue;
+      formats.push(formatOfOutput(destination, output, formatOfFile(file)));
+      outputs.push(formattedOutput(route, formats[outputs.length], await open(destination), output, engine.use));
+    }
+    checkConnected(
+      engine.lookups.map(({ plan }) => plan),
+      output,
+      options.onBadRow,
+    );
+    const countSinks: (Sink | undefined)[] = [];
+    for (const { plan } of engine.lookups) countSinks.push(plan.keyCounts ? await open(plan.keyCounts) : undefined);
+
+    // JSON passes through untouched only if every output is JSON.
+    input = await openInput(engine, file, signal, formats.find((format) => !isJson(format)) ?? formats[0]);
+    const report = await pump(engine, input, outputs, countSinks, { ...options, signal });
+    await untilAborted(Promise.all(sinks.map((sink) => sink.flush())), signal);
+    await untilAborted(Promise.all(sinks.map((sink) => sink.commit())), signal);
+    return report;
+  } catch (error) {
+    await Promise.all(sinks.map((sink) => sink.abort(error)));
+    throw error;
+  } finally {
+    await input?.close();
+  }
+}
