@@ -1,0 +1,75 @@
+// What each command does. All are thin layers on rowmatch/node.
+import { invalidJob } from '../errors.ts';
+import { type Job, jobSchema } from '../job/schema.ts';
+import { validate } from '../job/validate.ts';
+import { STANDARD_STREAM } from '../node/plugins.ts';
+import { resolveJob } from '../node/resolve-job.ts';
+import { compareJob, runResolved } from '../node/run-job.ts';
+import { preview } from '../node/with-paths.ts';
+import { redactAddress } from '../sql/redact.ts';
+import { quote, showInvisible } from '../wording.ts';
+import { comparisonText } from './comparison-text.ts';
+import { type Flags, jobFrom, paramsFrom, referenceFrom, ruleFrom } from './job-from-flags.ts';
+import { type Outcome, perform, print, type Session } from './perform.ts';
+import { summaryOf } from './summary.ts';
+import { textTable } from './text-table.ts';
+
+const LONGEST_PREVIEW_CELL = 40;
+
+async function runAndSummarize(job: Job, session: Session): Promise<Outcome> {
+  const output = { ...job.output, match: job.output?.match ?? STANDARD_STREAM };
+  // Rows on the terminal would tear the progress bar.
+  const onProgress = output.match === STANDARD_STREAM && process.stdout.isTTY ? undefined : session.onProgress;
+  const report = await runResolved({ ...job, output }, { ...session, onProgress });
+  return { result: report, summary: summaryOf(report) };
+}
+
+export function lookupCommand(input: string, reference: string, flags: Flags): Promise<void> {
+  return perform(flags, true, async (session) => {
+    const job = jobFrom(input, reference, flags);
+    if (!flags.printJob) return runAndSummarize(resolveJob(job), session);
+    const redact = (name: string, value: unknown): unknown =>
+      (name === 'database' || name === 'url') && typeof value === 'string' ? redactAddress(value) : value;
+    await print(`${JSON.stringify(validate(jobSchema, job), redact, 2)}\n`);
+    return { result: {} };
+  });
+}
+
+export function runCommand(jobFile: string, flags: Flags): Promise<void> {
+  return perform(flags, false, (session) => runAndSummarize(resolveJob(jobFile, paramsFrom(flags)), session));
+}
+
+export function compareCommand(first: string, reference: string | undefined, flags: Flags): Promise<void> {
+  return perform(flags, reference !== undefined, async (session) => {
+    if (reference === undefined && flags.on)
+      throw invalidJob('Give the input and the reference, or a job file without --on.');
+    const { output, lookup, limit, top } = flags;
+    const job = reference === undefined ? first : { ...jobFrom(first, reference, flags), output: { error: output } };
+    const options = { rules: flags.rules?.map(ruleFrom), params: paramsFrom(flags), lookup, output, limit };
+    const comparison = await compareJob(job, { ...session, ...options });
+    const text = comparisonText(comparison, top, session.reword);
+    const warnings = comparison.warnings.map(({ message }) => `warning: ${message}`);
+    return output === STANDARD_STREAM
+      ? { result: comparison, summary: [...text, ...warnings] }
+      : { result: comparison, printed: text, summary: warnings };
+  });
+}
+
+export function previewCommand(path: string, flags: Flags): Promise<void> {
+  return perform(flags, !flags.job, async ({ signal }) => {
+    const params = paramsFrom(flags);
+    const lookups = flags.job
+      ? resolveJob(path, params).lookups
+      : [{ name: undefined, reference: { ...referenceFrom(path, flags), params } }];
+    const lookup = lookups.find(({ name }, at) => !flags.lookup || flags.lookup === (name ?? `lookup${at + 1}`));
+    if (!lookup) throw invalidJob(`No lookup is named ${quote(flags.lookup)}.`);
+    const result = await preview(lookup.reference, { rows: flags.check ? 0 : flags.rows, signal });
+    const names = result.columns.map(({ name }) => showInvisible(name));
+    const clip = (text: string): string =>
+      text.length > LONGEST_PREVIEW_CELL ? `${text.slice(0, LONGEST_PREVIEW_CELL)}…` : text;
+    const table = flags.check
+      ? [['column', 'type'], ...result.columns.map(({ type = 'text' }, at) => [names[at], type])]
+      : [names, ...result.rows.map((row) => row.map((cell) => showInvisible(clip(cell ?? ''))))];
+    return { result, printed: textTable(table), summary: result.warnings.map(({ message }) => `warning: ${message}`) };
+  });
+}

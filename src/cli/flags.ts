@@ -1,0 +1,131 @@
+// The flags that commands share, in the groups that --help shows.
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { FORMAT_NAMES } from '../formats/format.ts';
+import { KEY_TYPES } from '../rows.ts';
+
+export type Side = 'input' | 'reference';
+
+/** Splits at each `separator` that has no backslash before it. */
+export function splitAt(text: string, separator: ',' | '='): string[] {
+  return text.split(new RegExp(`(?<!\\\\)${separator}`)).map((part) => part.replaceAll(`\\${separator}`, separator));
+}
+
+export const list = (value: string, earlier: string[] = []): string[] => [...earlier, ...splitAt(value, ',')];
+/** For values that often hold commas themselves. */
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function number(value: string): number {
+  if (value.trim() === '' || Number.isNaN(Number(value))) throw new InvalidArgumentError('It must be a number.');
+  return Number(value);
+}
+
+export const choice = (flags: string, description: string, choices: readonly string[]): Option =>
+  new Option(flags, description).choices(choices);
+
+const delimiter = (value: string): string => (value === 'tab' || value === '\\t' ? '\t' : value);
+
+export function addKeyFlags(command: Command): Command {
+  return command
+    .optionsGroup('Keys:')
+    .option('--on <input[=reference]>', 'the key column; several make a composite key', list)
+    .option('--type <[key=]type>', `compare by value: ${KEY_TYPES.join(', ')}`, list)
+    .option(
+      '--input-key-format <[key=]format>',
+      'how the input writes a typed key, such as dd.MM.yyyy or 0,0',
+      repeated,
+    )
+    .option('--reference-key-format <[key=]format>', 'the same for the reference', repeated)
+    .addOption(choice('--null-keys <choice>', 'whether an empty key finds an empty key', ['match', 'never']))
+    .addOption(choice('--duplicates <choice>', 'which reference row wins (default: first)', ['first', 'last', 'fail']));
+}
+
+export function addRuleFlag(command: Command): Command {
+  return command.option(
+    '--compare <[key=]rule>',
+    'strict, ci, ci_ai, loose, database, a SQL Server collation, or switches such as ignoreCase+trim=both ' +
+      '(default: strict; ci outside the full cache)',
+    repeated,
+  );
+}
+
+export function addReadingFlags(command: Command, side: Side): Command {
+  return command
+    .optionsGroup(`Reading the ${side}:`)
+    .addOption(choice(`--${side}-format <format>`, 'default: by its extension', FORMAT_NAMES))
+    .option(`--${side}-delimiter <character>`, 'one character, or tab (default: from the header)', delimiter)
+    .addOption(choice(`--${side}-quote <quote>`, 'none makes quotes plain text', ['"', 'none']))
+    .option(`--${side}-encoding <name>`, 'such as windows-1252 or utf-16le (default: utf-8)')
+    .option(`--${side}-columns <names>`, 'the names, for a file with no header', list)
+    .option(`--${side}-skip-lines <count>`, 'lines above the header (default: found by the key columns)', number)
+    .option(`--${side}-null-text <text>`, 'what NULL looks like (default: an empty cell)', repeated)
+    .option(`--${side}-sheet <sheet>`, 'the name of a sheet in a workbook, or its number')
+    .option(`--${side}-gzip`, 'it is compressed (default: if its name ends in .gz)');
+}
+
+export function addReferenceFlags(command: Command): Command {
+  return addReadingFlags(command, 'reference')
+    .option('--reference-table <name>', 'the table, where the reference is a database')
+    .option('--reference-sql <query>', 'a SELECT or a .sql file; a file reference is the table "reference" in it')
+    .option('--timeout-seconds <seconds>', 'the limit for a query to PostgreSQL or ODBC', number);
+}
+
+export function addParamFlag(command: Command): Command {
+  return command.option('--param <name=value>', 'a value for a parameter of the job or its SQL', repeated);
+}
+
+export function addReportFlags(command: Command): Command {
+  return addParamFlag(command.optionsGroup('General:'))
+    .option('--report <file>', 'write the report, or the error, as JSON')
+    .option('-q, --quiet', 'print no progress and no summary');
+}
+
+export function addLookupFlags(command: Command): Command {
+  addRuleFlag(addKeyFlags(command))
+    .option('--range <input=from..to>', 'also needs from <= input <= to; give its --type')
+    .option('--to-exclusive', 'the range does not include its upper bound')
+    .optionsGroup('Columns:')
+    .option('--add <[name=]column>', 'a reference column to add (default: all but the keys)', list)
+    .option('--add-nothing', 'only sort the rows into matches and misses')
+    .option('--replace <input[=column]>', 'overwrite an input column with a reference column', list)
+    .option('--default <name=value>', 'what an added column holds on a kept miss', repeated)
+    .option('--max-length <name=length>', 'the most characters in an added column', list)
+    .addOption(
+      choice('--on-truncate <choice>', 'for longer values (default: fail)', ['fail', 'ignore', 'error-output']),
+    )
+    .option('--matched-column <name>', 'add a column that says true or false')
+    .optionsGroup('Outputs:')
+    .option('-o, --output <file>', 'the match output (default: standard output)')
+    .addOption(
+      choice('--on-no-match <choice>', 'for rows that find nothing (default: fail)', [
+        'fail',
+        'ignore',
+        'no-match-output',
+        'error-output',
+        'drop',
+      ]),
+    )
+    .option('--no-match-output <file>', 'write the misses here')
+    .option('--error-output <file>', 'write bad rows and long values here, and misses unless a flag says otherwise')
+    .addOption(
+      choice('--on-bad-row <choice>', 'for surplus fields and keys that do not parse', ['fail', 'error-output']),
+    )
+    .option('--key-counts <file>', 'write how often each key was asked for')
+    .addOption(choice('--output-format <format>', 'default: by its extension', FORMAT_NAMES))
+    .option('--output-delimiter <character>', "default: the input's", delimiter)
+    .addOption(choice('--output-decimal <mark>', 'for typed numbers', ['.', ',']))
+    .option('--no-header', 'write no header')
+    .option('--bom', 'start with a byte order mark, for Excel (default: as the input)')
+    .option('--no-bom', 'write none')
+    .option('--escape-formulas', "put ' before cells that a spreadsheet would run")
+    .optionsGroup('Cache:')
+    .addOption(
+      choice('--cache <mode>', 'hold all of the reference, part or none (default: full)', ['full', 'partial', 'none']),
+    )
+    .option('--size-mb <megabytes>', 'default: 2048 for full, 25 for partial', number)
+    .option('--miss-percent <percent>', 'the share of a partial cache that remembers misses', number)
+    .option('--ttl-seconds <seconds>', 'how long a partial cache trusts an answer', number)
+    .option('--batch-size <rows>', 'the most rows behind one query (default: 65536)', number);
+  // Commander would read this flag as the negation of --match-output.
+  for (const option of command.options) if (option.long === '--no-match-output') option.negate = false;
+  return addReferenceFlags(addReadingFlags(command, 'input'));
+}

@@ -1,0 +1,167 @@
+// Turns arguments into a job, which the schema then checks like any other.
+import { invalidJob } from '../errors.ts';
+import type { AddOptions, FileOptions, Job, KeyOptions, LookupOptions, Reference, Rule } from '../job/schema.ts';
+import { STANDARD_STREAM } from '../node/plugins.ts';
+import { databaseKind } from '../sources/database-kind.ts';
+import { quote } from '../wording.ts';
+import { type Side, splitAt } from './flags.ts';
+
+// biome-ignore lint/suspicious/noExplicitAny: Commander's values are untyped, and the job made of them is validated
+export type Flags = Record<string, any>;
+
+const SWITCH_WITH_VALUE = /^(?:trim|locale)=/;
+
+/** `name=value`, or a value alone. */
+function assignment(text: string): { name?: string; value: string } {
+  const [first, ...rest] = splitAt(text, '=');
+  return rest.length > 0 ? { name: first, value: rest.join('=') } : { value: first };
+}
+
+function named(flag: string, texts: string[] = []): [string, string][] {
+  return texts.map((text) => {
+    const { name, value } = assignment(text);
+    if (name === undefined) throw invalidJob(`${flag} takes NAME=VALUE, not ${quote(text)}.`);
+    return [name, value];
+  });
+}
+
+export function paramsFrom(flags: Flags): Record<string, string> {
+  return Object.fromEntries(named('--param', flags.param));
+}
+
+export function ruleFrom(text: string): Rule {
+  if (!/^ignore[A-Z]|^normalize|[+=]/.test(text)) return text;
+  return Object.fromEntries(
+    text
+      .split('+')
+      .map(assignment)
+      .map(({ name, value }) => (name ? [name, value] : [value, true])),
+  );
+}
+
+/** Only for printing, or for checking: JSON has no undefined. */
+function withoutGaps<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value));
+}
+
+export function fileFrom(path: string, side: Side, flags: Flags): FileOptions {
+  const flag = (name: string): Flags[string] => flags[side + name];
+  return {
+    ...(/^https?:\/\//i.test(path) ? { url: path } : { file: path }),
+    format: flag('Format'),
+    gzip: flag('Gzip'),
+    delimiter: flag('Delimiter'),
+    quote: flag('Quote') === 'none' ? null : flag('Quote'),
+    encoding: flag('Encoding'),
+    columns: flag('Columns'),
+    skipLines: flag('SkipLines'),
+    nullText: flag('NullText'),
+    // No workbook has a hundred sheets, but many have one named for a year.
+    sheet: /^[1-9]\d?$/.test(flag('Sheet')) ? Number(flag('Sheet')) : flag('Sheet'),
+  };
+}
+
+export function referenceFrom(path: string, flags: Flags): Reference {
+  if (/\.rmc$/i.test(path)) return { cacheFile: path };
+  const sql = /\.sql$/i.test(flags.referenceSql) ? { file: flags.referenceSql } : flags.referenceSql;
+  const env = /^env:(.+)/.exec(path)?.[1];
+  if (env || databaseKind(path) !== 'duckdb' || /\.(?:duckdb|ddb|db)$/i.test(path) || flags.referenceTable) {
+    return { database: env ? { env } : path, table: flags.referenceTable, sql, timeoutSeconds: flags.timeoutSeconds };
+  }
+  const file = fileFrom(path, 'reference', flags);
+  return sql ? { sql, tables: { reference: file } } : file;
+}
+
+function keysFrom(flags: Flags): Pick<LookupOptions, 'on' | 'range' | 'compare'> {
+  const on = ((flags.on ?? []) as string[])
+    .map(assignment)
+    .map(({ name, value }): KeyOptions => ({ input: name ?? value, reference: value }));
+  const [[input, bounds] = []] = named('--range', flags.range && [flags.range]);
+  const [from, to] = bounds?.split('..') ?? [];
+  const range = input === undefined ? undefined : { input, from, to, toExclusive: flags.toExclusive };
+  if (on.length === 0 && !range) throw invalidJob('Name the key column with --on, such as --on customer=customer_id.');
+
+  /** A value with no key before it is for the range if there is one, and otherwise for every key. */
+  function assign(
+    flag: string,
+    option: string,
+    texts: string[] = [],
+    parse: (value: string) => unknown = String,
+  ): void {
+    for (const { name, value } of texts.map(assignment)) {
+      const candidates: { input: string; reference?: string }[] = range ? [range, ...(name ? on : [])] : on;
+      const keys = candidates.filter((key) => name === undefined || key.input === name || key.reference === name);
+      if (keys.length === 0) throw invalidJob(`${flag} names ${quote(name ?? '')}, which is not a key.`);
+      for (const key of keys) Object.assign(key, { [option]: parse(value) });
+    }
+  }
+  const rules: string[] = flags.compare ?? [];
+  const isForAll = (text: string): boolean => !/^[^+=]*=/.test(text) || SWITCH_WITH_VALUE.test(text);
+  assign('--type', 'type', flags.type);
+  assign('--input-key-format', 'inputFormat', flags.inputKeyFormat);
+  assign('--reference-key-format', 'referenceFormat', flags.referenceKeyFormat);
+  assign(
+    '--compare',
+    'compare',
+    rules.filter((text) => !isForAll(text)),
+    ruleFrom,
+  );
+  return { on, range, compare: rules.filter(isForAll).map(ruleFrom).at(-1) };
+}
+
+function columnsFrom(flags: Flags): AddOptions[] | undefined {
+  const columns: AddOptions[] = [
+    ...((flags.add ?? []) as string[]).map(assignment).map(({ name, value }) => ({ column: value, as: name })),
+    ...((flags.replace ?? []) as string[])
+      .map(assignment)
+      .map(({ name, value }) => ({ column: value, replace: name ?? value })),
+  ];
+  function columnFor(flag: string, name: string): AddOptions {
+    const found = columns.find(({ column, as, replace }) => (as ?? replace ?? column) === name);
+    if (!found) throw invalidJob(`${flag} names ${quote(name)}, which no --add or --replace does.`);
+    return found;
+  }
+  for (const [name, value] of named('--default', flags.default)) columnFor('--default', name).default = value;
+  const onTruncate = flags.onTruncate ?? (flags.errorOutput && 'error-output');
+  for (const [name, length] of named('--max-length', flags.maxLength)) {
+    Object.assign(columnFor('--max-length', name), { maxLength: Number(length), onTruncate });
+  }
+  return columns.length > 0 || flags.addNothing ? columns : undefined;
+}
+
+export function lookupFrom(reference: string, flags: Flags): LookupOptions {
+  const { cache: mode, sizeMb: sizeMB, missPercent, ttlSeconds, batchSize } = flags;
+  const tuning = withoutGaps({ sizeMB, missPercent, ttlSeconds, batchSize });
+  const implied = flags.noMatchOutput ? 'no-match-output' : flags.errorOutput && 'error-output';
+  return withoutGaps({
+    reference: referenceFrom(reference, flags),
+    ...keysFrom(flags),
+    add: columnsFrom(flags),
+    cache: Object.keys(tuning).length > 0 ? { mode, ...tuning } : mode,
+    noMatch: flags.onNoMatch ?? implied,
+    matchedColumn: flags.matchedColumn,
+    duplicates: flags.duplicates,
+    nullKeys: flags.nullKeys,
+    keyCounts: flags.keyCounts,
+  });
+}
+
+export function jobFrom(input: string, reference: string, flags: Flags): Job {
+  return withoutGaps({
+    params: flags.param && paramsFrom(flags),
+    input: fileFrom(input, 'input', flags),
+    lookups: [lookupFrom(reference, flags)],
+    output: {
+      match: flags.output ?? STANDARD_STREAM,
+      noMatch: flags.noMatchOutput,
+      error: flags.errorOutput,
+      format: flags.outputFormat,
+      delimiter: flags.outputDelimiter,
+      decimal: flags.outputDecimal,
+      header: flags.header === false ? false : undefined,
+      bom: flags.bom,
+      escapeFormulas: flags.escapeFormulas,
+    },
+    onBadRow: flags.onBadRow ?? (flags.errorOutput && 'error-output'),
+  });
+}

@@ -1,0 +1,87 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { compareCommand, lookupCommand, previewCommand, runCommand } from './commands.ts';
+import {
+  addKeyFlags,
+  addLookupFlags,
+  addReadingFlags,
+  addReferenceFlags,
+  addReportFlags,
+  choice,
+  list,
+  number,
+} from './flags.ts';
+import { EXIT_USAGE } from './perform.ts';
+
+const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+const REFERENCE = 'a file, a cache file (.rmc), a DuckDB file, postgres://..., odbc:... or env:NAME';
+const LISTS = 'Lists are repeated flags or comma-separated. Write \\, and \\= for those characters in a name.';
+
+const program = new Command('rowmatch')
+  .description(`${description}.`)
+  .version(version)
+  .showHelpAfterError('Add --help to see the options.')
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT_USAGE))
+  .addHelpText(
+    'after',
+    '\nExit status: 0 done, 1 the data or a source stopped the run, 2 the command or job is wrong.',
+  );
+
+const lookup = program
+  .command('lookup')
+  .summary('add columns from a reference to each row of an input')
+  .description(
+    'Adds columns from the reference to each row of the input. A row that finds nothing stops the run, unless --on-no-match says otherwise.',
+  )
+  .argument('<input>', 'a file, or - for standard input')
+  .argument('<reference>', REFERENCE);
+addReportFlags(addLookupFlags(lookup))
+  .option('--print-job', 'print the job as JSON for "rowmatch run", and do not run it')
+  .addHelpText(
+    'after',
+    `\n${LISTS}\n
+Examples:
+  rowmatch lookup orders.csv customers.csv --on customer=id --add name,city -o enriched.csv
+  rowmatch lookup orders.csv customers.csv --on email --compare ci --no-match-output missing.csv
+  cat log.csv | rowmatch lookup - hosts.xlsx --on ip --on-no-match ignore | head`,
+  )
+  .action(lookupCommand);
+
+const run = program
+  .command('run')
+  .description('run a job file')
+  .argument('<job>', 'a JSON file; its paths are relative to it');
+addReportFlags(run).action(runCommand);
+
+const compare = program
+  .command('compare')
+  .summary('show which rows each comparison rule matches, and why others miss')
+  .description('Runs the input under several rules in one pass, and shows the keys that they treat differently.')
+  .argument('<input>', 'a file, or with no reference, a job file')
+  .argument('[reference]', REFERENCE)
+  .optionsGroup('Comparison:')
+  .option('--rules <rules>', 'default: strict,ci,ci_ai,loose', list)
+  .option('--lookup <name>', 'which lookup of the job (default: the first)')
+  .option('-o, --output <file>', 'write every finding as CSV')
+  .option('--top <count>', 'entries to print in each list', number, 10)
+  .option('--limit <count>', 'entries in each list of the report', number, 100)
+  .addOption(choice('--on-bad-row <choice>', 'error-output passes over bad rows', ['fail', 'error-output']));
+addReportFlags(addReferenceFlags(addReadingFlags(addKeyFlags(compare), 'input')))
+  .addHelpText(
+    'after',
+    `\n${LISTS}\n\nExample:\n  rowmatch compare orders.csv customers.csv --on customer=id -o findings.csv`,
+  )
+  .action(compareCommand);
+
+const preview = program
+  .command('preview')
+  .description('show the first rows of a file, a table or a query')
+  .argument('<reference>', REFERENCE)
+  .option('--job', 'the argument is a job file: show the reference of one of its lookups')
+  .option('--lookup <name>', 'which lookup (default: the first)')
+  .option('--rows <count>', 'how many rows', number, 200)
+  .option('--check', 'check a query without running it, and list its columns');
+addReportFlags(addReferenceFlags(preview)).action(previewCommand);
+
+await program.parseAsync();

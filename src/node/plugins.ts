@@ -1,0 +1,37 @@
+// What Node adds to the core: paths, and every format and database, each imported only when a job needs it.
+import { existsSync } from 'node:fs';
+import { arrow } from '../formats/arrow/index.ts';
+import { parquet } from '../formats/parquet/index.ts';
+import { xlsx } from '../formats/xlsx/index.ts';
+import type { Files, Plugin } from '../plugin.ts';
+import { databaseKind } from '../sources/database-kind.ts';
+import { createFile, standardOutput } from './file-sink.ts';
+import { openFile, standardInput } from './file-source.ts';
+
+/** As a path: standard input or output. */
+export const STANDARD_STREAM = '-';
+
+const files: Files = {
+  exists: async (path) => existsSync(path),
+  open: async (path) => (path === STANDARD_STREAM ? standardInput() : openFile(path)),
+  create: async (path) => (path === STANDARD_STREAM ? standardOutput() : createFile(path)),
+};
+
+function databases(): Plugin {
+  let duckdb: Promise<Plugin> | undefined;
+  const loaders = {
+    duckdb: () => (duckdb ??= import('../duckdb/index.ts').then((module) => module.duckdb())),
+    postgres: async () => (await import('../postgres/index.ts')).postgres(),
+    odbc: async () => (await import('../odbc/index.ts')).odbc(),
+  };
+  return {
+    openSource: async (reference, context) =>
+      (await loaders[databaseKind(reference.database as string | undefined)]()).openSource?.(reference, context),
+    openStore: async () => ((await loaders.duckdb()) as Required<Plugin>).openStore(),
+  };
+}
+
+/** The caller's plugins come first, so that `duckdb({ ... })` can replace the default one. */
+export function withNodePlugins<T extends { use?: Plugin[] }>(options: T): T {
+  return { ...options, use: [...(options.use ?? []), { files }, xlsx(), parquet(), arrow(), databases()] };
+}

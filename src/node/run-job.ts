@@ -1,0 +1,46 @@
+import { type CompareOptions, compareRules } from '../compare/compare-rules.ts';
+import type { Comparison } from '../compare/comparison.ts';
+import { createLookup } from '../create-lookup.ts';
+import type { LoadOptions } from '../engine.ts';
+import { planLookups } from '../job/plan.ts';
+import type { Job } from '../job/schema.ts';
+import type { Report } from '../report.ts';
+import { checkConnected } from '../run/outputs.ts';
+import { withNodePlugins } from './plugins.ts';
+import { type Params, resolveJob } from './resolve-job.ts';
+
+export interface JobOptions extends LoadOptions {
+  /** Values for the job's parameters, in place of its own. */
+  params?: Params;
+}
+
+export async function runResolved(
+  { input, lookups, output = {}, onBadRow }: Job,
+  options: LoadOptions,
+): Promise<Report> {
+  // Before the references load, which may take a while.
+  checkConnected(planLookups(lookups), output, onBadRow);
+  const lookup = await createLookup(lookups, withNodePlugins(options));
+  try {
+    return await lookup.run(input, {
+      output,
+      onBadRow,
+      explainMisses: true,
+      signal: options.signal,
+      onProgress: options.onProgress,
+    });
+  } finally {
+    await lookup.close();
+  }
+}
+
+/** Runs a job, or the job in a JSON file. */
+export async function runJob(job: Job | string, options: JobOptions = {}): Promise<Report> {
+  return runResolved(resolveJob(job, options.params), options);
+}
+
+/** Compares rules on one lookup of a job. The job's outputs are not written. */
+export async function compareJob(job: Job | string, options: JobOptions & CompareOptions = {}): Promise<Comparison> {
+  const { input, lookups, onBadRow } = resolveJob(job, options.params);
+  return compareRules(input, lookups, withNodePlugins({ onBadRow, ...options }));
+}
