@@ -94,7 +94,7 @@ export async function connectOdbc(
   const once: typeof transactions.once = (signal, work) => inTurn(() => transactions.once(signal, work));
 
   async function* batchesOf(connection: Connection, statement: Sql): ReturnType<ServerDatabase['stream']> {
-    // The package cannot read long text when it fetches more than one row at a time.
+    // With some drivers, the package cuts long text short when it fetches several rows at a time.
     const cursor = await connection.query(...withMarks(statement), { timeout, fetchSize: 1 });
     try {
       while (!cursor.noData) {

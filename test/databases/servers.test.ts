@@ -1,9 +1,14 @@
 import { inspect } from 'node:util';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { odbc } from '../../src/odbc/index.ts';
 import type { OpenedSource, PluginContext } from '../../src/plugin.ts';
 import { postgres } from '../../src/postgres/index.ts';
 import type { SqlReference } from '../../src/sql/sql-source.ts';
+import { mkdtemp, readdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { runJob } from '../../src/node/index.ts';
+import { lookupSuite } from './lookup-suite.ts';
 import { hasOdbc, initdb, PASSWORD, type PostgresServer, startPostgres } from './postgres-server.ts';
 import { lacks } from './programs.ts';
 import { find, key, readAll, sampleTables, signal, sourceSuite } from './source-suite.ts';
@@ -32,7 +37,16 @@ for (const { name, plugin, address, isThere } of DRIVERS) {
         return source;
       }
 
+      const sleepers = async () =>
+ (await server.execute("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'")).rowCount;
+
       sourceSuite({ execute: (sql) => server.execute(sql), open });
+
+      lookupSuite({
+        execute: (sql) => server.execute(sql),
+        reference: (what) => ({ ...what, database: server[address] }),
+        plugins: [plugin],
+      });
 
       test('padded text, domains and enums compare as their types do', async () => {
         await server.execute(`
@@ -64,8 +78,6 @@ for (const { name, plugin, address, isThere } of DRIVERS) {
         await source.prepare?.(byId);
         await expect(source.fetch?.([['1']], { ...byId, signal: AbortSignal.timeout(100) })).rejects.toThrow(/aborted/);
         await expect(readAll(await open({ sql, timeoutSeconds: 1 }))).rejects.toThrow(/`timeoutSeconds`/);
-        const sleepers = async () =>
-          (await server.execute("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'")).rowCount;
         await expect.poll(sleepers, { timeout: 20_000 }).toBe(0);
       });
 
@@ -80,6 +92,32 @@ for (const { name, plugin, address, isThere } of DRIVERS) {
           .catch((error) => error);
         expect(echoed.message).toContain('"***"');
         expect(inspect([error, echoed], { depth: null, showHidden: true })).not.toMatch(/Wr0ng|Tr0ub/);
+      });
+
+      test('a job whose server stops in mid-run is source_failed, and leaves no output file', async () => {
+        const folder = await mkdtemp(join(tmpdir(), 'rowmatch-test-'));
+        vi.stubEnv('ROWMATCH_TEST_DATABASE', server[address]);
+        onTestFinished(async () => {
+          vi.unstubAllEnvs();
+          await rm(folder, { recursive: true });
+          await server.start();
+        });
+        const data = new ReadableStream({
+          async start(controller) {
+            controller.enqueue(new TextEncoder().encode('id\n1\n'));
+            await vi.waitUntil(async () => (await sleepers()) === 1, { timeout: 60_000 });
+            await server.stop();
+          },
+        });
+        const reference = { database: { env: 'ROWMATCH_TEST_DATABASE' }, sql: 'SELECT id FROM people, pg_sleep(600)' };
+        const error = await runJob({
+          input: { data },
+          lookups: [{ reference, on: ['id'], cache: 'partial', noMatch: 'ignore' }],
+          output: { match: join(folder, 'out.csv') },
+        }).catch((error) => error);
+        expect(error).toMatchObject({ code: 'source_failed', cause: expect.any(Error) });
+        expect(inspect(error, { depth: null })).not.toContain('Tr0ub');
+        expect(await readdir(folder)).toEqual([]);
       });
 
       test('a stopped server fails a fetch and a read, and is used again once it is back', async () => {

@@ -49,6 +49,10 @@ describe.skipIf(lacks('Chromium', executablePath))('in a worker built by Vite, u
     expect(requests.filter((url) => !url.startsWith(address))).toEqual([]);
   });
 
+  test.each(['full', 'partial', 'none'])('a lookup with the cache %s gives the same rows', async (cache) => {
+    expect(await step('lookup', cache)).toBe('login,name\nRuth0,Ruth\nGIESSEN,Town\nnobody,\n');
+  });
+
   test('a large reference goes to a file, which is removed along with any abandoned one', async () => {
     expect(await step('spill')).toEqual({ records: ['0', '199999', undefined], isOnDisk: true, during: 1, after: [] });
     await expect.poll(() => page.workers().length, { timeout: 10_000 }).toBe(1);

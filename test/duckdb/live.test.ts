@@ -5,6 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { duckdb, duckdbSource } from '../../src/duckdb/index.ts';
 import type { OpenedSource, PluginContext } from '../../src/plugin.ts';
+import { lookupSuite } from '../databases/lookup-suite.ts';
 import { find, key, readAll, sampleTables, sourceSuite } from '../databases/source-suite.ts';
 import { connect } from './own-connection.ts';
 
@@ -21,6 +22,11 @@ describe("the caller's connection", () => {
   sourceSuite({
     execute: async (sql) => connection.query(sql),
     open: async (reference) => duckdbSource(connection, reference as { table: string }),
+  });
+
+  lookupSuite({
+    execute: async (sql) => connection.query(sql),
+    reference: (what) => ({ database: duckdbSource(connection, what as { table: string }) }),
   });
 
   test('is left as it was, and a key query takes one statement for a batch', async () => {

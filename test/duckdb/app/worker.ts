@@ -1,5 +1,6 @@
 import { expose } from 'comlink';
 import { duckdb } from '../../../src/duckdb/browser.ts';
+import { createLookup } from '../../../src/index.ts';
 import type { OpenedSource } from '../../../src/plugin.ts';
 import type { KeyStore } from '../../../src/sources/key-store.ts';
 
@@ -12,6 +13,13 @@ async function storedFiles() {
 }
 
 expose({
+  async lookup(cache: 'full' | 'partial' | 'none') {
+    const reference = { data: 'login,name\nruth0,Ruth\nGießen,Town\nRUTH0,Other\n' };
+    const lookup = await createLookup({ reference, on: ['login'], compare: 'ci', cache, noMatch: 'ignore' }, { use: [duckdb()] });
+    const input = new Blob(['login\nRuth0\nGIESSEN\nnobody\n']).stream();
+    return new Response(input.pipeThrough(lookup.transform())).text().finally(() => lookup.close());
+  },
+
   async query(sql: string) {
     const readRows = async () => ({ columns: [{ name: 'id' }], batches: [[['007'], ['8']]] });
     const source = (await duckdb().openSource?.({ sql, tables: { t: { data: '' } } }, { readRows })) as OpenedSource;
