@@ -16,8 +16,6 @@ interface Test {
   toProbes(part: string): Cell[] | undefined;
   /** Takes a function that names the next probe value each time it is called. */
   condition(nextProbe: () => string): Piece;
-  /** Absent where NULL matches nothing. */
-  ifNull?: string;
   collation?: Collation;
 }
 
@@ -61,7 +59,6 @@ function equality(dialect: Dialect, columns: SqlColumn[], key: KeyRequest['on'][
   }
   return {
     collation,
-    ifNull: `${value} IS NULL`,
     toProbes(part) {
       const probe = exactKey(part, column);
       return probe === undefined ? undefined : [probe];
@@ -97,26 +94,11 @@ function between(dialect: Dialect, columns: SqlColumn[], range: NonNullable<KeyR
   };
 }
 
-/** Keys that have NULL in the same parts. `IS NOT DISTINCT FROM` would serve them all at once, but uses no index. */
-interface Group {
-  isNull: boolean[];
-  positions: number[];
-  probes: Cell[][];
-}
-
-function groupKeys(keys: Cell[][], tests: Test[]): Iterable<Group> {
-  const groups = new Map<string, Group>();
-  keys.forEach((key, position) => {
-    const probes = key.flatMap((part, at) => (part === null ? tests[at].ifNull && [] : tests[at].toProbes(part)));
-    if (probes.includes(undefined)) return;
-    const isNull = key.map((part) => part === null);
-    const pattern = isNull.join();
-    const group = groups.get(pattern) ?? { isNull, positions: [], probes: [] };
-    groups.set(pattern, group);
-    group.positions.push(position);
-    group.probes.push(probes as Cell[]);
-  });
-  return groups.values();
+/** Leaves out the keys that cannot match, such as those with a NULL part. */
+function probesFor(keys: Cell[][], tests: Test[]): { positions: number[]; probes: Cell[][] } {
+  const all = keys.map((key) => key.flatMap((part, at) => (part === null ? undefined : tests[at].toProbes(part))));
+  const positions = [...all.keys()].filter((position) => !all[position].includes(undefined));
+  return { positions, probes: positions.map((position) => all[position] as Cell[]) };
 }
 
 export function matchKeys(
@@ -128,9 +110,9 @@ export function matchKeys(
   const tests = request.on.map((key) => equality(dialect, columns, key));
   if (request.range) tests.push(between(dialect, columns, request.range));
 
-  function statement(isNull: boolean[], probes: Cell[][]): Sql {
+  function statement(probes: Cell[][]): Sql {
     let used = 0;
-    const conditions = tests.map((test, at) => (isNull[at] && test.ifNull) || test.condition(() => `p.k${used++}`));
+    const conditions = tests.map((test) => test.condition(() => `p.k${used++}`));
     return sql`${prefix}SELECT ${aliases}, CAST(i AS VARCHAR(10)) AS key_position FROM (
       SELECT ${list}, p.i, COUNT(*) OVER (PARTITION BY p.i) AS total,
         ROW_NUMBER() OVER (PARTITION BY p.i ORDER BY ${place ? `r.${place}` : 'p.i'}) AS nth
@@ -140,11 +122,10 @@ export function matchKeys(
 
   async function fetch(keys: Cell[][], signal: AbortSignal): Promise<SourceRow[][]> {
     const answers = keys.map((): SourceRow[] => []);
-    for (const { isNull, positions, probes } of groupKeys(keys, tests)) {
-      for (const [start, some] of inStatements(dialect, [...prefix, ...from], probes)) {
-        for (const cells of await run([...statement(isNull, some), FIRST_AND_LAST], signal)) {
-          answers[positions[start + Number(cells.at(-1))]].push(toRow(cells));
-        }
+    const { positions, probes } = probesFor(keys, tests);
+    for (const [start, some] of inStatements(dialect, [...prefix, ...from], probes)) {
+      for (const cells of await run([...statement(some), FIRST_AND_LAST], signal)) {
+        answers[positions[start + Number(cells.at(-1))]].push(toRow(cells));
       }
     }
     return answers;
@@ -152,5 +133,5 @@ export function matchKeys(
 
   const names = new Set(tests.flatMap(({ collation }) => collation?.name ?? []));
   const nulls = new Array<Cell>(request.on.length + (request.range ? PROBES_OF_A_POINT : 0)).fill(null);
-  return { fetch, collation: [...names].join(', ') || undefined, rehearsal: [...statement([], [nulls]), NO_ROWS] };
+  return { fetch, collation: [...names].join(', ') || undefined, rehearsal: [...statement([nulls]), NO_ROWS] };
 }

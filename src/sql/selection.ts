@@ -53,7 +53,7 @@ export function selectNoRows(relation: Relation): Sql {
 /** Splits rows of probes into as few statements as the limit on parameters allows, beside those of `rest`. */
 export function* inStatements(dialect: Dialect, rest: Sql, probes: Cell[][]): Iterable<[start: number, Cell[][]]> {
   const free = (dialect.maxParameters ?? Infinity) - rest.filter((part) => typeof part !== 'string').length;
-  const size = Math.max(1, Math.floor(free / (probes[0].length || 1)));
+  const size = Math.max(1, Math.floor(free / (probes[0]?.length || 1)));
   for (let start = 0; start < probes.length; start += size) yield [start, probes.slice(start, start + size)];
 }
 

@@ -1,13 +1,13 @@
+import { mkdtemp, readdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { runJob } from '../../src/node/index.ts';
 import { odbc } from '../../src/odbc/index.ts';
 import type { OpenedSource, PluginContext } from '../../src/plugin.ts';
 import { postgres } from '../../src/postgres/index.ts';
 import type { SqlReference } from '../../src/sql/sql-source.ts';
-import { mkdtemp, readdir, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { runJob } from '../../src/node/index.ts';
 import { lookupSuite } from './lookup-suite.ts';
 import { hasOdbc, initdb, PASSWORD, type PostgresServer, startPostgres } from './postgres-server.ts';
 import { lacks } from './programs.ts';
@@ -38,7 +38,7 @@ for (const { name, plugin, address, isThere } of DRIVERS) {
       }
 
       const sleepers = async () =>
- (await server.execute("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'")).rowCount;
+        (await server.execute("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'")).rowCount;
 
       sourceSuite({ execute: (sql) => server.execute(sql), open });
 

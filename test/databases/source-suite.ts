@@ -134,7 +134,7 @@ export function sourceSuite(database: TestDatabase) {
       expect(await find(source, request, [...keys])).toEqual(expected);
     });
 
-    test('takes composite keys, odd names and NULL parts', async () => {
+    test('takes composite keys and odd names, and misses a NULL part', async () => {
       const request = { on: [key('login'), key('odd "name"')], ...ids };
       const keys = [
         ['x', 'e'],
@@ -142,7 +142,7 @@ export function sourceSuite(database: TestDatabase) {
         ['x', 'c'],
         [null, null],
       ];
-      expect(await find(await table('people'), request, keys)).toEqual([['9'], ['3'], [], []]);
+      expect(await find(await table('people'), request, keys)).toEqual([['9'], [], [], []]);
     });
 
     test('gives the first and the last row of an ordered query', async () => {

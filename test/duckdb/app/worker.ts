@@ -15,7 +15,10 @@ async function storedFiles() {
 expose({
   async lookup(cache: 'full' | 'partial' | 'none') {
     const reference = { data: 'login,name\nruth0,Ruth\nGießen,Town\nRUTH0,Other\n' };
-    const lookup = await createLookup({ reference, on: ['login'], compare: 'ci', cache, noMatch: 'ignore' }, { use: [duckdb()] });
+    const lookup = await createLookup(
+      { reference, on: ['login'], compare: 'ci', cache, noMatch: 'ignore' },
+      { use: [duckdb()] },
+    );
     const input = new Blob(['login\nRuth0\nGIESSEN\nnobody\n']).stream();
     return new Response(input.pipeThrough(lookup.transform())).text().finally(() => lookup.close());
   },
