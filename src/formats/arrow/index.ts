@@ -1,8 +1,11 @@
 import type { Plugin } from '../../plugin.ts';
-import { readArrow } from './read-arrow.ts';
-import { writeArrow } from './write-arrow.ts';
+import { lazyFormat } from '../lazy-format.ts';
 
 /** Reads Arrow IPC files (Feather) and streams, and writes files. Pass the result in `use`. */
 export function arrow(): Plugin {
-  return { format: { name: 'arrow', read: readArrow, write: writeArrow } };
+  return lazyFormat(
+    'arrow',
+    async () => (await import('./read-arrow.ts')).readArrow,
+    async () => (await import('./write-arrow.ts')).writeArrow,
+  );
 }

@@ -1,8 +1,11 @@
 import type { Plugin } from '../../plugin.ts';
-import { readParquet } from './read-parquet.ts';
-import { writeParquet } from './write-parquet.ts';
+import { lazyFormat } from '../lazy-format.ts';
 
 /** Reads and writes Parquet. Pass the result in `use`. */
 export function parquet(): Plugin {
-  return { format: { name: 'parquet', read: readParquet, write: writeParquet } };
+  return lazyFormat(
+    'parquet',
+    async () => (await import('./read-parquet.ts')).readParquet,
+    async () => (await import('./write-parquet.ts')).writeParquet,
+  );
 }

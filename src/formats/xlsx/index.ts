@@ -1,8 +1,11 @@
 import type { Plugin } from '../../plugin.ts';
-import { readXlsx } from './read-xlsx.ts';
-import { writeXlsx } from './write-xlsx.ts';
+import { lazyFormat } from '../lazy-format.ts';
 
 /** Reads and writes Excel workbooks. Pass the result in `use`. */
 export function xlsx(): Plugin {
-  return { format: { name: 'xlsx', read: readXlsx, write: writeXlsx } };
+  return lazyFormat(
+    'xlsx',
+    async () => (await import('./read-xlsx.ts')).readXlsx,
+    async () => (await import('./write-xlsx.ts')).writeXlsx,
+  );
 }
