@@ -1,5 +1,6 @@
 // A kernel with its loaded references, and whatever must be closed with them.
 import * as v from 'valibot';
+import { applyCacheFiles } from './cache-file/apply.ts';
 import { follow, throwIfAborted } from './io/cancel.ts';
 import { planLookups } from './job/plan.ts';
 import { type LookupOptions, lookupSchema } from './job/schema.ts';
@@ -39,22 +40,32 @@ export async function withResources<T>(
   load: (context: LoadContext) => Promise<T>,
 ): Promise<T & { close(): Promise<void> }> {
   const { controller, release } = follow(options.signal);
-  const resources: { close(): Promise<void> }[] = [];
+  const resources = new Set<{ close(): Promise<void> }>();
   let isClosed = false;
   async function close(): Promise<void> {
     isClosed = true;
-    await Promise.allSettled(resources.splice(0).map((resource) => resource.close()));
+    const closing = Array.from(resources, (resource) => resource.close());
+    resources.clear();
+    await Promise.allSettled(closing);
   }
   /** Something may finish opening after its load was cancelled. */
-  function own(resource: { close(): Promise<void> }): void {
-    resources.push(resource);
+  function own(resource: { close(): Promise<void> }): () => void {
+    resources.add(resource);
     if (isClosed) close();
+    return () => void resources.delete(resource);
   }
   try {
     throwIfAborted(controller.signal);
     const { use = [], onProgress } = options;
     return {
-      ...(await load({ kernel: await createKernel(), use, signal: controller.signal, onProgress, own })),
+      ...(await load({
+        kernel: await createKernel(),
+        use,
+        signal: controller.signal,
+        onProgress,
+        own,
+        cacheFiles: new Map(),
+      })),
       close,
     };
   } catch (error) {
@@ -66,10 +77,15 @@ export async function withResources<T>(
   }
 }
 
-export function startEngine(lookups: LookupOptions[], options: LoadOptions): Promise<Engine> {
+/** `derive` may make other lookups from those given, once their cache files have had their say. */
+export function startEngine(
+  lookups: LookupOptions[],
+  options: LoadOptions,
+  derive = (given: LookupOptions[]): LookupOptions[] => given,
+): Promise<Engine> {
   return withResources(options, async (context) => ({
     kernel: context.kernel,
     use: context.use,
-    lookups: await loadLookups(planLookups(lookups), context),
+    lookups: await loadLookups(planLookups(derive(await applyCacheFiles(lookups, context))), context),
   }));
 }

@@ -1,3 +1,5 @@
+export type { CacheFileInfo } from './cache-file/header.ts';
+export { buildCacheFile, cacheFileInfo } from './cache-file/index.ts';
 export { type CompareOptions, compareRules } from './compare/compare-rules.ts';
 export type { Comparison } from './compare/comparison.ts';
 export { createLookup, type Lookup } from './create-lookup.ts';

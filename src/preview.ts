@@ -1,4 +1,5 @@
 import { type LoadOptions, withResources } from './engine.ts';
+import { invalidJob } from './errors.ts';
 import { warningsOf } from './formats/advance.ts';
 import { rowsOf } from './formats/table-rows.ts';
 import { type Reference, referenceSchema } from './job/schema.ts';
@@ -25,6 +26,8 @@ const PREVIEW_ROWS = 200;
 /** The columns and first rows of a file, a query or a table. */
 export async function preview(table: Reference, options: PreviewOptions = {}): Promise<Preview> {
   const reference = validate(referenceSchema, table, 'table');
+  if (reference.cacheFile)
+    throw invalidJob('A cache file has no preview. cacheFileInfo, or rowmatch cache info, describes it.');
   const { close, ...shown } = await withResources(options, async (context) => {
     const { table: open } = await openReference(reference, wantAll({}), context);
     let rows: Cell[][] = [];

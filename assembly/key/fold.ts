@@ -11,7 +11,8 @@ import { findEntry, findOrAddEntry, freeTable, newTable, Table } from '../table/
 export const FOLD_GROWTH: u32 = 4;
 
 const PAGE_BITS: u32 = 6;
-const PAGE_COUNT: u32 = 0x110000 >> PAGE_BITS;
+const LAST_CODE_POINT: u32 = 0x10ffff;
+const PAGE_COUNT: u32 = (LAST_CODE_POINT >> PAGE_BITS) + 1;
 const LETTERS: i8 = 26;
 /** Far beyond any real text. Sorting an endless run of marks would take quadratic time. */
 const LONGEST_CLUSTER: usize = 1024;
@@ -61,17 +62,18 @@ export function newFolding(rule: i32, asciiCaseBit: i32): Folding {
   return folding;
 }
 
+/** Like `decode`, it stays in range on any bytes, since those of a cache file are not checked as UTF-8. */
 export function characterLength(at: usize): u32 {
-  return max<u32>(1, clz(~(byteAt(at) << 24)));
+  return min<u32>(4, max<u32>(1, clz(~(byteAt(at) << 24))));
 }
 
-// Small enough to be inlined: the payload bits of up to four bytes, shifted down by those that are absent.
+/** The payload bits of four bytes, shifted down by those of the bytes that belong to the next character. */
 export function decode(at: usize, length: u32): u32 {
   if (length === 1) return byteAt(at);
   const lead = byteAt(at) & (0x7f >> length);
   const bits =
     (lead << 18) | ((byteAt(at + 1) & 0x3f) << 12) | ((byteAt(at + 2) & 0x3f) << 6) | (byteAt(at + 3) & 0x3f);
-  return bits >> (6 * (4 - length));
+  return min(LAST_CODE_POINT, bits >> (6 * (4 - length)));
 }
 
 function foldCluster(folding: Folding, cluster: Span, target: usize): usize {

@@ -16,7 +16,7 @@ const SMALLEST_CHUNK: u32 = 4096;
 const LARGEST_CHUNK: u32 = 1 << 20;
 const CHUNK_LINK_BYTES: u32 = 16;
 /** After the last entry: a jump, and slack for a vector store. */
-const CHUNK_TAIL_BYTES: u32 = 32;
+export const CHUNK_TAIL_BYTES: u32 = 32;
 
 /** Sixteen set bytes, then sixteen clear ones: a load from the right place keeps the first n bytes of a vector. */
 const LEADING_BYTES = memory.data<i64>([-1, -1, 0, 0]);

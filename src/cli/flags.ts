@@ -36,7 +36,9 @@ export function addKeyFlags(command: Command): Command {
     )
     .option('--reference-key-format <[key=]format>', 'the same for the reference', repeated)
     .addOption(choice('--null-keys <choice>', 'whether an empty key finds an empty key', ['match', 'never']))
-    .addOption(choice('--duplicates <choice>', 'which reference row wins (default: first)', ['first', 'last', 'fail']));
+    .addOption(choice('--duplicates <choice>', 'which reference row wins (default: first)', ['first', 'last', 'fail']))
+    .option('--range <input=from..to>', 'also needs from <= input <= to; give its --type')
+    .option('--to-exclusive', 'the range does not include its upper bound');
 }
 
 export function addRuleFlag(command: Command): Command {
@@ -81,8 +83,6 @@ export function addReportFlags(command: Command): Command {
 
 export function addLookupFlags(command: Command): Command {
   addRuleFlag(addKeyFlags(command))
-    .option('--range <input=from..to>', 'also needs from <= input <= to; give its --type')
-    .option('--to-exclusive', 'the range does not include its upper bound')
     .optionsGroup('Columns:')
     .option('--add <[name=]column>', 'a reference column to add (default: all but the keys)', list)
     .option('--add-nothing', 'only sort the rows into matches and misses')
@@ -104,7 +104,8 @@ export function addLookupFlags(command: Command): Command {
         'drop',
       ]),
     )
-    .option('--no-match-output <file>', 'write the misses here')
+    // Commander would read this flag as the negation of --match-output.
+    .addOption(Object.assign(new Option('--no-match-output <file>', 'write the misses here'), { negate: false }))
     .option('--error-output <file>', 'write bad rows and long values here, and misses unless a flag says otherwise')
     .addOption(
       choice('--on-bad-row <choice>', 'for surplus fields and keys that do not parse', ['fail', 'error-output']),
@@ -125,7 +126,5 @@ export function addLookupFlags(command: Command): Command {
     .option('--miss-percent <percent>', 'the share of a partial cache that remembers misses', number)
     .option('--ttl-seconds <seconds>', 'how long a partial cache trusts an answer', number)
     .option('--batch-size <rows>', 'the most rows behind one query (default: 65536)', number);
-  // Commander would read this flag as the negation of --match-output.
-  for (const option of command.options) if (option.long === '--no-match-output') option.negate = false;
   return addReferenceFlags(addReadingFlags(command, 'input'));
 }

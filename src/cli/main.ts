@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { cacheBuildCommand, cacheInfoCommand } from './cache-commands.ts';
 import { compareCommand, lookupCommand, previewCommand, runCommand } from './commands.ts';
 import {
   addKeyFlags,
@@ -8,6 +9,7 @@ import {
   addReadingFlags,
   addReferenceFlags,
   addReportFlags,
+  addRuleFlag,
   choice,
   list,
   number,
@@ -83,5 +85,21 @@ const preview = program
   .option('--rows <count>', 'how many rows', number, 200)
   .option('--check', 'check a query without running it, and list its columns');
 addReportFlags(addReferenceFlags(preview)).action(previewCommand);
+
+const cache = program.command('cache').description('build and describe cache files');
+const build = cache
+  .command('build')
+  .description('load a reference once, and save it with its keys and rule')
+  .argument('<reference>', REFERENCE)
+  .requiredOption('-o, --output <file>', 'the cache file, by convention NAME.rmc')
+  .option('--add <[name=]column>', 'a column to keep (default: all but the keys)', list)
+  .option('--add-nothing', 'keep only the keys')
+  .option('--size-mb <megabytes>', 'the most memory to use (default: 2048)', number);
+addReportFlags(addReferenceFlags(addRuleFlag(addKeyFlags(build)))).action(cacheBuildCommand);
+const info = cache
+  .command('info')
+  .description('show what a cache file holds, and the memory that it needs')
+  .argument('<file>');
+addReportFlags(info).action(cacheInfoCommand);
 
 await program.parseAsync();

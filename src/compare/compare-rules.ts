@@ -132,7 +132,7 @@ export async function compareRules(
 ): Promise<Comparison> {
   const file = validate(fileSchema, input, 'input');
   const rules = distinctRules(options.rules ?? [...NAMED_RULES.keys()]);
-  const engine = await startEngine(lookupsFor(validLookups(lookups), options.lookup, rules), options);
+  const engine = await startEngine(validLookups(lookups), options, (given) => lookupsFor(given, options.lookup, rules));
   const { controller, release } = follow(options.signal);
   let sink: Sink | undefined;
   let table: OpenTable | undefined;

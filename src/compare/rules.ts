@@ -5,6 +5,8 @@ import { didYouMean, quote } from '../wording.ts';
 export interface ResolvedRule {
   /** As the report shows it. */
   name: string;
+  /** As the job gave it. */
+  given: Rule;
   /** None for `strict`, and for `database`, which leaves the comparing to the source. */
   switches: Switches;
 }
@@ -41,10 +43,15 @@ function nameOfSwitches(switches: Switches): string {
   return set.map(([name, value]) => (value === true ? name : `${name}=${value}`)).join('+') || 'strict';
 }
 
+export function isSameRule(left: Rule, right: Rule): boolean {
+  const [a, b] = [left, right].map((rule) => nameOfSwitches(resolveRule(rule).switches).split('+').sort().join());
+  return a === b;
+}
+
 export function resolveRule(rule: Rule): ResolvedRule {
-  if (typeof rule !== 'string') return { name: nameOfSwitches(rule), switches: rule };
+  if (typeof rule !== 'string') return { name: nameOfSwitches(rule), given: rule, switches: rule };
   const switches = rule === 'database' ? {} : (NAMED_RULES.get(rule) ?? switchesOfCollation(rule));
-  if (switches) return { name: rule, switches };
+  if (switches) return { name: rule, given: rule, switches };
   const names = [...NAMED_RULES.keys(), 'database'];
   throw invalidJob(
     `${quote(rule)} is not a comparison rule.${didYouMean(rule, names)} \`compare\` takes ${names.join(', ')}, ` +

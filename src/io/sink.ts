@@ -68,3 +68,21 @@ export async function openSink(
     abort: sink.abort,
   };
 }
+
+/** Gives `work` a destination that appears whole if the work succeeds, and otherwise not at all. */
+export async function writeWhole<T>(
+  destination: Destination,
+  files: Files | undefined,
+  work: (sink: Sink) => Promise<T>,
+): Promise<T> {
+  const sink = await openSink(destination, files);
+  try {
+    const result = await work(sink);
+    await sink.flush();
+    await sink.commit();
+    return result;
+  } catch (error) {
+    await sink.abort(error);
+    throw error;
+  }
+}

@@ -73,7 +73,7 @@ export function keyOptions(key: string | KeyOptions): KeyOptions & { reference: 
   return typeof key === 'string' ? { input: key, reference: key } : { ...key, reference: key.reference ?? key.input };
 }
 
-function checkLevel(level: LevelPlan, options: FallbackOptions): void {
+function checkLevel(level: LevelPlan, wantsNullMatches: boolean): void {
   const { name, keys, range, cache, reference, isLive } = level;
   const refuseIf = (isWrong: unknown, problem: string): void => {
     if (isWrong) throw invalidJob(`In ${name}, ${problem}.`, { lookup: name });
@@ -92,10 +92,7 @@ function checkLevel(level: LevelPlan, options: FallbackOptions): void {
   );
   refuseIf(level.keyQuery && range, '`keyQuery` replaces `range`: write the range into the query');
   refuseIf(range && level.duplicates === 'fail', '`duplicates: "fail"` does not apply to a range');
-  refuseIf(
-    isLive && options.nullKeys === 'match',
-    'a database finds no NULL key: `nullKeys: "match"` needs `cache: "full"`',
-  );
+  refuseIf(isLive && wantsNullMatches, 'a database finds no NULL key: `nullKeys: "match"` needs `cache: "full"`');
   refuseIf(
     !isLive && [level, ...keys].some(({ rule }) => rule.name === 'database'),
     '`compare: "database"` needs a live source and `cache: "partial"` or `cache: "none"`',
@@ -129,7 +126,8 @@ function planLevels(options: FallbackOptions & { reference: Reference }, name: s
     rule: resolveRule(compare),
     nullsMatch: !isLive && (options.nullKeys ? options.nullKeys === 'match' : isStrict),
   };
-  checkLevel(level, options);
+  // A live fallback may inherit `nullKeys: "match"`; it just finds no NULL.
+  checkLevel(level, parentRule === undefined && options.nullKeys === 'match');
   if (!options.fallback) return [level];
 
   // The rule is handed down as resolved. `onlyKeys` is not, since it is what makes a level the hot one.

@@ -52,6 +52,18 @@ export interface KernelExports {
   rangeBytes(ranges: Pointer): number;
   boundOf(form: Pointer, cell: Span, isUpper: boolean, isExclusive: boolean): Span;
 
+  checksum(bytes: Span, seed: bigint): bigint;
+  lastOfRun(first: Pointer): Pointer;
+  bytesOfRun(first: Pointer, last: Pointer): Span;
+  seedOf(table: Pointer): Span;
+  slotsOf(table: Pointer): Span;
+  numberSlots(table: Pointer): void;
+  beginRecords(table: Pointer, length: number, count: number): Pointer;
+  acceptRecords(table: Pointer, end: Pointer, count: number): Pointer;
+  beginSlots(table: Pointer): void;
+  acceptSlots(table: Pointer, start: Pointer, end: Pointer): number;
+  endImage(table: Pointer, duplicateKeys: number): void;
+
   newColumn(
     scope: Pointer,
     kind: number,

@@ -24,6 +24,14 @@ export function spanOf(start: Pointer, length: number): Span {
   return BigInt(start >>> 0) | (BigInt(length) << 32n);
 }
 
+export function startOf(span: Span): number {
+  return Number(BigInt.asUintN(32, span));
+}
+
+export function lengthOf(span: Span): number {
+  return Number(BigInt.asUintN(32, span >> 32n));
+}
+
 const ASCII_CASE_BIT = 0x20;
 let compiled: Promise<WebAssembly.Module> | undefined;
 
@@ -67,7 +75,7 @@ export async function createKernel(): Promise<Kernel> {
     bytes,
     word: (address, offset = 0) => dataView().getUint32((address >>> 0) + offset, true),
     float: (address, offset = 0) => dataView().getFloat64((address >>> 0) + offset, true),
-    view: (span) => slice(Number(BigInt.asUintN(32, span)), Number(span >> 32n)),
+    view: (span) => slice(startOf(span), lengthOf(span)),
     send(...parts) {
       let at = call.messageRoom(parts.reduce((sum, part) => sum + part.length, 0)) >>> 0;
       return parts.map((part) => {

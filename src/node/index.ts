@@ -1,2 +1,2 @@
 export { compareJob, runJob } from './run-job.ts';
-export { createLookup, preview } from './with-paths.ts';
+export { buildCacheFile, cacheFileInfo, createLookup, preview } from './with-paths.ts';

@@ -1,3 +1,5 @@
+import type { OpenCacheFile } from '../cache-file/read.ts';
+import type { Reference } from '../job/schema.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Plugin } from '../plugin.ts';
 import type { Progress } from '../report.ts';
@@ -8,6 +10,8 @@ export interface LoadContext {
   use: Plugin[];
   signal: AbortSignal;
   onProgress?: (progress: Progress) => void;
-  /** Registers something to close with the lookup. */
-  own(resource: { close(): Promise<void> }): void;
+  /** Those that the lookups name, opened as far as their headers. */
+  cacheFiles: Map<Reference, OpenCacheFile>;
+  /** Registers something to close with the lookup. Calling the result takes that back. */
+  own(resource: { close(): Promise<void> }): () => void;
 }

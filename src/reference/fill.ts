@@ -7,12 +7,13 @@ import { pacer } from '../io/cancel.ts';
 import type { LevelPlan } from '../job/plan.ts';
 import { decodeCell } from '../kernel/cells.ts';
 import { ROUTE_FAIL } from '../kernel/constants.ts';
+import { entryBatches } from '../kernel/entries.ts';
 import { type Pointer, ROW } from '../kernel/exports.ts';
-import { NO_BYTES } from '../kernel/kernel.ts';
-import { fieldSource, type KeyPart, newColumn, newKey } from '../kernel/keys.ts';
-import { newScope, type Scope } from '../kernel/scope.ts';
+import { type Kernel, NO_BYTES } from '../kernel/kernel.ts';
+import { type CellSource, fieldSource, type KeyPart, newColumn, newKey } from '../kernel/keys.ts';
+import { inScope, newScope, type Scope } from '../kernel/scope.ts';
 import type { LoadContext } from './context.ts';
-import { invalidKeyError, type KeyLayout, type Layout } from './layout.ts';
+import { boundsOf, invalidKeyError, type KeyLayout, type Layout } from './layout.ts';
 import type { Loaded } from './level.ts';
 
 /** Where the rows of one level go. */
@@ -39,20 +40,27 @@ function isStoredAsWritten({ keys, range }: Layout): boolean {
   return !range && keys.every(({ type, plan }) => type === 'text' && plan.rule.name === 'strict');
 }
 
-function newLoad(scope: Scope, { plan, layout, onlyKeys = 0 }: Target, reader: Pointer, failures: Failures): Pointer {
+/** `sourceOf` gives the cells of a column of the reference. */
+function newLoad(
+  scope: Scope,
+  { plan, layout, onlyKeys = 0 }: Target,
+  reader: Pointer,
+  failures: Failures,
+  sourceOf: (index: number) => CellSource,
+): Pointer {
   const { kernel } = scope;
-  const bounds = layout.range ? [layout.range.from, layout.range.to] : [];
+  const bounds = boundsOf(layout);
   const asRead = (columns: { index: number }[]): Pointer =>
     newKey(
       scope,
-      columns.map(({ index }) => ({ source: fieldSource(index) })),
+      columns.map(({ index }) => ({ source: sourceOf(index) })),
     );
   const parsed = ({ index, type, column, referenceForm }: KeyLayout): KeyPart => ({
-    source: fieldSource(index),
+    source: sourceOf(index),
     form: referenceForm,
     nullMisses: !plan.nullsMatch,
     onInvalid: newFailure(scope, failures, (row) => {
-      const cell = decodeCell(kernel.view(kernel.call.cellOf(newColumn(scope, fieldSource(index)), reader, row)));
+      const cell = decodeCell(kernel.view(kernel.call.cellOf(newColumn(scope, sourceOf(index)), reader, row)));
       return invalidKeyError(type, column.name, cell, { ...layout.origin, line: kernel.word(row, ROW.line) });
     }),
   });
@@ -68,6 +76,38 @@ function newLoad(scope: Scope, { plan, layout, onlyKeys = 0 }: Target, reader: P
   );
 }
 
+/** Makes a function that loads the batch now in the kernel into every target. */
+function batchLoader(
+  scope: Scope,
+  targets: Target[],
+  reader: Pointer,
+  failures: Failures,
+  sourceOf: (index: number) => CellSource,
+): (rowCount: number) => boolean {
+  const { kernel } = scope;
+  const loads = targets.map((target) => newLoad(scope, target, reader, failures, sourceOf));
+  return (rowCount) => {
+    targets.forEach((target, at) => {
+      const failed = kernel.call.loadBatch(loads[at], target.table(), reader, rowCount);
+      if (failed) throw failures.get(kernel.word(failed, ROW.verdict))?.(failed);
+    });
+    return true;
+  };
+}
+
+/** Loads from the entries of a table, as when a cache file is used with other columns than its own. */
+export function fillFromEntries(
+  kernel: Kernel,
+  table: Pointer,
+  targets: Target[],
+  sourceOf: (index: number) => CellSource,
+): void {
+  inScope(kernel, (scope) => {
+    const loadBatch = batchLoader(scope, targets, 0, new Map(), sourceOf);
+    for (const rowCount of entryBatches(kernel, table)) loadBatch(rowCount);
+  });
+}
+
 /** Gives the number of rows read. */
 export async function fill(
   table: OpenTable,
@@ -79,14 +119,7 @@ export async function fill(
     const failures: Failures = new Map();
     const reader = newReader(scope, table.dialect, table.columns.length);
     const onSurplus = newFailure(scope, failures, (row) => surplusError(kernel, table, row));
-    const loads = targets.map((target) => newLoad(scope, target, reader, failures));
-    function onBatch(rowCount: number): boolean {
-      targets.forEach((target, at) => {
-        const failed = kernel.call.loadBatch(loads[at], target.table(), reader, rowCount);
-        if (failed) throw failures.get(kernel.word(failed, ROW.verdict))?.(failed);
-      });
-      return true;
-    }
+    const onBatch = batchLoader(scope, targets, reader, failures, fieldSource);
 
     let rows = 0;
     const report = (): void => onProgress?.({ source: 'reference', rows, ...table.position() });

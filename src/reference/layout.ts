@@ -32,7 +32,10 @@ export interface Layout {
   values: ValueLayout[];
 }
 
-type Schema = Pick<OpenTable, 'columns' | 'hasSchema' | 'origin'>;
+export interface Schema extends Pick<OpenTable, 'columns' | 'hasSchema' | 'origin'> {
+  /** Where a cache file settles which columns are added by default: this many, from the first. */
+  valueCount?: number;
+}
 
 /** A format describes text. A typed column arrives as plain decimals or ISO 8601, whatever it looked like. */
 export function formFor(plan: KeyPlan, type: KeyType, column: Column, format: string | undefined): KeyForm {
@@ -100,7 +103,11 @@ export function layOut(plan: LevelPlan, table: Schema, parent?: Layout): Layout 
       })
     : columns
         .map((column, index) => ({ options: { column: column.name }, index, column }))
-        .filter(({ column, index }) => column.name.trim() !== '' && !keys.some((key) => key.index === index));
+        .filter(({ column, index }) =>
+          schema.valueCount === undefined
+            ? column.name.trim() !== '' && !keys.some((key) => key.index === index)
+            : index < schema.valueCount,
+        );
   if (parent && values.length !== parent.values.length) {
     const expected = counted(parent.values.length, 'column');
     throw invalidJob(`The fallback of ${plan.name} must \`add\` ${expected}, as its lookup does.`, {
@@ -108,6 +115,10 @@ export function layOut(plan: LevelPlan, table: Schema, parent?: Layout): Layout 
     });
   }
   return { origin, keys, range: layOutRange(plan, schema), values };
+}
+
+export function boundsOf({ range }: Layout): KeyLayout[] {
+  return range ? [range.from, range.to] : [];
 }
 
 /** The keys, and then the range, as the input gives them. */

@@ -1,0 +1,45 @@
+import { type LoadOptions, startEngine, validLookups, withResources } from '../engine.ts';
+import { invalidJob } from '../errors.ts';
+import { untilAborted } from '../io/cancel.ts';
+import { type Destination, writeWhole } from '../io/sink.ts';
+import { type LookupOptions, type Reference, referenceSchema } from '../job/schema.ts';
+import { validate } from '../job/validate.ts';
+import { filesOf } from '../plugin.ts';
+import type { Warning } from '../report.ts';
+import type { CacheFileInfo } from './header.ts';
+import { openCacheFile } from './read.ts';
+import { writeCacheFile } from './write.ts';
+
+/** Loads the reference of a lookup, and writes it with its keys, types and rule as a cache file. */
+export function buildCacheFile(
+  lookup: LookupOptions,
+  destination: Destination,
+  options: LoadOptions = {},
+): Promise<CacheFileInfo & { warnings: Warning[] }> {
+  return writeWhole(destination, filesOf(options.use ?? []), async (sink) => {
+    const [valid, ...others] = validLookups(lookup);
+    const mode = (typeof valid.cache === 'object' ? valid.cache.mode : valid.cache) ?? 'full';
+    if (others.length > 0 || valid.fallback || mode !== 'full') {
+      throw invalidJob('A cache file holds one lookup, with `cache: "full"` and no `fallback`.');
+    }
+    const engine = await startEngine([valid], options);
+    try {
+      const { signal = new AbortController().signal } = options;
+      const info = await writeCacheFile(engine, (bytes) => untilAborted(sink.write(bytes), signal));
+      return { ...info, warnings: engine.lookups[0].levels[0].loaded.warnings };
+    } finally {
+      await engine.close();
+    }
+  });
+}
+
+/** Reads only the head of the file. `memoryBytes` is the most that loading it takes. */
+export async function cacheFileInfo(
+  cacheFile: NonNullable<Reference['cacheFile']>,
+  options: Pick<LoadOptions, 'use' | 'signal'> = {},
+): Promise<CacheFileInfo> {
+  validate(referenceSchema.entries.cacheFile.wrapped, cacheFile, 'cacheFile');
+  const { info, close } = await withResources(options, (context) => openCacheFile(cacheFile, undefined, context));
+  await close();
+  return info;
+}

@@ -1,0 +1,175 @@
+import * as v from 'valibot';
+import { keyForm } from '../compare/key-form.ts';
+import { resolveRule } from '../compare/rules.ts';
+import type { Origin } from '../errors.ts';
+import { fileNameOf } from '../formats/open-table.ts';
+import { Backlog } from '../io/backlog.ts';
+import { openBytes } from '../io/byte-source.ts';
+import { pacer } from '../io/cancel.ts';
+import type { Reference } from '../job/schema.ts';
+import { decodeText } from '../kernel/cells.ts';
+import { ENTRY_HEADER_BYTES } from '../kernel/constants.ts';
+import type { Pointer, Span } from '../kernel/exports.ts';
+import { spanOf, startOf } from '../kernel/kernel.ts';
+import { filesOf } from '../plugin.ts';
+import type { LoadContext } from '../reference/context.ts';
+import {
+  BLOCK_BYTES,
+  badCacheFile,
+  type CacheFileInfo,
+  CHECKSUM_BYTES,
+  HEADER_LENGTH_AT,
+  type Header,
+  headerSchema,
+  INDEX_LAYOUT,
+  infoOf,
+  MAGIC,
+  MAX_HEADER_BYTES,
+  PREAMBLE_BYTES,
+  VERSION,
+  VERSION_AT,
+} from './header.ts';
+
+export interface OpenCacheFile {
+  origin: Origin;
+  header: Header;
+  info: CacheFileInfo;
+  /** Reads the rest. The table has an index only if the file's is of the present layout. */
+  readTable(): Promise<{ table: Pointer; isIndexed: boolean }>;
+}
+
+const SLOT_BYTES = 8;
+const SEED_BYTES = 24;
+
+function parseHeader(bytes: Uint8Array, origin: Origin): Header {
+  try {
+    const header = v.parse(headerSchema, JSON.parse(decodeText(bytes)));
+    const keys = header.range ? [...header.keys, header.range.from, header.range.to] : header.keys;
+    for (const { type, compare, format } of keys) keyForm(type, resolveRule(compare).switches, format);
+    resolveRule(header.compare);
+    if (keys.length > 0 && header.records.count * ENTRY_HEADER_BYTES <= header.records.bytes) return header;
+  } catch {
+    // The checksum held, so whatever is wrong was written that way.
+  }
+  throw badCacheFile('altered', origin);
+}
+
+/** Reads as far as the header. */
+export async function openCacheFile(
+  cacheFile: NonNullable<Reference['cacheFile']>,
+  lookup: string | undefined,
+  context: LoadContext,
+): Promise<OpenCacheFile> {
+  const { kernel, use, signal, onProgress } = context;
+  const { call } = kernel;
+  const place = typeof cacheFile === 'string' ? { file: cacheFile } : cacheFile;
+  const origin = { source: 'reference', lookup, file: fileNameOf(place) } as const;
+  const source = await openBytes(place, { files: filesOf(use), origin, signal });
+  context.own(source);
+  const backlog = new Backlog(source.read, signal);
+  const pace = pacer(signal, () =>
+    onProgress?.({ source: 'reference', rows: 0, bytes: source.bytesRead, totalBytes: source.totalBytes }),
+  );
+  const check = (holds: boolean, problem: 'foreign' | 'newer' | 'cut' | 'altered' = 'altered'): void => {
+    if (!holds) throw badCacheFile(problem, origin);
+  };
+
+  async function peek(length: number): Promise<Uint8Array> {
+    while (backlog.length < length && !backlog.isLast) await backlog.pull();
+    return backlog.peek().subarray(0, length);
+  }
+
+  /** Copies the next bytes into the kernel. */
+  async function receive(start: Pointer, length: number): Promise<Span> {
+    for (let done = 0; done < length; ) {
+      if (backlog.length === 0) {
+        check(!backlog.isLast, 'cut');
+        await backlog.pull();
+      }
+      const count = Math.min(backlog.length, length - done);
+      backlog.copyTo(kernel.bytes(), (start >>> 0) + done, 0, count);
+      backlog.drop(count);
+      done += count;
+    }
+    return spanOf(start, length);
+  }
+
+  /** `placeOf` says where each block goes, and `accept` is given its bounds once it is summed. */
+  async function readBlocks(
+    length: number,
+    placeOf: (offset: number) => Pointer,
+    accept?: (start: number, end: number) => void,
+  ): Promise<bigint> {
+    let sum = 0n;
+    for (let offset = 0; offset < length; offset += BLOCK_BYTES) {
+      const start = placeOf(offset) >>> 0;
+      const blockLength = Math.min(BLOCK_BYTES, length - offset);
+      sum = call.checksum(await receive(start, blockLength), sum);
+      accept?.(start, start + blockLength);
+      await pace();
+    }
+    return sum;
+  }
+
+  async function expectChecksum(sum: bigint): Promise<void> {
+    const stored = new Uint8Array(await peek(CHECKSUM_BYTES));
+    check(stored.length === CHECKSUM_BYTES, 'cut');
+    check(new DataView(stored.buffer).getBigInt64(0, true) === sum);
+    backlog.drop(CHECKSUM_BYTES);
+  }
+
+  /** Gives false if the index is of another layout, and was only checked. */
+  async function readIndex(table: Pointer, { records, index }: Header): Promise<boolean> {
+    if (index.layout !== INDEX_LAYOUT) {
+      await expectChecksum(await readBlocks(index.bytes, () => call.messageRoom(BLOCK_BYTES)));
+      return false;
+    }
+    check(index.bytes === (2 * records.count + 1) * SLOT_BYTES && index.seed?.length === SEED_BYTES);
+    kernel.view(call.seedOf(table)).set(index.seed ?? []);
+    call.beginSlots(table);
+    const slots = startOf(call.slotsOf(table));
+    let used = 0;
+    function accept(start: number, end: number): void {
+      const count = call.acceptSlots(table, start, end);
+      used += count < 0 ? Infinity : count;
+    }
+    await expectChecksum(await readBlocks(index.bytes, (offset) => slots + offset, accept));
+    // With a free slot, every probe ends.
+    check(used <= records.count);
+    return true;
+  }
+
+  async function readTable(header: Header): ReturnType<OpenCacheFile['readTable']> {
+    const { count, bytes } = header.records;
+    const table = call.newTable();
+    const start = call.beginRecords(table, bytes, count) >>> 0;
+    let acceptedEnd = start;
+    function accept(_: number, end: number): void {
+      acceptedEnd = call.acceptRecords(table, end, count) >>> 0;
+    }
+    await expectChecksum(await readBlocks(bytes, (offset) => start + offset, accept));
+    check(acceptedEnd === start + bytes && call.entryCount(table) === count);
+    const isIndexed = await readIndex(table, header);
+    check((await peek(1)).length === 0);
+    call.endImage(table, isIndexed ? header.duplicateKeys : 0);
+    await source.close();
+    return { table, isIndexed };
+  }
+
+  const preamble = new Uint8Array(await peek(PREAMBLE_BYTES));
+  check(preamble.length > 0 && preamble.subarray(0, MAGIC.length).every((byte, at) => byte === MAGIC[at]), 'foreign');
+  check(preamble.length === PREAMBLE_BYTES, 'cut');
+  const [version, headerBytes] = [VERSION_AT, HEADER_LENGTH_AT].map((at) =>
+    new DataView(preamble.buffer).getUint32(at, true),
+  );
+  check(version <= VERSION, 'newer');
+  check(version > 0 && headerBytes <= MAX_HEADER_BYTES);
+  const head = new Uint8Array(await peek(PREAMBLE_BYTES + headerBytes));
+  await expectChecksum(
+    await readBlocks(PREAMBLE_BYTES + headerBytes, () => call.messageRoom(Math.min(BLOCK_BYTES, head.length))),
+  );
+  const header = parseHeader(head.subarray(PREAMBLE_BYTES), origin);
+  const info = infoOf(header, headerBytes);
+  check((source.totalBytes ?? Infinity) >= info.fileBytes, 'cut');
+  return { origin, header, info, readTable: () => readTable(header) };
+}
