@@ -105,6 +105,7 @@ describe('passing objects through', () => {
   });
 
   test("an object's own member keeps its name", async () => {
+    expect(await enrich('{"city":1}', city, ['Ulm'])).toBe('{"city":1,"city_ref":"Ulm"}\n');
     expect(await enrich('{"id":1}\n{"\\u0063ity":1,"city_ref":2}', city, ['Ulm'], jsonLines)).toBe(
       '{"id":1,"city":"Ulm"}\n{"\\u0063ity":1,"city_ref":2,"city_ref2":"Ulm"}\n',
     );

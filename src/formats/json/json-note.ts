@@ -4,8 +4,8 @@ export interface JsonNote {
   isNested?: boolean;
   /** On a record: the input had no array around its objects. */
   isBare?: boolean;
-  /** On a record: the names of its `member` columns. */
-  members?: string[];
+  /** On a record: the members that the job names, and so may replace. */
+  named?: string[];
 }
 
 export function noteOf(column: { native?: unknown } | undefined): JsonNote {

@@ -68,7 +68,10 @@ function recordLayout([first]: JsonRecord[], { named }: ReadRequest, isLines: bo
   const members = withNamed(first ? [...membersOf(first.text).keys()] : [], named);
   const wanted = new Set(named.map(loosely));
   const paths = members.map((name) => (wanted.has(loosely(name)) ? name : undefined));
-  const native: JsonNote = { members, isBare: !isLines && first?.inArray === false };
+  const native: JsonNote = {
+    named: paths.filter((path) => path !== undefined),
+    isBare: !isLines && first?.inArray === false,
+  };
   return {
     columns: [
       { name: '(object)', role: 'record', native },

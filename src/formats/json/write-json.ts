@@ -19,8 +19,8 @@ export function writeJson(
   isLines: boolean,
 ): RowWriter {
   const recordIndex = columns.findIndex((column) => column.role === 'record');
-  const { members = [], isBare } = noteOf(columns[recordIndex]);
-  const objectOf = objectWriter(columns, recordIndex, members);
+  const { named = [], isBare } = noteOf(columns[recordIndex]);
+  const objectOf = objectWriter(columns, recordIndex, named);
   const encoder = new TextEncoder();
   let isEmpty = true;
   return {
@@ -40,7 +40,7 @@ export function writeJson(
   };
 }
 
-function objectWriter(columns: FormatColumn[], recordIndex: number, members: string[]): (row: Cell[]) => string {
+function objectWriter(columns: FormatColumn[], recordIndex: number, named: string[]): (row: Cell[]) => string {
   const names = new Set(columns.map((column) => column.name));
   const written = new Set<string>();
   const added: Field[] = [];
@@ -52,7 +52,7 @@ function objectWriter(columns: FormatColumn[], recordIndex: number, members: str
     for (let count = 2; written.has(name) || (count > 2 && names.has(name)); count++) name = `${column.name}_${count}`;
     written.add(name);
     const field = { index, name, quoted: JSON.stringify(name), isJson: jsonTest(column) };
-    (members.includes(name) ? replaced : added).push(field);
+    (named.includes(name) ? replaced : added).push(field);
   });
 
   return (row) => {
