@@ -77,6 +77,12 @@ describe('reading a table', () => {
     }
   });
 
+  test('JSON Lines without a line are no reference', async () => {
+    await expect(read(jsonLines, '\n', { origin: { source: 'reference' } })).rejects.toMatchObject({
+      code: 'empty_file',
+    });
+  });
+
   test('a cut line is reported at once', async () => {
     await expect(read(jsonLines, '{}\n{"a":1,\n{"a":2}\n')).rejects.toThrow(/Line 2 .* not closed/);
   });

@@ -62,6 +62,26 @@ describe('reading', () => {
     await expect(read(format, file, { sheet: 'Intern' })).rejects.toMatchObject({ code: 'empty_file' });
   });
 
+  test("without `sheet`, a first sheet that has none of the job's columns is passed over", async () => {
+    const file = fixture('libreoffice.xlsx');
+    expect((await read(format, file, { named: ['Value'] })).names).toEqual(['value']);
+    expect((await read(format, file, { named: ['Value', 'Preis'] })).names).toContain('Preis');
+    expect((await read(format, file, { named: ['other'] })).names).toContain('Preis');
+    const parts = unzipSync(file);
+    parts['xl/worksheets/sheet2.xml'] = parts['xl/worksheets/sheet3.xml'];
+    parts['xl/workbook.xml'] = strToU8(strFromU8(parts['xl/workbook.xml']).replace('"hidden"', '"visible"'));
+    await expect(read(format, zipSync(parts), { named: ['value'] })).rejects.toThrow('one of these: "Intern", "R&D"');
+  });
+
+  test('words among numbers leave the column its type, and other text does not', async () => {
+    const numbers = '<row><c><v>3.1</v></c><c><v>3.1</v></c></row>';
+    const rows = `<row>${text('A1', 'a')}${text('B1', 'b')}</row>${numbers}<row>${text('A3', 'on request')}${text('B3', '1.2')}</row>`;
+    expect((await read(format, await workbookOf(rows))).columns).toEqual([
+      { name: 'a', type: 'decimal' },
+      { name: 'b' },
+    ]);
+  });
+
   test('a formula without a result is not taken for an empty cell', async () => {
     await expect(read(format, fixture('openpyxl.xlsx'), { sheet: 2 })).rejects.toThrow('formula in A14');
   });

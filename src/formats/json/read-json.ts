@@ -1,4 +1,5 @@
 import { errorAt } from '../../errors.ts';
+import { looseName } from '../../job/find-column.ts';
 import type { Cell } from '../../rows.ts';
 import type { FormatColumn, FormatRows, ReadRequest } from '../format.ts';
 import type { JsonNote } from './json-note.ts';
@@ -34,6 +35,9 @@ export async function readJson(
       room -= record.text.length;
     }
   }
+  if (isLines && survey.length === 0 && request.origin.source === 'reference') {
+    throw errorAt('empty_file', request.origin, 'the file is empty. Check the path, or export it again.');
+  }
   const { columns, rowOf } = passesThrough
     ? recordLayout(survey, request, isLines)
     : tableLayout(survey, request, room > 0);
@@ -66,8 +70,8 @@ export async function readJson(
 function recordLayout([first]: JsonRecord[], { named }: ReadRequest, isLines: boolean): Layout {
   // The first object's other members are listed too, so that an added column does not take one's name.
   const members = withNamed(first ? [...membersOf(first.text).keys()] : [], named);
-  const wanted = new Set(named.map(loosely));
-  const paths = members.map((name) => (wanted.has(loosely(name)) ? name : undefined));
+  const wanted = new Set(named.map(looseName));
+  const paths = members.map((name) => (wanted.has(looseName(name)) ? name : undefined));
   const native: JsonNote = {
     named: paths.filter((path) => path !== undefined),
     isBare: !isLines && first?.inArray === false,
@@ -139,10 +143,6 @@ function cellsOf({ text, value }: JsonRecord, paths: (string | undefined)[], cel
 
 /** The members, and then the job's names that would find none of them. */
 function withNamed(members: string[], named: string[]): string[] {
-  const found = new Set(members.map(loosely));
-  return [...members, ...new Set(named.filter((name) => !found.has(loosely(name))))];
-}
-
-function loosely(name: string): string {
-  return name.trim().toLowerCase();
+  const found = new Set(members.map(looseName));
+  return [...members, ...new Set(named.filter((name) => !found.has(looseName(name))))];
 }

@@ -15,7 +15,8 @@ import {
 import { plainNumber } from '../arrow/plain-number.ts';
 import { DAY_MS, FIRST_TRUE_DAY, MAX_DIGITS, UNIX_EPOCH_DAY } from './excel.ts';
 
-export type Kind = 'text' | 'boolean' | 'decimal' | 'date' | 'timestamp';
+/** A word, such as "on request" among prices, is text that nothing could take for a number or give a decimal comma. */
+export type Kind = 'text' | 'word' | 'boolean' | 'decimal' | 'date' | 'timestamp';
 export type NumberReader = (stored: string) => [text: string, kind: Kind];
 
 /** Days from the start of 1900 to that of 1904, where old Mac workbooks begin. */

@@ -73,7 +73,7 @@ function cellOf(stored: string, type: string, style: number, { strings, readerOf
   if (type === 'd') return /^\d{4}-/.test(stored) ? isoCell(stored, /T.*[1-9]/.test(stored)) : [stored, 'text'];
   const text = type === 's' ? strings[Number(stored)] : decodeText(stored);
   if (text === undefined) throw new Error('a cell refers to a text that is not there');
-  return [text, 'text'];
+  return [text, /[\d.]/.test(text) ? 'text' : 'word'];
 }
 
 /** 27 for AB12. */

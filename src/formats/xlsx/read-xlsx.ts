@@ -1,8 +1,9 @@
 import { errorAt } from '../../errors.ts';
+import { looseName } from '../../job/find-column.ts';
 import type { Cell } from '../../rows.ts';
 import { unreadable, wholeFile } from '../arrow/whole-file.ts';
 import type { FormatColumn, FormatRows, ReadRequest } from '../format.ts';
-import { openArchive } from './archive.ts';
+import { type Archive, openArchive } from './archive.ts';
 import { columnLetters } from './excel.ts';
 import { readSheet, type SheetCells } from './read-sheet.ts';
 import { openWorkbook } from './workbook.ts';
@@ -20,9 +21,7 @@ export async function readXlsx(bytes: AsyncIterable<Uint8Array>, request: ReadRe
   }
   let sheet: SheetCells;
   try {
-    const archive = openArchive(file, origin);
-    const workbook = await openWorkbook(archive, request);
-    sheet = await readSheet(archive(workbook.sheetPath), workbook, origin);
+    sheet = await findSheet(openArchive(file, origin), request);
   } catch (cause) {
     throw unreadable(cause, origin, 'an .xlsx workbook');
   }
@@ -30,14 +29,43 @@ export async function readXlsx(bytes: AsyncIterable<Uint8Array>, request: ReadRe
   return tableOf(sheet, request);
 }
 
-function tableOf({ rows, lastRows }: SheetCells, request: ReadRequest): FormatRows {
-  const cut = (start: number, count: number, places: number[]): Cell[][] =>
-    Array.from(rows.slice(start, start + count), (row) => places.map((place) => row?.[place] ?? null));
-  const left = lastRows.findIndex(Boolean);
-  const spanned = Array.from({ length: lastRows.length - left }, (_, index) => left + index);
-  const { names, firstRow } = request.findHeader(cut(0, HEADER_SEARCH_ROWS, spanned));
+/** The first sheet, unless it has none of the job's columns, like a cover page, and just one other has. */
+async function findSheet(archive: Archive, request: ReadRequest): Promise<SheetCells> {
+  const workbook = await openWorkbook(archive, request);
+  const [first, ...others] = workbook.candidates;
+  const read = (path: string): Promise<SheetCells> => readSheet(archive(path), workbook, request.origin);
+  const named = new Set(request.named.map(looseName));
+  const fits = (sheet: SheetCells): boolean =>
+    sheet.rows.length > 0 && headerOf(sheet, request).names.some((name) => named.has(looseName(name)));
+  let chosen = await read(first.path);
+  if (named.size === 0 || others.length === 0 || fits(chosen)) return chosen;
+  const fitting: string[] = [];
+  for (const { name, path } of others) {
+    const sheet = await read(path);
+    if (!fits(sheet)) continue;
+    chosen = sheet;
+    fitting.push(`"${name}"`);
+  }
+  if (fitting.length < 2) return chosen;
+  const problem = `several sheets have the job's columns. Set \`sheet\` to one of these: ${fitting.join(', ')}.`;
+  throw errorAt('invalid_job', request.origin, problem);
+}
 
-  const found = Array.from({ length: Math.max(names.length, spanned.length) }, (_, index) => {
+function cut({ rows }: SheetCells, start: number, count: number, places: number[]): Cell[][] {
+  return Array.from(rows.slice(start, start + count), (row) => places.map((place) => row?.[place] ?? null));
+}
+
+/** The names start at the first column with a value. */
+function headerOf(sheet: SheetCells, request: ReadRequest): { names: string[]; firstRow: number; left: number } {
+  const left = sheet.lastRows.findIndex(Boolean);
+  const places = Array.from({ length: sheet.lastRows.length - left }, (_, index) => left + index);
+  return { ...request.findHeader(cut(sheet, 0, HEADER_SEARCH_ROWS, places)), left };
+}
+
+function tableOf(sheet: SheetCells, request: ReadRequest): FormatRows {
+  const { rows, lastRows } = sheet;
+  const { names, firstRow, left } = headerOf(sheet, request);
+  const found = Array.from({ length: Math.max(names.length, lastRows.length - left) }, (_, index) => {
     const kinds = Object.entries(lastRows[left + index] ?? {}).filter(([, row]) => row >= firstRow);
     return { name: names[index] ?? '', place: left + index, kinds: new Map(kinds) };
   });
@@ -56,7 +84,7 @@ function tableOf({ rows, lastRows }: SheetCells, request: ReadRequest): FormatRo
   });
   const places = used.map(({ place }) => place);
   function* batches(): Generator<Cell[][]> {
-    for (let start = firstRow; start < rows.length; start += BATCH_ROWS) yield cut(start, BATCH_ROWS, places);
+    for (let start = firstRow; start < rows.length; start += BATCH_ROWS) yield cut(sheet, start, BATCH_ROWS, places);
   }
   return { columns, batches: batches(), firstLine: firstRow + 1, isGrid: true, hasSchema: false };
 }
@@ -64,6 +92,7 @@ function tableOf({ rows, lastRows }: SheetCells, request: ReadRequest): FormatRo
 const TYPE_OF_KINDS: Record<string, FormatColumn['type']> = {
   boolean: 'boolean',
   decimal: 'decimal',
+  'decimal,word': 'decimal',
   date: 'date',
   timestamp: 'timestamp',
   'date,timestamp': 'timestamp',

@@ -1,12 +1,14 @@
 import { errorAt } from '../../errors.ts';
+import { looseName } from '../../job/find-column.ts';
 import type { ReadRequest } from '../format.ts';
 import type { Archive } from './archive.ts';
 import { builtInFormat, type NumberReader, numberReader } from './number-formats.ts';
 import { decodeText, decodeXml, readXml } from './xml.ts';
 
-/** What it takes to read the cells of one sheet. */
+/** What it takes to read cells. */
 export interface Workbook {
-  sheetPath: string;
+  /** The sheet that the job names, or else all visible ones. */
+  candidates: Sheet[];
   strings: string[];
   readerOf(style: number): NumberReader;
 }
@@ -37,24 +39,24 @@ export async function openWorkbook(archive: Archive, request: ReadRequest): Prom
     },
   });
   if (sheets.length === 0) throw new Error('it has no sheets');
-  const sheetPath = chooseSheet(sheets, request).path;
+  const visible = sheets.filter(({ isHidden }) => !isHidden);
+  const candidates =
+    request.sheet === undefined && visible.length > 0 ? visible : [chooseSheet(sheets, visible, request)];
   const [stringsLink, stylesLink] = ['sharedStrings', 'styles'].map((type) => links.find((link) => link.type === type));
   const strings = stringsLink ? await readStrings(archive(stringsLink.path)) : [];
   const patterns = stylesLink ? await readPatterns(archive(stylesLink.path)) : [];
   const readers: NumberReader[] = [];
   return {
-    sheetPath,
+    candidates,
     strings,
     readerOf: (style) => (readers[style] ??= numberReader(patterns[style] ?? 'General', is1904)),
   };
 }
 
 /** Numbers count the tabs that the user sees. */
-function chooseSheet(sheets: Sheet[], { sheet = 1, origin }: ReadRequest): Sheet {
-  const visible = sheets.filter(({ isHidden }) => !isHidden);
-  const loosely = (name: string): string => name.trim().toLowerCase();
+function chooseSheet(sheets: Sheet[], visible: Sheet[], { sheet = 1, origin }: ReadRequest): Sheet {
   const byName = (wanted: string): Sheet | undefined =>
-    sheets.find(({ name }) => name === wanted) ?? sheets.find(({ name }) => loosely(name) === loosely(wanted));
+    sheets.find(({ name }) => name === wanted) ?? sheets.find(({ name }) => looseName(name) === looseName(wanted));
   const byNumber = visible[Number(sheet) - 1];
   const chosen = typeof sheet === 'string' ? (byName(sheet) ?? byNumber) : (byNumber ?? byName(String(sheet)));
   if (chosen) return chosen;
