@@ -19,6 +19,8 @@ export function formatOfPath(path: unknown): FormatName | undefined {
   return BY_EXTENSION.get(extension?.toLowerCase() ?? '');
 }
 
+export const isJson = (format: FormatName): boolean => format === 'json' || format === 'jsonl';
+
 export function findFormat(name: FormatName, use: Plugin[]): Format {
   const format = [json, jsonLines, ...use.map((plugin) => plugin.format)].find((each) => each?.name === name);
   if (format) return format;

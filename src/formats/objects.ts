@@ -3,24 +3,16 @@ import { errorAt, type Origin } from '../errors.ts';
 import { looseName } from '../job/find-column.ts';
 import type { Cell, Column } from '../rows.ts';
 import type { FormatColumn, FormatRows, ReadRequest } from './format.ts';
+import { plainNumber } from './plain-number.ts';
 
 export type Row = Record<string, unknown>;
 
 const BATCH_OBJECTS = 4096;
 
-/** JavaScript writes very large and very small numbers with an exponent. */
-function plainDecimal(value: number): string {
-  const text = String(value);
-  const [, sign, lead, rest = '', exponent] = (text.includes('e') && /^(-?)(\d)\.?(\d*)e(.+)$/.exec(text)) || [];
-  if (exponent === undefined) return text;
-  const shift = Number(exponent);
-  return sign + (shift < 0 ? `0.${'0'.repeat(-shift - 1)}${lead}${rest}` : (lead + rest).padEnd(shift + 1, '0'));
-}
-
 export function toCell(value: unknown): Cell {
   if (typeof value === 'string') return value;
   if (value === null || value === undefined) return null;
-  if (typeof value === 'number') return plainDecimal(value);
+  if (typeof value === 'number') return plainNumber(value);
   if (value instanceof Date) return value.toJSON();
   if (typeof value !== 'object') return String(value);
   return JSON.stringify(value, (_, member) => (typeof member === 'bigint' ? String(member) : member));

@@ -13,7 +13,7 @@ import { convertedTable } from './converted-table.ts';
 import { readHead } from './delimited/head.ts';
 import { encodingName, transcode } from './delimited/transcode.ts';
 import type { FormatName, FormatRows, ReadRequest } from './format.ts';
-import { findFormat, formatOfPath } from './format-names.ts';
+import { findFormat, formatOfPath, isJson } from './format-names.ts';
 import { findGridHeader } from './grid-header.ts';
 import { type Row, readArrays, readObjects } from './objects.ts';
 import type { OpenTable } from './table.ts';
@@ -49,15 +49,19 @@ function nullTextsOf({ nullText }: FileOptions): string[] | undefined {
   return nullText === undefined ? undefined : [nullText].flat();
 }
 
+function asUtf8(source: ByteSource, { encoding, data }: FileOptions, origin: Origin): ByteSource {
+  // A string is text already, whatever its file once was.
+  const isUtf8 = !encoding || encodingName(encoding, origin) === 'utf-8' || typeof data === 'string';
+  return isUtf8 ? source : { ...source, read: transcode(source, encoding) };
+}
+
 type Body = Omit<OpenTable, 'position'>;
 
 async function openDelimited(source: ByteSource, options: FileOptions, request: TableRequest): Promise<Body> {
   const { kernel, origin, signal } = request;
-  // A string is text already, whatever its file once was.
-  const isText = typeof options.data === 'string';
   const encoding = options.encoding && encodingName(options.encoding, origin);
   const isTranscoded = !!encoding && encoding !== 'utf-8';
-  const backlog = new Backlog(isTranscoded && !isText ? transcode(source, encoding) : source.read, signal);
+  const backlog = new Backlog(asUtf8(source, options, origin).read, signal);
   while (backlog.length < BOM.length && !backlog.isLast) await backlog.pull();
   const startsWithBom = BOM.every((byte, at) => backlog.peek()[at] === byte);
   if (startsWithBom) backlog.drop(BOM.length);
@@ -115,7 +119,11 @@ export async function openTable(options: FileOptions, unnamed: TableRequest): Pr
   const source = (options.gzip ?? /\.gz$/i.test(origin.file ?? '')) ? gunzipped(bytes, origin) : bytes;
   try {
     const table = format
-      ? await openConverted((reading) => format.read(chunksOf(source), reading), options, request)
+      ? await openConverted(
+          (reading) => format.read(chunksOf(isJson(formatName) ? asUtf8(source, options, origin) : source), reading),
+          options,
+          request,
+        )
       : await openDelimited(source, options, request);
     if (table.columns.length > MAX_COLUMNS) {
       throw new RowmatchError(

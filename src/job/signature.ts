@@ -2,11 +2,14 @@
 export function newSigner(): (value: unknown) => string {
   const ids = new Map<unknown, number>();
   const idOf = (value: unknown): number => ids.get(value) ?? (ids.set(value, ids.size).get(value) as number);
-  return (value) =>
-    JSON.stringify(value, (name, member) => {
-      const isContent = name === 'data' || (name === 'database' && typeof member !== 'string');
-      return isContent && member !== undefined ? idOf(member) : member;
-    });
+  // Not a JSON replacer, which would first turn a Buffer into an array of numbers.
+  function outline(value: unknown, name = ''): unknown {
+    if (name === 'data' || name === 'database') return idOf(value);
+    if (typeof value !== 'object' || value === null) return value;
+    const members = Object.entries(value).filter(([, member]) => member !== undefined);
+    return members.map(([key, member]) => [key, outline(member, key)]);
+  }
+  return (value) => JSON.stringify(outline(value));
 }
 
 export function groupBySignature<T>(items: T[], describe: (item: T) => unknown): T[][] {

@@ -23,10 +23,15 @@ function objectsAt(schema: AnySchema | undefined, path: unknown[]): AnySchema[] 
   return objectsAt(schema.item ?? schema.value ?? schema.entries?.[path[0] as string], path.slice(1));
 }
 
+/** A misspelt option also shows as a missing one; the misspelling says more. */
+function mostTelling(issues: Issue[]): Issue | undefined {
+  return issues.find(({ expected }) => expected === 'never') ?? issues[0];
+}
+
 /** A union reports every branch. The telling one is the branch that got past the kind of the value. */
 function deepest(issue: Issue, above: unknown[]): { issue: Issue; path: unknown[] } {
   const path = [...above, ...(issue.path ?? []).map((item) => item.key)];
-  const inner = issue.issues?.find((branch) => branch.path || branch.kind === 'validation');
+  const inner = mostTelling(issue.issues?.filter((branch) => branch.path || branch.kind === 'validation') ?? []);
   return inner ? deepest(inner, path) : { issue, path };
 }
 
@@ -69,7 +74,5 @@ export function validate<S extends v.GenericSchema>(schema: S, value: unknown, .
   checkFallbackDepth(value);
   const result = v.safeParse(schema, value, { abortPipeEarly: true });
   if (result.success) return result.output;
-  // A misspelt option also shows as a missing one; the misspelling says more.
-  const issue = result.issues.find((each) => each.expected === 'never') ?? result.issues[0];
-  throw invalidJob(describe(schema, issue, root));
+  throw invalidJob(describe(schema, mostTelling(result.issues) as Issue, root));
 }

@@ -114,7 +114,7 @@ function valueColumn(
   // A column that may also hold other text cannot promise the reference's type.
   const isMixed =
     maxLength !== undefined ||
-    (keepsOld && replaced.type !== column.type) ||
+    (keepsOld && replaced.role !== 'member' && replaced.type !== column.type) ||
     (typeof options.default === 'string' && !/^-?\d+$/.test(options.default));
   const type = isMixed ? {} : column;
   return { ...type, name: column.name, source: { kind: COLUMN_VALUE, lookup, index, maxLength, onMiss } };

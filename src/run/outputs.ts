@@ -2,7 +2,7 @@
 import { invalidJob, wrapError } from '../errors.ts';
 import { parseConverted } from '../formats/converted.ts';
 import type { FormatName, RowWriter } from '../formats/format.ts';
-import { findFormat, formatOfPath } from '../formats/format-names.ts';
+import { findFormat, formatOfPath, isJson } from '../formats/format-names.ts';
 import { BOM } from '../formats/open-table.ts';
 import type { Destination, Sink } from '../io/sink.ts';
 import type { LookupPlan } from '../job/plan.ts';
@@ -18,8 +18,6 @@ export interface FormattedOutput extends Output {
   /** Writes what the format held back. */
   end(): Promise<void>;
 }
-
-export const isJson = (format: FormatName): boolean => format === 'json' || format === 'jsonl';
 
 export function checkConnected(lookups: LookupPlan[], output: OutputOptions, onBadRow: Disposition | undefined): void {
   const need = (name: (typeof OUTPUT_NAMES)[number], sender: string): void => {

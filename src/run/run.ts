@@ -2,6 +2,7 @@
 import { HINT_SAMPLE_KEYS, hintFor } from '../compare/hint.ts';
 import type { Engine } from '../engine.ts';
 import type { FormatName } from '../formats/format.ts';
+import { isJson } from '../formats/format-names.ts';
 import { formatOfFile, openTable } from '../formats/open-table.ts';
 import type { OpenTable } from '../formats/table.ts';
 import { untilAborted } from '../io/cancel.ts';
@@ -16,14 +17,7 @@ import { bind, namesFromInput } from './bind.ts';
 import type { Watch } from './compile.ts';
 import { pruneKeyCounts, writeKeyCounts } from './key-counts.ts';
 import { makeReport } from './make-report.ts';
-import {
-  checkConnected,
-  type FormattedOutput,
-  formatOfOutput,
-  formattedOutput,
-  isJson,
-  OUTPUT_NAMES,
-} from './outputs.ts';
+import { checkConnected, type FormattedOutput, formatOfOutput, formattedOutput, OUTPUT_NAMES } from './outputs.ts';
 import { runPass } from './pass.ts';
 import type { Disposition } from './verdicts.ts';
 

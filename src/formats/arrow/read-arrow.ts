@@ -9,13 +9,13 @@ import {
   tableFromIPC,
 } from '@uwdata/flechette';
 import type { Cell } from '../../rows.ts';
+import { columnOf, type Field, INT64, type Shape, TEXT } from '../columnar/shape.ts';
+import { DAY_MS, textOf } from '../columnar/value-text.ts';
+import { unreadable, wholeFile } from '../columnar/whole-file.ts';
+import { decodeZstd } from '../columnar/zstd.ts';
 import type { FormatRows, ReadRequest } from '../format.ts';
 import { checkIpc } from './check-ipc.ts';
 import { decodeLz4Frame } from './lz4-frame.ts';
-import { columnOf, type Field, INT64, type Shape, TEXT } from './shape.ts';
-import { DAY_MS, textOf } from './value-text.ts';
-import { unreadable, wholeFile } from './whole-file.ts';
-import { decodeZstd } from './zstd.ts';
 
 const BATCH_ROWS = 4096;
 /** What 256 bits hold. */

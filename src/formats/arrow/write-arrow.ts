@@ -1,7 +1,7 @@
 import * as arrow from '@uwdata/flechette';
+import { groupWriter } from '../columnar/group-writer.ts';
+import type { Field, Shape } from '../columnar/shape.ts';
 import type { FormatColumn, RowWriter } from '../format.ts';
-import { groupWriter } from './group-writer.ts';
-import type { Field, Shape } from './shape.ts';
 
 export function writeArrow(columns: FormatColumn[], write: (bytes: Uint8Array) => Promise<void>): RowWriter {
   return groupWriter(columns, (fields) => {

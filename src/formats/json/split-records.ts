@@ -106,7 +106,7 @@ export async function* splitRecords(
     } catch {
       const [good = ''] = new TextDecoder().decode(piece?.subarray(0, -1)).split('\ufffd');
       const details = { ...origin, line: line + good.split('\n').length - 1 };
-      throw errorAt('invalid_encoding', details, 'the text is not UTF-8, as JSON must be. Save it as UTF-8.');
+      throw errorAt('invalid_encoding', details, 'the bytes do not decode. Save it as UTF-8, or name its `encoding`.');
     }
   }
 

@@ -1,9 +1,9 @@
 import { type Compressors, type FileMetaData, parquetMetadata, parquetRead, parquetSchema } from 'hyparquet';
 import type { Cell } from '../../rows.ts';
-import { columnOf, type Field } from '../arrow/shape.ts';
-import { textOf } from '../arrow/value-text.ts';
-import { unreadable, wholeFile } from '../arrow/whole-file.ts';
-import { decodeZstd } from '../arrow/zstd.ts';
+import { columnOf, type Field } from '../columnar/shape.ts';
+import { textOf } from '../columnar/value-text.ts';
+import { unreadable, wholeFile } from '../columnar/whole-file.ts';
+import { decodeZstd } from '../columnar/zstd.ts';
 import type { FormatRows, ReadRequest } from '../format.ts';
 import { checkPages } from './check-pages.ts';
 import { takeField } from './read-schema.ts';

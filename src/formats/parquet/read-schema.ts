@@ -1,6 +1,6 @@
 import type { SchemaElement, SchemaTree } from 'hyparquet';
 import { isListLike, isMapLike } from 'hyparquet/src/schema.js';
-import { type Field, type Shape, TEXT } from '../arrow/shape.ts';
+import { type Field, type Shape, TEXT } from '../columnar/shape.ts';
 
 const DIGITS: Record<string, number> = { MILLIS: 3, MICROS: 6, NANOS: 9 };
 const MAX_SCALE = 1000;

@@ -1,6 +1,6 @@
 import { ByteWriter, ParquetWriter, type SchemaElement } from 'hyparquet-writer';
-import { groupWriter } from '../arrow/group-writer.ts';
-import type { Field, Shape } from '../arrow/shape.ts';
+import { groupWriter } from '../columnar/group-writer.ts';
+import type { Field, Shape } from '../columnar/shape.ts';
 import type { FormatColumn, RowWriter } from '../format.ts';
 
 const UNITS = { 3: 'MILLIS', 6: 'MICROS', 9: 'NANOS' } as const;

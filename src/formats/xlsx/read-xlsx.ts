@@ -1,7 +1,7 @@
 import { errorAt } from '../../errors.ts';
 import { looseName } from '../../job/find-column.ts';
 import type { Cell } from '../../rows.ts';
-import { unreadable, wholeFile } from '../arrow/whole-file.ts';
+import { unreadable, wholeFile } from '../columnar/whole-file.ts';
 import type { FormatColumn, FormatRows, ReadRequest } from '../format.ts';
 import { type Archive, openArchive } from './archive.ts';
 import { columnLetters } from './excel.ts';

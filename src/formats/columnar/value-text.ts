@@ -1,6 +1,6 @@
 import type { Cell } from '../../rows.ts';
-import { plainNumber } from './plain-number.ts';
-import { isNested, type Shape } from './shape.ts';
+import { isNested, type Shape } from '../columnar/shape.ts';
+import { plainNumber } from '../plain-number.ts';
 
 export const DAY_MS = 86_400_000;
 /** How DuckDB stores infinity: the largest value, and its negative. */

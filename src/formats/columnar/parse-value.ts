@@ -1,5 +1,5 @@
-import type { Shape } from './shape.ts';
-import { DAY_MS, INFINITE_DATE, INFINITE_TIMESTAMP } from './value-text.ts';
+import type { Shape } from '../columnar/shape.ts';
+import { DAY_MS, INFINITE_DATE, INFINITE_TIMESTAMP } from '../columnar/value-text.ts';
 
 const DECIMAL = /^([+-]?\d+)(?:\.(\d+))?$/;
 const FLOAT = /^([+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|NaN|-?Infinity)$/i;
