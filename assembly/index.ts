@@ -4,11 +4,11 @@ export {
   emitBatch,
   emitRow,
   newOutlets,
-  newPiece,
   outputLength,
   rowsRouted,
   takeOutput,
 } from './emit/emit';
+export { newPiece } from './emit/piece';
 export { newWriter } from './emit/writer';
 export * from './inspect';
 export { newFolding } from './key/fold';

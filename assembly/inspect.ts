@@ -1,5 +1,5 @@
 // Small questions that the host asks off the hot path.
-import { appendSortable, Form } from './key/form';
+import { appendCanonical, appendSortable, Form } from './key/form';
 import { Buffer } from './memory/buffer';
 import { Span } from './memory/span';
 import { Row, rowAt, Window, window } from './scan/batch';
@@ -20,7 +20,7 @@ export function messageRoom(length: u32): usize {
 /** Gives -1 if the cell does not parse. */
 export function canonicalOf(form: Form, cell: Span, isSortable: bool): Span {
   answer.clear();
-  return (isSortable ? appendSortable(form, answer, cell) : form.append(answer, cell)) ? answer.contents : -1;
+  return (isSortable ? appendSortable(form, answer, cell) : appendCanonical(form, answer, cell)) ? answer.contents : -1;
 }
 
 export function windowAddress(): Window {

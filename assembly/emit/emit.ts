@@ -1,5 +1,4 @@
-// Writes each row of a batch to its output. A row is a short list of pieces; in the usual job there are two, the
-// input row's own bytes and the values of the matching entry.
+// Writes each row of a batch to its output, as a short list of pieces.
 import {
   COLUMN_FIELD,
   PIECE_DECIMAL_COMMA,
@@ -13,29 +12,22 @@ import {
 } from '../../src/kernel/constants';
 import { COMMA, POINT, ZERO } from '../ascii';
 import { Buffer } from '../memory/buffer';
-import { allocateIn, create, Scope } from '../memory/scope';
+import { allocateIn, Scope } from '../memory/scope';
 import { Bytes, lengthOf, NULL_CELL, Span, spanBetween, spanOf, textOf } from '../memory/span';
-import { Column, cellOf, matchOf } from '../run/column';
+import { cellOf, matchOf } from '../run/column';
 import { Verdict } from '../run/verdict';
 import { Row, rowAt } from '../scan/batch';
 import { Field } from '../scan/field';
 import { Reader } from '../scan/reader';
-import { isFormula, Writer, writeCell, writeCellsOneByOne } from './writer';
+import { Piece } from './piece';
+import { emitPlainRows, isPlain } from './plain-rows';
+import { isFormula, Writer, writeCell, writeCells } from './writer';
 
 const BUFFER_BYTES = 16;
+const OUTLET_BYTES = 24;
 const OUTPUTS = memory.data(3 * BUFFER_BYTES, 16);
 const scratch = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 const LINE_WORD = memory.data<u8>([0x4c, 0x69, 0x6e, 0x65, 0x20]);
-
-@unmanaged
-export class Piece {
-  /** For PIECE_VALUES: the packed cells to write where the lookup missed. */
-  defaults: Span;
-  kind: i32;
-  lookup: u32;
-  column!: Column;
-  next: Piece | null;
-}
 
 /** How one output is written. A plan has an array of them, by route, with a counter for dropped rows too. */
 @unmanaged
@@ -43,36 +35,23 @@ export class Outlet {
   rows: f64;
   writer: Writer | null;
   pieces: Piece | null;
-}
-
-export function newPiece(
-  scope: Scope,
-  kind: i32,
-  column: Column,
-  lookup: u32,
-  defaults: Span,
-  next: Piece | null,
-): Piece {
-  const piece = create<Piece>(scope);
-  piece.kind = kind;
-  piece.column = column;
-  piece.lookup = lookup;
-  piece.defaults = defaults;
-  piece.next = next;
-  return piece;
+  /** Whether `emitPlainRows` can write it. */
+  isPlain: bool;
 }
 
 function outletAt(outlets: usize, route: i32): Outlet {
-  return changetype<Outlet>(outlets + route * offsetof<Outlet>());
+  return changetype<Outlet>(outlets + route * OUTLET_BYTES);
 }
 
 export function newOutlets(scope: Scope): usize {
-  return allocateIn(scope, (ROUTE_DROP + 1) * <u32>offsetof<Outlet>());
+  return allocateIn(scope, (ROUTE_DROP + 1) * OUTLET_BYTES);
 }
 
-export function connectOutlet(outlets: usize, route: i32, writer: Writer, pieces: Piece | null): void {
-  outletAt(outlets, route).writer = writer;
-  outletAt(outlets, route).pieces = pieces;
+export function connectOutlet(outlets: usize, route: i32, writer: Writer, pieces: Piece): void {
+  const outlet = outletAt(outlets, route);
+  outlet.writer = writer;
+  outlet.pieces = pieces;
+  outlet.isPlain = !writer.escapesFormulas && isPlain(pieces);
 }
 
 export function rowsRouted(outlets: usize, route: i32): f64 {
@@ -97,7 +76,7 @@ export function takeOutput(route: i32): Span {
 /** A row that the host makes, such as a header. It may start with bytes that are delimited text already. */
 export function emitRow(writer: Writer, route: i32, asRead: Span, cells: Span): void {
   if (lengthOf(asRead)) writer.writeAsRead(outputOf(route), asRead);
-  writeCellsOneByOne(writer, outputOf(route), cells);
+  writeCells(writer, outputOf(route), cells);
   writer.endRow(outputOf(route));
 }
 
@@ -124,7 +103,7 @@ function appendNumber(buffer: Buffer, number: u32): void {
 }
 
 function emitVerdict(verdict: Verdict, writer: Writer, output: Buffer, reader: Reader, row: Row): void {
-  writeCellsOneByOne(writer, output, verdict.cells);
+  writeCells(writer, output, verdict.cells);
   if (verdict.route !== ROUTE_ERROR) return;
   const detail = verdict.detail;
   scratch.clear();
@@ -135,30 +114,37 @@ function emitVerdict(verdict: Verdict, writer: Writer, output: Buffer, reader: R
   writeCell(writer, output, scratch.contents);
 }
 
+function emitAnyRow(outlet: Outlet, writer: Writer, output: Buffer, reader: Reader, row: Row): void {
+  for (let piece = outlet.pieces; piece; piece = piece!.next) {
+    if (piece.kind === PIECE_INPUT_ROW) {
+      writer.writeAsRead(output, spanBetween(row.start, row.end));
+      for (let field = row.fieldCount; field < reader.width; field++) output.appendByte(writer.delimiter);
+    } else if (piece.kind === PIECE_VALUES) {
+      const entry = matchOf(piece.lookup, row);
+      writeCells(writer, output, entry ? entry.values : piece.defaults);
+    } else emitCell(piece, writer, output, reader, row);
+  }
+  if (row.verdict) emitVerdict(changetype<Verdict>(row.verdict), writer, output, reader, row);
+  writer.endRow(output);
+}
+
 /** Gives the row that fails the run, if there is one; the rows before it are written. */
 export function emitBatch(outlets: usize, reader: Reader, rowCount: u32): Row | null {
+  const match = outletAt(outlets, ROUTE_MATCH);
   for (let i: u32 = 0; i < rowCount; i++) {
+    if (match.isPlain && !rowAt(i).verdict) {
+      const stop = emitPlainRows(match.writer!, match.pieces!.next, outputOf(ROUTE_MATCH), reader.width, i, rowCount);
+      match.rows += stop - i;
+      i = stop;
+      if (i === rowCount) break;
+    }
     const row = rowAt(i);
-    const verdict = changetype<Verdict | null>(row.verdict);
-    const route = verdict ? verdict.route : ROUTE_MATCH;
+    const route = row.verdict ? changetype<Verdict>(row.verdict).route : ROUTE_MATCH;
     if (route === ROUTE_FAIL) return row;
     const outlet = outletAt(outlets, route);
-    outlet.rows++;
     const writer = outlet.writer;
-    if (!writer) continue;
-
-    const output = outputOf(route);
-    for (let piece = outlet.pieces; piece; piece = piece!.next) {
-      if (piece.kind === PIECE_INPUT_ROW) {
-        writer.writeAsRead(output, spanBetween(row.start, row.end));
-        for (let field = row.fieldCount; field < reader.width; field++) output.appendByte(writer.delimiter);
-      } else if (piece.kind === PIECE_VALUES) {
-        const entry = matchOf(piece.lookup, row);
-        writer.writeCells(output, entry ? entry.values : piece.defaults);
-      } else emitCell(piece, writer, output, reader, row);
-    }
-    if (verdict) emitVerdict(verdict, writer, output, reader, row);
-    writer.endRow(output);
+    outlet.rows++;
+    if (writer) emitAnyRow(outlet, writer, outputOf(route), reader, row);
   }
   return null;
 }

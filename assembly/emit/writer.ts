@@ -1,6 +1,6 @@
 // Writes cells as delimited text. Every cell is written with the delimiter after it, and the end of the row takes
 // the place of the last one.
-import { CELL_MARK, EMPTY_MARK } from '../../src/kernel/constants';
+import { CELL_MARK } from '../../src/kernel/constants';
 import {
   APOSTROPHE,
   AT_SIGN,
@@ -37,25 +37,6 @@ export class Writer {
     const breaks = v128.or(i8x16.eq(bytes, i8x16.splat(<i8>LF)), i8x16.eq(bytes, i8x16.splat(<i8>CR)));
     const delimiters = i8x16.eq(bytes, i8x16.splat(<i8>this.delimiter));
     return v128.or(breaks, v128.or(delimiters, i8x16.eq(bytes, i8x16.splat(<i8>this.quoteTrigger))));
-  }
-
-  /** Writes a packed list. Mostly that is one copy, in which the marks become delimiters. */
-  @inline writeCells(output: Buffer, list: Span): void {
-    if (!lengthOf(list)) return;
-    const length = lengthOf(list) - 1;
-    const target = output.room(lengthOf(list));
-    const delimiters = i8x16.splat(<i8>this.delimiter);
-    let isPlain = !this.escapesFormulas;
-    for (let done: u32 = 0; isPlain && done < length; done += VECTOR_BYTES) {
-      const bytes = v128.load(startOf(list) + done, 1);
-      const special = v128.or(this.specialLanes(bytes), i8x16.eq(bytes, i8x16.splat(<i8>EMPTY_MARK)));
-      isPlain = firstLane(special) >= min(VECTOR_BYTES, length - done);
-      v128.store(target + done, v128.bitselect(delimiters, bytes, i8x16.eq(bytes, i8x16.splat(<i8>CELL_MARK))));
-    }
-    if (isPlain) {
-      store<u8>(target + length, this.delimiter);
-      output.end = target + length + 1;
-    } else writeCellsOneByOne(this, output, list);
   }
 
   @inline writeAsRead(output: Buffer, bytes: Span): void {
@@ -147,7 +128,7 @@ export function writeCell(writer: Writer, output: Buffer, cell: Span): void {
   output.end = at + 1;
 }
 
-export function writeCellsOneByOne(writer: Writer, output: Buffer, list: Span): void {
+export function writeCells(writer: Writer, output: Buffer, list: Span): void {
   const end = endOf(list);
   for (let mark = startOf(list); mark < end; ) {
     const next = Bytes.find(mark + 1, end, CELL_MARK);

@@ -13,7 +13,7 @@ export const FOLD_GROWTH: u32 = 4;
 const PAGE_BITS: u32 = 6;
 const LAST_CODE_POINT: u32 = 0x10ffff;
 const PAGE_COUNT: u32 = (LAST_CODE_POINT >> PAGE_BITS) + 1;
-const LETTERS: i8 = 26;
+export const LETTERS: i8 = 26;
 /** Far beyond any real text. Sorting an endless run of marks would take quadratic time. */
 const LONGEST_CLUSTER: usize = 1024;
 const CLUSTER_MEMORY_BYTES: usize = 1 << 20;

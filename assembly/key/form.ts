@@ -2,6 +2,7 @@
 // or by parsing for the other types.
 import {
   EMPTY_MARK,
+  TRIM_ZEROS,
   TYPE_BOOLEAN,
   TYPE_DECIMAL,
   TYPE_INTEGER,
@@ -9,7 +10,7 @@ import {
   TYPE_TIMESTAMP,
   TYPE_UUID,
 } from '../../src/kernel/constants';
-import { byteAt, UPPER_Z } from '../ascii';
+import { byteAt, SPACE, UPPER_Z, ZERO } from '../ascii';
 import { Buffer } from '../memory/buffer';
 import { create, Scope } from '../memory/scope';
 import { Bytes, endOf, lengthOf, Span, spanBetween, spanOf, startOf, textOf } from '../memory/span';
@@ -32,12 +33,24 @@ export class Form {
   folding: Folding | null;
   trims: i32;
   isStrict: bool;
+  /**
+   * A cell needs only `caseBit` on its capitals if its bytes are all from `plainLowest` to that plus `plainRange`,
+   * neither end is below `lowestEdge`, and it starts with no zero that would be dropped.
+   */
+  plainLowest: u32;
+  plainRange: u32;
+  lowestEdge: u32;
+  caseBit: u32;
+  dropsZeros: bool;
 
-  /** Appends nothing for NULL. Gives false if the cell does not parse. */
-  @inline append(buffer: Buffer, cell: Span): bool {
-    if (!this.isStrict) return appendChanged(this, buffer, cell);
-    buffer.append(cell);
-    return true;
+  /** The most that `write` needs. */
+  @inline roomFor(cell: Span): u32 {
+    return lengthOf(cell) * FOLD_GROWTH + TYPED_GROWTH_BYTES;
+  }
+
+  /** Writes nothing for NULL. Gives the end of what it wrote, or 0 if the cell does not parse. */
+  @inline write(target: usize, cell: Span): usize {
+    return this.isStrict ? Bytes.copy(target, startOf(cell), lengthOf(cell)) : writeChanged(this, target, cell);
   }
 }
 
@@ -48,7 +61,21 @@ export function newForm(scope: Scope, type: i32, folding: Folding | null, trims:
   form.trims = trims;
   form.format = format;
   form.isStrict = type === TYPE_TEXT && !folding && !trims;
+  describePlainCells(form);
   return form;
+}
+
+function describePlainCells(form: Form): void {
+  const folding = form.folding;
+  form.dropsZeros = isNumeric(form) || (form.trims & TRIM_ZEROS) !== 0;
+  if (isNumeric(form)) {
+    form.plainLowest = ZERO;
+    form.plainRange = 9;
+  } else if (form.type === TYPE_TEXT && !(folding && folding.asciiCaseBit < 0)) {
+    form.plainRange = form.isStrict ? 0xff : 0x7f;
+    form.lowestEdge = form.trims ? SPACE + 1 : 0;
+    form.caseBit = folding ? folding.asciiCaseBit : 0;
+  }
 }
 
 function writeText(form: Form, text: Span, target: usize): usize {
@@ -74,19 +101,23 @@ function writeTyped(form: Form, text: Span, target: usize): usize {
   return writeDate(text, form.format, form.type === TYPE_TIMESTAMP, target);
 }
 
-function appendChanged(form: Form, buffer: Buffer, cell: Span): bool {
-  if (!lengthOf(cell)) return true;
-  const target = buffer.room(lengthOf(cell) * FOLD_GROWTH + TYPED_GROWTH_BYTES);
+function writeChanged(form: Form, target: usize, cell: Span): usize {
+  if (!lengthOf(cell)) return target;
   const text = textOf(cell);
-  const end = form.type === TYPE_TEXT ? writeText(form, text, target) : writeTyped(form, trimWhiteSpace(text), target);
+  return form.type === TYPE_TEXT ? writeText(form, text, target) : writeTyped(form, trimWhiteSpace(text), target);
+}
+
+/** Gives false if the cell does not parse. */
+export function appendCanonical(form: Form, buffer: Buffer, cell: Span): bool {
+  const end = form.write(buffer.room(form.roomFor(cell)), cell);
   if (end) buffer.end = end;
   return end !== 0;
 }
 
-/** Like `append`, but the bytes sort as the values do. */
+/** Like `appendCanonical`, but the bytes sort as the values do. */
 export function appendSortable(form: Form, buffer: Buffer, cell: Span): bool {
   canonical.clear();
-  if (!form.append(canonical, cell)) return false;
+  if (!appendCanonical(form, canonical, cell)) return false;
   const value = canonical.contents;
   if (!lengthOf(value)) return true;
   if (isNumeric(form)) buffer.end = writeSortableNumber(value, buffer.room(lengthOf(value) + 2));

@@ -1,5 +1,5 @@
 import { allocate, release } from './heap';
-import { Bytes, lengthOf, Span, spanOf, startOf, VECTOR_BYTES } from './span';
+import { Bytes, COPY_SLACK, lengthOf, Span, spanOf, startOf } from './span';
 
 const SMALLEST_CAPACITY: u32 = 4096;
 
@@ -20,8 +20,17 @@ export class Buffer {
 
   /** Where to write up to `length` bytes, with slack for a vector store. The caller then sets `end`. */
   @inline room(length: u32): usize {
-    if (this.limit - this.end < length + VECTOR_BYTES) this.grow(length + VECTOR_BYTES);
+    if (this.limit - this.end < length + COPY_SLACK) this.grow(length + COPY_SLACK);
     return this.end;
+  }
+
+  /** Like `room`, for a caller that counts the bytes in use itself. */
+  @inline roomAfter(used: u32, length: u32): usize {
+    if (this.limit - this.start < used + length + COPY_SLACK) {
+      this.end = this.start + used;
+      this.grow(length + COPY_SLACK);
+    }
+    return this.start + used;
   }
 
   @inline append(bytes: Span): void {

@@ -1,10 +1,12 @@
 // A span is a stretch of memory in one register: its start in the low half, its length in the high half.
-// These routines work 16 bytes at a step, so they read, and `copy` writes, up to 16 bytes past the end.
+// These routines work on whole vectors, so they read, and `copy` writes, a little past the end.
 import { CELL_MARK, EMPTY_MARK } from '../../src/kernel/constants';
 
 export type Span = u64;
 
 export const VECTOR_BYTES: u32 = 16;
+/** `copy` moves two vectors at a step: most cells then take one step, and the loop is predictable. */
+export const COPY_SLACK: u32 = 2 * VECTOR_BYTES;
 export const NULL_CELL: Span = 0;
 const EMPTY_TEXT = memory.data<u8>([<u8>EMPTY_MARK]);
 
@@ -47,22 +49,24 @@ export function firstLane(lanes: v128): u32 {
 export class Bytes {
   /** Gives the end of the copy. */
   @inline static copy(target: usize, source: usize, length: u32): usize {
-    v128.store(target, v128.load(source));
-    for (let done = VECTOR_BYTES; done < length; done += VECTOR_BYTES) {
+    let done: u32 = 0;
+    do {
       v128.store(target + done, v128.load(source + done));
-    }
+      v128.store(target + done, v128.load(source + done, VECTOR_BYTES), VECTOR_BYTES);
+      done += COPY_SLACK;
+    } while (done < length);
     return target + length;
   }
 
   /** The number of leading bytes that are the same; `length` or more if all are. */
   @inline static sharedPrefix(left: usize, right: usize, length: u32): u32 {
-    let done: u32 = 0;
-    let same: u32;
-    do {
-      same = firstLane(i8x16.ne(v128.load(left + done), v128.load(right + done)));
-      done += same;
-    } while (same === VECTOR_BYTES && done < length);
-    return done;
+    let same = firstLane(i8x16.ne(v128.load(left), v128.load(right)));
+    if (length <= VECTOR_BYTES) return same;
+    for (let done = VECTOR_BYTES; done < length; done += VECTOR_BYTES) {
+      if (same < done) break;
+      same += firstLane(i8x16.ne(v128.load(left + done), v128.load(right + done)));
+    }
+    return same;
   }
 
   @inline static equal(left: Span, right: Span): bool {
@@ -85,7 +89,7 @@ export class Bytes {
     do {
       passed = firstLane(i8x16.eq(v128.load(at), wanted));
       at += passed;
-    } while (passed === VECTOR_BYTES && at < end);
+    } while (<u32>(passed === VECTOR_BYTES) & <u32>(at < end));
     return min(at, end);
   }
 }

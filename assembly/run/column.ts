@@ -38,7 +38,7 @@ export class Column {
   /** Values are cut to this many code points. */
   maxLength: u32;
   /** What stands in where the lookup missed. */
-  onMiss!: Column;
+  onMiss: Column;
 
   /** The cell may last only until the next call. */
   @inline cell(reader: Reader, row: Row): Span {

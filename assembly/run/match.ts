@@ -7,7 +7,6 @@ import { create, Scope } from '../memory/scope';
 import { cellAt } from '../memory/span';
 import { Row, rowAt } from '../scan/batch';
 import { Reader } from '../scan/reader';
-import { Entry } from '../table/entry';
 import { findAll, probeAt } from '../table/probe';
 import { findInRange } from '../table/ranges';
 import { Table } from '../table/table';
@@ -17,6 +16,7 @@ import { listOpenRows, OPEN_ROWS } from './row-list';
 import { countKeys, Tally } from './tally';
 
 const MISSED_ROWS = memory.data(BATCH_ROWS * 4, 16);
+const PROBED_MISSES = memory.data(BATCH_ROWS * 4, 16);
 const rangeValue = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
 @unmanaged
@@ -26,7 +26,7 @@ export class Level {
   unmatched: f64;
   nullMatches: f64;
   /** With a range, this is the `groups` of its index. */
-  table!: Table;
+  table: Table;
   key: KeyPart | null;
   range: KeyPart | null;
   /** For partial and no cache: where to note the keys to ask for. */
@@ -45,7 +45,7 @@ export class LengthLimit {
 
 @unmanaged
 export class Lookup {
-  levels!: Level;
+  levels: Level;
   /** A Verdict, or 0 to keep the row. */
   onMiss: usize;
   limits: LengthLimit | null;
@@ -116,6 +116,16 @@ function narrowToRange(range: KeyPart, reader: Reader, count: u32): void {
   }
 }
 
+function listMisses(matches: usize, rows: usize, rowCount: u32): u32 {
+  let missed: u32 = 0;
+  for (let i: u32 = 0; i < rowCount; i++) {
+    const row = load<Row>(rows + i * 4);
+    store<Row>(MISSED_ROWS + missed * 4, row);
+    missed += <u32>((load<usize>(matches + row.index * 4) | row.verdict) === 0);
+  }
+  return missed;
+}
+
 /** Leaves the rows that missed in MISSED_ROWS, and gives their number. */
 function matchLevel(level: Level, matches: usize, reader: Reader, rows: usize, rowCount: u32, counts: bool): u32 {
   const count = buildKeys(level.key, reader, rows, rowCount);
@@ -123,20 +133,21 @@ function matchLevel(level: Level, matches: usize, reader: Reader, rows: usize, r
   const range = level.range;
   if (range) narrowToRange(range, reader, count);
 
-  let matched: u32 = 0;
+  let missed: u32 = 0;
   let nullMatches: u32 = 0;
   for (let i: u32 = 0; i < count; i++) {
     const probe = probeAt(i);
-    store<Entry | null>(matches + probe.row.index * 4, probe.entry);
-    matched += <u32>(probe.entry !== null);
-    nullMatches += <u32>(probe.entry !== null) & <u32>probe.hasNull;
+    const row = probe.row;
+    const entry = changetype<usize>(probe.entry);
+    store<usize>(matches + row.index * 4, entry);
+    if (probe.hasNull) nullMatches += <u32>(entry !== 0);
+    store<Row>(PROBED_MISSES + missed * 4, row);
+    missed += <u32>(entry === 0);
   }
-  let missed: u32 = 0;
-  for (let i: u32 = 0; i < rowCount; i++) {
-    const row = load<Row>(rows + i * 4);
-    store<Row>(MISSED_ROWS + missed * 4, row);
-    missed += <u32>((load<usize>(matches + row.index * 4) | row.verdict) === 0);
-  }
+  const matched = count - missed;
+  // A row may also have missed, or got a verdict, without being probed.
+  if (count === rowCount && !range) memory.copy(MISSED_ROWS, PROBED_MISSES, missed * 4);
+  else missed = listMisses(matches, rows, rowCount);
   if (counts) {
     level.matched += matched;
     level.unmatched += missed;

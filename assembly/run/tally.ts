@@ -15,7 +15,7 @@ const CHOSEN_ROWS = memory.data(BATCH_ROWS * 4, 16);
 
 @unmanaged
 export class Tally {
-  table!: Table;
+  table: Table;
   key: KeyPart | null;
   /** Leaves out the rows that every lookup watched matched alike. */
   onlyMisses: bool;

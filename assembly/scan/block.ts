@@ -33,8 +33,9 @@ export class Block {
     return bits ^ (bits << 32);
   }
 
-  /** Writes the address of each set bit, four at a step so that the loop seldom mispredicts. */
-  @inline static flatten(target: usize, block: usize, mask: u64): void {
+  /** Writes the address of each set bit, and then rubbish, until it has written `count` or up to three more. */
+  @inline static flatten(target: usize, block: usize, mask: u64, count: u32): void {
+    const end = target + (count << 2);
     let at = target;
     let bits = mask;
     do {
@@ -47,7 +48,7 @@ export class Block {
       store<usize>(at, block + <usize>ctz(bits), 12);
       bits &= bits - 1;
       at += 16;
-    } while (bits);
+    } while (at < end);
   }
 }
 

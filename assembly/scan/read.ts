@@ -90,6 +90,27 @@ function limitFault(row: Row): i32 {
   return row.end - row.start > <usize>MAX_ROW_BYTES ? FAULT_LONG_ROW : FAULT_NONE;
 }
 
+/** Finishes the leading rows that are plainly not blank and have the header's width, and gives their number. */
+function finishRegularRows(reader: Reader, found: u32): u32 {
+  if (rowAt(found).start - window.cursor > <usize>MAX_ROW_BYTES) return 0;
+  const width = reader.width;
+  const delimiter = reader.delimiter;
+  for (let index: u32 = 0; index < found; index++) {
+    const row = rowAt(index);
+    const nextEnds = rowAt(index + 1).fieldEnds;
+    if (nextEnds - row.fieldEnds !== width << 2) return index;
+    const end = load<usize>(nextEnds - 4);
+    let byte = byteAt(row.start);
+    if (byte === QUOTE) byte = byteAt(row.start + 1);
+    if (byte === delimiter) byte = byteAt(end - 1);
+    if (byte <= QUOTE || byte === delimiter) return index;
+    row.fieldCount = width;
+    row.end = end;
+    row.verdict = 0;
+  }
+  return found;
+}
+
 /**
  * Reads up to `wanted` rows from the cursor, moves it past them and gives their number. A fault is reported only when
  * its row is the next one, so errors come in file order whatever the size of the chunks.
@@ -99,8 +120,8 @@ export function readBatch(reader: Reader, wanted: u32, surplusVerdict: usize): u
   const malformed = firstMalformed(window.cursor, rowAt(found).start);
   const width = reader.width;
   const skipsBlanks = width !== 0 && !reader.isConverted;
-  let kept: u32 = 0;
-  let index: u32 = 0;
+  let kept = skipsBlanks && malformed >= rowAt(found).start ? finishRegularRows(reader, found) : 0;
+  let index = kept;
   for (; index < found; index++) {
     const split = rowAt(index);
     const nextEnds = rowAt(index + 1).fieldEnds;

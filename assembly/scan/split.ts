@@ -28,6 +28,9 @@ export function splitRows(reader: Reader, wanted: u32): u32 {
   let justClosed: u64 = 0;
   let afterCr: u64 = 0;
   let runaway: u64 = 0;
+  // Each block writes as many entries as the fullest so far. The spare ones cost less than a mispredicted loop.
+  let mostFields: u32 = 0;
+  let mostRows: u32 = 0;
   rowAt(0).start = window.cursor;
   rowAt(0).fieldEnds = fieldEnds;
   rowAt(0).line = line;
@@ -66,17 +69,22 @@ export function splitRows(reader: Reader, wanted: u32): u32 {
       justClosed = closing >> 63;
     }
 
-    Block.flatten(fieldEnds, block, separators);
-    for (let rowEnds = separators & lineEnds; rowEnds; rowEnds &= rowEnds - 1) {
+    let rowEnds = separators & lineEnds;
+    const fieldCount = <u32>popcnt(separators);
+    const rowCount = <u32>popcnt(rowEnds);
+    if (fieldCount > mostFields) mostFields = fieldCount;
+    if (rowCount > mostRows) mostRows = rowCount;
+    Block.flatten(fieldEnds, block, separators, mostFields);
+    for (let nth: u32 = 1; nth <= mostRows; nth++, rowEnds &= rowEnds - 1) {
       const upToEnd = rowEnds ^ (rowEnds - 1);
       const rowEnd = block + <usize>ctz(rowEnds);
-      row += ROW_BYTES;
-      const next = changetype<Row>(row);
+      const next = changetype<Row>(row + nth * ROW_BYTES);
       next.start = rowEnd + 1 + <usize>(<u32>load<u16>(rowEnd) === CRLF);
       next.fieldEnds = fieldEnds + ((<usize>popcnt(separators & upToEnd)) << 2);
       next.line = line + <u32>popcnt(lineEnds & upToEnd);
     }
-    fieldEnds += (<usize>popcnt(separators)) << 2;
+    row += rowCount * ROW_BYTES;
+    fieldEnds += fieldCount << 2;
     line += <u32>popcnt(lineEnds);
     if (runaway) break;
   }

@@ -1,15 +1,19 @@
 // A large table misses the CPU's caches twice for each key, and WebAssembly has no prefetch. So a batch of keys goes
 // through in passes whose loads do not depend on each other, and the misses overlap.
 import { BATCH_ROWS, ENTRY_DUPLICATE } from '../../src/kernel/constants';
-import { Span } from '../memory/span';
+import { Bytes, lengthOf, Span, startOf } from '../memory/span';
 import { Row } from '../scan/batch';
 import { Entry } from './entry';
-import { closeChunk, resizeIndex, Table } from './table';
+import { closeChunk, resizeIndex, SLOT_BYTES, Slot, Table } from './table';
 
 const PROBE_BYTES: u32 = 32;
 const PROBES = memory.data(BATCH_ROWS * PROBE_BYTES, 64);
 /** Below this a table stays in the CPU's cache, and warming it is wasted work. */
 const CACHED_TABLE_BYTES: usize = 1 << 20;
+const WINDOW_SLOTS: u32 = 4;
+/** An entry that no key equals, for a search that reaches the end of the slots and must wrap around. */
+const NO_GUESS = memory.data<i32>([-1]);
+const WARMED_ENTRY_BYTES = 48;
 /** Warming loads are summed into this, so that no compiler drops them. */
 const SINK = memory.data(4, 4);
 
@@ -19,7 +23,7 @@ export class Probe {
   key: Span;
   hash: u32;
   entry: Entry | null;
-  row!: Row;
+  row: Row;
   hasNull: bool;
 }
 
@@ -33,37 +37,72 @@ function hashAll(table: Table, count: u32): void {
 
 function warmSlots(table: Table, count: u32): void {
   let sum: u32 = 0;
-  for (let i: u32 = 0; i < count; i++) sum += table.home(probeAt(i).hash).hash;
+  for (let i: u32 = 0; i < count; i++) {
+    const home = changetype<usize>(table.home(probeAt(i).hash));
+    sum += load<u32>(home) + load<u32>(home, WINDOW_SLOTS * SLOT_BYTES - 4);
+  }
   store<u32>(SINK, sum);
 }
 
-function warmEntries(table: Table, count: u32): void {
-  for (let i: u32 = 0; i < count; i++) {
-    const probe = probeAt(i);
-    let slot = table.home(probe.hash);
-    while (slot.entry && slot.hash !== probe.hash) slot = table.after(slot);
-    probe.entry = slot.entry;
+/**
+ * Looks at the first four slots of each probe at once, and takes the first that is free or has the same hash. Nearly
+ * always there is one, so the only branch is predictable.
+ */
+function guessEntries(table: Table, count: u32): void {
+  const slots = table.slots;
+  const capacity = table.capacity;
+  for (let at = PROBES; at < PROBES + count * PROBE_BYTES; at += PROBE_BYTES) {
+    const probe = changetype<Probe>(at);
+    const hash = probe.hash;
+    const hashes = i32x4.splat(hash);
+    for (let first = Table.placeOf(hash, capacity); ; first += WINDOW_SLOTS) {
+      if (first + WINDOW_SLOTS > capacity) {
+        probe.entry = changetype<Entry>(NO_GUESS);
+        break;
+      }
+      const window = slots + first * SLOT_BYTES;
+      const low = v128.load(window);
+      const high = v128.load(window, 16);
+      const isFree = i32x4.eq(i32x4.shuffle(low, high, 1, 3, 5, 7), i32x4.splat(0));
+      const stops = i32x4.bitmask(v128.or(isFree, i32x4.eq(i32x4.shuffle(low, high, 0, 2, 4, 6), hashes)));
+      if (!stops) continue;
+      probe.entry = changetype<Slot>(window + ctz(stops) * SLOT_BYTES).entry;
+      break;
+    }
   }
+}
+
+function warmEntries(count: u32): void {
   let sum: u32 = 0;
   for (let i: u32 = 0; i < count; i++) {
     // A miss reads address 0, which is harmless and saves a branch. The second load is for the next cache line.
     const entry = changetype<usize>(probeAt(i).entry);
-    sum += load<u32>(entry) + load<u32>(entry, 44);
+    sum += load<u32>(entry) + load<u32>(entry, WARMED_ENTRY_BYTES);
   }
   store<u32>(SINK, sum);
 }
 
+/** Compares each key with its guess, and searches in full where they differ. */
+function checkGuesses(table: Table, count: u32): void {
+  for (let at = PROBES; at < PROBES + count * PROBE_BYTES; at += PROBE_BYTES) {
+    const probe = changetype<Probe>(at);
+    const length = lengthOf(probe.key);
+    // A miss reads at address 0 and ignores what it finds, which saves a branch that nothing could predict.
+    const guess = changetype<Entry>(probe.entry);
+    const shared = Bytes.sharedPrefix(startOf(probe.key), guess.keyStart, length);
+    const difference = (guess.keyLength ^ length) | <u32>(shared < length);
+    if (min(difference, changetype<u32>(guess))) probe.entry = table.slotFor(probe.key, probe.hash).entry;
+  }
+}
+
 /** Sets the entry of each probe. */
 export function findAll(table: Table, count: u32): void {
+  const isLarge = table.bytes > CACHED_TABLE_BYTES;
   hashAll(table, count);
-  if (table.bytes > CACHED_TABLE_BYTES) {
-    warmSlots(table, count);
-    warmEntries(table, count);
-  }
-  for (let i: u32 = 0; i < count; i++) {
-    const probe = probeAt(i);
-    probe.entry = table.slotFor(probe.key, probe.hash).entry;
-  }
+  if (isLarge) warmSlots(table, count);
+  guessEntries(table, count);
+  if (isLarge) warmEntries(count);
+  checkGuesses(table, count);
 }
 
 function noteDuplicate(table: Table, held: Entry, repeat: Entry): void {

@@ -34,9 +34,9 @@ class Group {
 
 @unmanaged
 export class Ranges {
-  groups!: Table;
+  groups: Table;
   /** One entry for each row, in order: the bounds as key and values, and its Group as `line`. */
-  intervals!: Table;
+  intervals: Table;
   points: usize;
   bytes: usize;
 }

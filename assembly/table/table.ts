@@ -16,7 +16,7 @@ const SMALLEST_CHUNK: u32 = 4096;
 const LARGEST_CHUNK: u32 = 1 << 20;
 const CHUNK_LINK_BYTES: u32 = 16;
 /** After the last entry: a jump, and slack for a vector store. */
-export const CHUNK_TAIL_BYTES: u32 = 32;
+export const CHUNK_TAIL_BYTES: u32 = 48;
 
 /** Sixteen set bytes, then sixteen clear ones: a load from the right place keeps the first n bytes of a vector. */
 const LEADING_BYTES = memory.data<i64>([-1, -1, 0, 0]);
@@ -61,8 +61,12 @@ export class Table {
   }
 
   /** Multiplying maps a hash onto any capacity, so the index need not be a power of two. */
+  @inline static placeOf(hash: u32, capacity: u32): u32 {
+    return <u32>((<u64>hash * capacity) >> 32);
+  }
+
   @inline home(hash: u32): Slot {
-    return changetype<Slot>(this.slots + <usize>((<u64>hash * this.capacity) >> 32) * SLOT_BYTES);
+    return changetype<Slot>(this.slots + Table.placeOf(hash, this.capacity) * SLOT_BYTES);
   }
 
   @inline after(slot: Slot): Slot {

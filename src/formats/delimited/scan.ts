@@ -16,7 +16,7 @@ import { counted } from '../../wording.ts';
 
 export const LF = 0x0a;
 export const CR = 0x0d;
-const SLICE_BYTES = 128 << 10;
+const SLICE_BYTES = 256 << 10;
 const GUESSED_ROW_BYTES = 1024;
 /** Room for the longest row and its CRLF. */
 const LARGEST_SLICE = MAX_ROW_BYTES + 2;
