@@ -8,9 +8,9 @@ import { odbc } from '../../src/odbc/index.ts';
 import type { OpenedSource, PluginContext } from '../../src/plugin.ts';
 import { postgres } from '../../src/postgres/index.ts';
 import type { SqlReference } from '../../src/sql/sql-source.ts';
+import { lacks } from '../programs.ts';
 import { lookupSuite } from './lookup-suite.ts';
 import { hasOdbc, initdb, PASSWORD, type PostgresServer, startPostgres } from './postgres-server.ts';
-import { lacks } from './programs.ts';
 import { find, key, readAll, sampleTables, signal, sourceSuite } from './source-suite.ts';
 
 const DRIVERS = [

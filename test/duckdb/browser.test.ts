@@ -1,15 +1,14 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { chromium, type Page } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import { build, type InlineConfig, preview } from 'vite';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { findProgram, lacks } from '../databases/programs.ts';
+import { lacksChromium, startChromium } from '../chromium.ts';
 
-const executablePath = findProgram('chromium');
 const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
 
-describe.skipIf(lacks('Chromium', executablePath))('in a worker built by Vite, under a strict policy', () => {
+describe.skipIf(lacksChromium())('in a worker built by Vite, under a strict policy', () => {
   let page: Page;
   let address: string;
   const requests: string[] = [];
@@ -28,14 +27,13 @@ describe.skipIf(lacks('Chromium', executablePath))('in a worker built by Vite, u
     };
     await build(config);
     const server = await preview(config);
-    // A private window would keep its file system in memory.
-    const browser = await chromium.launchPersistentContext(join(folder, 'profile'), { executablePath });
+    const { browser, stop } = await startChromium();
     browser.on('request', (request) => requests.push(request.url()));
     page = await browser.newPage();
     address = String(server.resolvedUrls?.local[0]);
     await page.goto(address);
     return async () => {
-      await browser.close();
+      await stop();
       await server.close();
       await rm(folder, { recursive: true });
     };

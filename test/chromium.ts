@@ -1,0 +1,26 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { findProgram, lacks } from './programs.ts';
+
+const executablePath = process.env.CHROMIUM ?? findProgram('chromium');
+const NO_CALLS_OUT = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+];
+
+export const lacksChromium = () => lacks('Chromium', executablePath);
+
+/** With a profile on disk, since a private window would keep its file system in memory. */
+export async function startChromium(options: Parameters<typeof chromium.launchPersistentContext>[1] = {}) {
+  const profile = await mkdtemp(join(tmpdir(), 'rowmatch-chromium-'));
+  const browser = await chromium.launchPersistentContext(profile, { executablePath, args: NO_CALLS_OUT, ...options });
+  async function stop() {
+    await browser.close();
+    await rm(profile, { recursive: true, force: true, maxRetries: 5 });
+  }
+  return { browser, stop };
+}
