@@ -1,0 +1,50 @@
+/** The SQL that both DuckDBs run. No time goes to sniffing, and columns are text unless the lookup gives a type. */
+import { closeSync, openSync, readSync } from 'node:fs';
+
+export const NO_DOWNLOADS = 'SET autoinstall_known_extensions = false; SET autoload_known_extensions = false';
+
+const COLLATIONS = { ci: ' COLLATE NOCASE', ci_ai: ' COLLATE NOCASE.NOACCENT' };
+const TYPES = { integer: 'BIGINT', date: 'DATE' };
+
+const literal = (text) => `'${text.replaceAll("'", "''")}'`;
+
+const HEADER_BYTES = 4096;
+
+/** The generated files have plain names in their headers. */
+export function columnsOf(path) {
+  const file = openSync(path);
+  const start = Buffer.alloc(HEADER_BYTES);
+  readSync(file, start);
+  closeSync(file);
+  const [header] = start.toString().split(/\r?\n/);
+  return header.replaceAll('"', '').split(',');
+}
+
+export function readCsv(path, types = []) {
+  const typeOf = new Map(types);
+  const columns = columnsOf(path).map((column) => `${literal(column)}: '${TYPES[typeOf.get(column)] ?? 'VARCHAR'}'`);
+  const dialect = `auto_detect = false, header = true, delim = ',', quote = '"', escape = '"'`;
+  return `read_csv(${literal(path)}, ${dialect}, columns = {${columns}})`;
+}
+
+/** `end` is the side's column in a range: `input` or `from`. */
+function typesOf({ on, type, range }, end) {
+  return [...(type ? on.map((column) => [column, type]) : []), ...(range ? [[range[end], range.type]] : [])];
+}
+
+function joinOf(lookup, alias) {
+  const { reference, on, compare, range } = lookup;
+  const collation = COLLATIONS[compare] ?? '';
+  const conditions = on.map((column) => `input.${column}${collation} = ${alias}.${column}${collation}`);
+  if (range) conditions.push(`input.${range.input} >= ${alias}.${range.from}`);
+  const table = readCsv(reference, typesOf(lookup, 'from'));
+  return `${range ? 'ASOF ' : ''}LEFT JOIN ${table} AS ${alias} ON ${conditions.join(' AND ')}`;
+}
+
+export function lookupSql({ input, output, lookups }) {
+  const added = lookups.flatMap(({ add }, at) => add.map((column) => `reference${at}.${column}`));
+  const types = lookups.flatMap((lookup) => typesOf(lookup, 'input'));
+  const joins = lookups.map((lookup, at) => joinOf(lookup, `reference${at}`));
+  const select = `SELECT input.*, ${added.join(', ')} FROM ${readCsv(input, types)} AS input ${joins.join(' ')}`;
+  return `COPY (${select}) TO ${literal(output)} (FORMAT csv, HEADER)`;
+}

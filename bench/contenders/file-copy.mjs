@@ -1,0 +1,3 @@
+import { copyFile } from 'node:fs/promises';
+
+export const run = ({ input, output }) => copyFile(input, output);

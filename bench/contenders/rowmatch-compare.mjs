@@ -1,0 +1,8 @@
+import { compareJob } from '../../dist/node/index.js';
+import { jobOf } from './rowmatch/job.mjs';
+
+export async function run(task, { rules }) {
+  const { input, lookups } = jobOf(task);
+  const comparison = await compareJob({ input, lookups }, { rules });
+  return { answer: `${comparison.rules.map(({ matched }) => matched)} matches` };
+}

@@ -1,0 +1,9 @@
+import { createLookup } from '../../dist/index.js';
+import { timedOnObjects } from './objects/timed.mjs';
+
+export const run = timedOnObjects(async (rows, referenceRows, { on, add }) => {
+  const lookup = await createLookup({ reference: { data: referenceRows }, on, add, noMatch: 'ignore' });
+  const { match } = await lookup.enrich(rows);
+  await lookup.close();
+  return match;
+});

@@ -1,0 +1,6 @@
+import { runJob } from '../../dist/node/index.js';
+import { jobOf } from './rowmatch/job.mjs';
+
+export async function run(task, options) {
+  return { report: await runJob(jobOf(task, options)) };
+}

@@ -1,0 +1,11 @@
+import { connection } from '../contenders/duckdb/native-connection.mjs';
+import { columnsOf, readCsv } from '../contenders/duckdb/sql.mjs';
+
+/** A CSV file's columns, row count and a sum of row hashes: the same whatever its quoting, line ends or row order. */
+export async function digestOf(path) {
+  const columns = columnsOf(path);
+  const cells = columns.map((column) => `coalesce("${column}", '')`).join(', ');
+  const sql = `SELECT count(*), sum(hash(concat_ws(chr(31), ${cells}))) FROM ${readCsv(path)}`;
+  const [[rows, sum]] = (await connection.runAndReadAll(sql)).getRows();
+  return `${rows} rows of ${columns} with digest ${sum}`;
+}

@@ -1,0 +1,58 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { rm } from 'node:fs/promises';
+import { generate } from '../data/generate.mjs';
+import { digestOf } from './digest.mjs';
+import { printRace } from './print-race.mjs';
+
+/** A contender slower than this runs once. */
+const SLOW_MS = 5000;
+
+async function runOnce({ name, module = name, options = {}, timeStartUp }, tasks) {
+  const order = JSON.stringify({ module, options, timeStartUp, ...tasks });
+  const child = fork(new URL('timed-run.mjs', import.meta.url), [order], { execArgv: ['--max-old-space-size=8192'] });
+  let result;
+  child.on('message', (message) => {
+    result = message;
+  });
+  const [status, signal] = await once(child, 'close');
+  if (!result) throw new Error(`its process ended with ${signal ?? `status ${status}`}`);
+  return result;
+}
+
+async function measure(contender, tasks, repeat) {
+  const { name, atLeast, atMost, checked = true } = contender;
+  try {
+    const runs = [await runOnce(contender, tasks)];
+    const answer = checked ? (runs[0].answer ?? (await digestOf(tasks.full.output))) : undefined;
+    while (runs.length < repeat && runs[0].ms < SLOW_MS) runs.push(await runOnce(contender, tasks));
+    const median = runs.toSorted((one, other) => one.ms - other.ms)[runs.length >> 1];
+    const peakBytes = Math.max(...runs.map((run) => run.peakBytes));
+    return { name, atLeast, atMost, ...median, peakBytes, answer, runs: runs.length };
+  } catch (error) {
+    return { name, failure: error.message };
+  } finally {
+    for (const { output } of Object.values(tasks)) await rm(output, { force: true });
+  }
+}
+
+/**
+ * Runs contenders on one workload, each run in a process of its own, then prints and returns the medians.
+ *
+ * A contender is `{ name, module, options }`, where `module` is a file in ../contenders and defaults to the name.
+ * `atLeast` or `atMost` is the target for its time divided by that of the first. `checked: false` excuses one that does
+ * not give the whole result, and `timeStartUp` is for one that starts an engine within each run.
+ */
+export async function race({ title, workload, contenders, rows = workload.rows }, { only, repeat }) {
+  const chosen = contenders.filter(({ name, module }) => !only || only.includes(name) || only.includes(module));
+  const outcome = { title, rows, baseline: contenders[0].name, results: [] };
+  if (chosen.length === 0) return outcome;
+
+  const tasks = await generate(workload);
+  for (const contender of chosen) outcome.results.push(await measure(contender, tasks, repeat));
+  const answers = new Set(outcome.results.map(({ answer }) => answer).filter(Boolean));
+  outcome.agree = answers.size <= 1;
+  if (!outcome.agree || outcome.results.some(({ failure }) => failure)) process.exitCode = 1;
+  printRace(outcome);
+  return outcome;
+}
