@@ -1,0 +1,56 @@
+// What a caller and its worker say to each other. Comlink runs both ways over one port, so that messages keep their
+// order, and a worker of the caller's own stays free for other messages.
+import type { Outcome } from './outcome.ts';
+
+/** Sent to the worker, which answers with `Ready`. It also sends that unasked, in case it started too late to hear. */
+export const HELLO = { rowmatch: 'hello' } as const;
+
+export interface Ready {
+  rowmatch: 'ready';
+  port: MessagePort;
+  /** A Web Lock that the worker holds for as long as it lives. Absent outside a secure context. */
+  lock?: string;
+}
+
+export type FunctionName = 'createLookup' | 'compareRules' | 'preview' | 'buildCacheFile' | 'cacheFileInfo';
+export type MethodName = 'run' | 'get' | 'enrich';
+
+/** Stands for something that cannot be cloned, which stays with the caller and is used from afar. */
+export type Ticket =
+  | { kind: 'readable' | 'writable' | 'listener'; id: number }
+  | { kind: 'source'; id: number; methods: string[] }
+  | { kind: 'failed-response'; status: number };
+
+export interface Parcel {
+  parameters: unknown[];
+  options: object;
+  /** Cloning keeps identity, so each holder is still the very object among the parameters and options. */
+  gaps: { holder: Record<string, unknown>; key: string; ticket: Ticket }[];
+}
+
+export interface Call extends Parcel {
+  /** A lookup goes by the id of the call that created it. */
+  id: number;
+  name: FunctionName | MethodName;
+  lookup?: number;
+}
+
+export interface WorkerSide {
+  call(call: Call): Promise<Outcome>;
+  cancel(id: number): void;
+  close(lookup: number): Promise<void>;
+}
+
+export interface CallerSide {
+  use(id: number, method: string, parameter: unknown): Promise<Outcome>;
+}
+
+/** The caller's half of something lent. */
+export interface Lent {
+  methods: Record<string, (parameter: never) => unknown>;
+  /** Ends whatever the worker left open. */
+  end?(reason: unknown): void;
+}
+
+/** The worker's way to the methods of something lent. */
+export type Ask = <T = void>(method: string, parameter?: unknown) => Promise<T>;

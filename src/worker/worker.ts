@@ -1,0 +1,4 @@
+// The ready-made worker.
+import { exposeRowmatch } from './expose.ts';
+
+exposeRowmatch();
