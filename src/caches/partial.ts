@@ -1,10 +1,12 @@
+import { untilAborted } from '../io/cancel.ts';
 import { noCache } from './none.ts';
 import type { Answer, CacheFigures, OnDemandCache, Query, WantedKey } from './on-demand.ts';
 import { countHits } from './partial/figures.ts';
-import type { Flight, Outcome, Seat, Seats } from './partial/flights.ts';
-import { addSeats, awaitFlights, findSeat, removeSeats } from './partial/flights.ts';
+import type { Flight, Seat, Seats } from './partial/flights.ts';
+import { addSeats, awaitFlights, findSeat, land } from './partial/flights.ts';
 import { hashKey } from './partial/keys.ts';
 import { createStore } from './partial/store.ts';
+import { beatDuring } from './pulse.ts';
 
 export interface PartialCacheOptions {
   sizeBytes: number;
@@ -27,27 +29,24 @@ export function partialCache(query: Query, options: PartialCacheOptions): OnDema
   /** Runs a query for all who wait for it. An abort releases them at once, as the query may then never settle. */
   async function fly(flight: Flight, uses: number[], figures: CacheFigures, signal: AbortSignal): Promise<void> {
     const startedAt = Date.now();
-    const abandon = (): void => land('abandoned');
-    function land(outcome: Outcome): void {
-      signal.removeEventListener('abort', abandon);
-      removeSeats(seats, flight);
-      for (const wake of flight.waiters) wake(outcome);
-    }
-
+    const abandon = (): void => land(seats, flight, 'abandoned');
     figures.queries++;
     figures.keysQueried += flight.keys.length;
     addSeats(seats, flight);
     signal.addEventListener('abort', abandon);
     try {
-      const answers = await query(flight.keys, signal);
-      if (signal.aborted) return;
+      const answers = await beatDuring(flight, () => untilAborted(query(flight.keys, signal), signal));
+      // Given up for dead: another run may have stored these keys since.
+      if (flight.hasLanded) return;
       flight.keys.forEach((key, at) => {
         const store = answers[at] ? matches : misses;
         figures.evictions += store.add(key, flight.hashes[at], answers[at] ?? NO_VALUES, uses[at], startedAt);
       });
-      land(answers);
+      land(seats, flight, answers);
     } catch (error) {
-      if (!signal.aborted) land({ error });
+      land(seats, flight, { error });
+    } finally {
+      signal.removeEventListener('abort', abandon);
     }
   }
 
@@ -57,7 +56,7 @@ export function partialCache(query: Query, options: PartialCacheOptions): OnDema
     misses.age();
     const now = Date.now();
     const answers = new Array<Answer>(wanted.length);
-    const own: Flight = { keys: [], hashes: [], waiters: new Set() };
+    const own: Flight = { keys: [], hashes: [], waiters: new Set(), beats: 0 };
     const uses: number[] = [];
     const flights = new Set<Flight>();
     const awaited: (Omit<Seat, 'next'> & { at: number })[] = [];
@@ -79,7 +78,7 @@ export function partialCache(query: Query, options: PartialCacheOptions): OnDema
     });
     if (flights.size === 0) return answers;
 
-    const landing = awaitFlights(flights, own, signal);
+    const landing = awaitFlights(seats, flights, own, signal);
     if (flights.has(own)) void fly(own, uses, figures, signal);
     const outcomes = await landing;
 

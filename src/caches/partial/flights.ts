@@ -5,14 +5,16 @@
  * data and callbacks: each waits on a promise of its own, and listens to no signal but its own.
  */
 import type { Answer } from '../on-demand.ts';
+import { type Pulse, watchDuring } from '../pulse.ts';
 import { isSameKey } from './keys.ts';
 
 export type Outcome = Answer[] | 'abandoned' | { error: unknown };
 
-export interface Flight {
+export interface Flight extends Pulse {
   keys: Uint8Array[];
   hashes: number[];
   waiters: Set<(outcome: Outcome) => void>;
+  hasLanded?: boolean;
 }
 
 /** A key's place in a query. Seats whose keys have the same hash form a list. */
@@ -36,7 +38,7 @@ export function addSeats(seats: Seats, flight: Flight): void {
   });
 }
 
-export function removeSeats(seats: Seats, flight: Flight): void {
+function removeSeats(seats: Seats, flight: Flight): void {
   for (const hash of flight.hashes) {
     let others: Seat | undefined;
     for (let seat = seats.get(hash); seat; seat = seat.next) {
@@ -47,20 +49,38 @@ export function removeSeats(seats: Seats, flight: Flight): void {
   }
 }
 
+/** Only the first outcome of a flight reaches those who wait for it. */
+export function land(seats: Seats, flight: Flight, outcome: Outcome): void {
+  if (flight.hasLanded) return;
+  removeSeats(seats, flight);
+  for (const wake of flight.waiters) wake(outcome);
+  flight.hasLanded = true;
+}
+
 /** Gives the outcome of each flight once all have one. The failure of the run's `own` flight ends the wait at once. */
-export function awaitFlights(flights: Set<Flight>, own: Flight, signal: AbortSignal): Promise<Map<Flight, Outcome>> {
-  return new Promise((resolve, reject) => {
+export async function awaitFlights(
+  seats: Seats,
+  flights: Set<Flight>,
+  own: Flight,
+  signal: AbortSignal,
+): Promise<Map<Flight, Outcome>> {
+  let abort = (): void => {};
+  const landing = new Promise<Map<Flight, Outcome>>((resolve, reject) => {
     const outcomes = new Map<Flight, Outcome>();
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', abort, { once: true });
+    abort = () => reject(signal.reason);
     for (const flight of flights) {
       flight.waiters.add((outcome) => {
         outcomes.set(flight, outcome);
         if (flight === own && typeof outcome === 'object' && 'error' in outcome) reject(outcome.error);
         else if (outcomes.size === flights.size) resolve(outcomes);
-        else return;
-        signal.removeEventListener('abort', abort);
       });
     }
   });
+  signal.addEventListener('abort', abort);
+  try {
+    const others = [...flights].filter((flight) => flight !== own);
+    return await watchDuring(others, landing, (flight) => land(seats, flight, 'abandoned'));
+  } finally {
+    signal.removeEventListener('abort', abort);
+  }
 }
