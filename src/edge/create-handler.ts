@@ -1,0 +1,76 @@
+import { answerGet, answerPost, type WithLookup } from './answers.ts';
+import { corsHeaders } from './cors.ts';
+import { type HandlerOptions, settingsOf } from './options.ts';
+import { ALLOW, Problem, problemOf, problemResponse } from './problem.ts';
+import { type KeepAlive, versionKeeper } from './versions.ts';
+
+/** After the request, pass on whatever the runtime gives: the handler needs its `waitUntil`, where there is one. */
+export type Handler = (request: Request, ...context: unknown[]) => Promise<Response>;
+
+type Context = { waitUntil?: KeepAlive } | null | undefined;
+
+/** Without `waitUntil`, workerd ends a dropped request on the spot, and its run never frees its memory. */
+function keepAliveOf(given: unknown[]): KeepAlive {
+  const context = (given as Context[]).findLast((each) => typeof each?.waitUntil === 'function');
+  return (work) => {
+    const settled = work.catch(() => {});
+    context?.waitUntil?.(settled);
+  };
+}
+
+/** Makes a function from Request to Response that serves one fixed job. Nothing is loaded before the first request. */
+export function createHandler(options: HandlerOptions): Handler {
+  const settings = settingsOf(options);
+  const acquire = versionKeeper(settings);
+
+  /** Tells the owner of a failure that is not the caller's. */
+  function noted(error: unknown): Problem {
+    const problem = problemOf(error);
+    if (problem.status >= 500 && problem !== error) settings.onError(error);
+    return problem;
+  }
+
+  function lender(keepAlive: KeepAlive): WithLookup {
+    const lend: WithLookup = async (work) => {
+      const lease = await acquire(keepAlive);
+      try {
+        return await work(lease);
+      } catch (error) {
+        throw noted(error);
+      } finally {
+        await lease.release();
+      }
+    };
+    return (work) => {
+      const result = lend(work);
+      keepAlive(result);
+      return result;
+    };
+  }
+
+  async function answer(request: Request, keepAlive: KeepAlive): Promise<Response> {
+    const { method } = request;
+    // A browser sends its preflight without credentials.
+    if (method === 'OPTIONS') return new Response(null, { status: 204, headers: { allow: ALLOW } });
+    const verdict = settings.authorize ? await settings.authorize(request) : true;
+    if (verdict instanceof Response) return new Response(verdict.body, verdict);
+    if (verdict !== true) throw new Problem(403, 'This request is not authorised.');
+    if (method === 'GET' || method === 'HEAD') return answerGet(request, lender(keepAlive));
+    if (method === 'POST') return answerPost(request, lender(keepAlive), settings);
+    throw new Problem(405, 'POST rows, or GET one key.');
+  }
+
+  return async (request, ...context) => {
+    let cors: Record<string, string> = {};
+    let response: Response;
+    try {
+      cors = corsHeaders(request, settings.cors);
+      response = await answer(request, keepAliveOf(context));
+    } catch (error) {
+      response = problemResponse(noted(error));
+    }
+    for (const [name, value] of Object.entries(cors)) response.headers.append(name, value);
+    response.headers.set('x-content-type-options', 'nosniff');
+    return request.method === 'HEAD' ? new Response(null, response) : response;
+  };
+}
