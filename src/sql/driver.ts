@@ -1,10 +1,11 @@
+import { createRequire } from 'node:module';
 import { RowmatchError } from '../errors.ts';
 import { redactError } from './redact.ts';
 
-/** Drivers are optional peers. The name is a variable so that bundlers leave the import alone. */
+/** Drivers are optional peers. Bundlers leave this `require` alone, and unlike `import` it honours NODE_PATH. */
 export async function importDriver<Driver>(name: string, needs: string): Promise<Driver> {
   try {
-    return (await import(/* @vite-ignore */ /* webpackIgnore: true */ name)).default;
+    return createRequire(import.meta.url)(name);
   } catch (cause) {
     const message = `This \`database\` needs the package "${name}", which could not be loaded. Install it beside rowmatch with "npm install ${name}".${needs}`;
     throw new RowmatchError('source_failed', message, { source: 'reference', cause });

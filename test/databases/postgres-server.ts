@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
+import { importDriver } from '../../src/sql/driver.ts';
 import { findProgram } from '../programs.ts';
 
 const DEBIAN = '/usr/lib/postgresql';
@@ -60,4 +61,4 @@ export async function startPostgres() {
 
 export type PostgresServer = Awaited<ReturnType<typeof startPostgres>>;
 
-export const hasOdbc = await import(String('odbc')).then(Boolean, () => false);
+export const hasOdbc = await importDriver('odbc', '').then(Boolean, () => false);
