@@ -18,6 +18,8 @@ export interface Preview {
   rows: Cell[][];
   /** For delimited text. */
   delimiter?: string;
+  /** For a workbook: its visible sheets. */
+  sheets?: string[];
   warnings: Warning[];
 }
 
@@ -37,7 +39,9 @@ export async function preview(table: Reference, options: PreviewOptions = {}): P
       ...(type && { type }),
       ...(scale !== undefined && { scale }),
     }));
-    return { columns, rows, ...(open.text && { delimiter: open.dialect.delimiter }), warnings: warningsOf(open) };
+    const { text, dialect, sheets } = open;
+    const details = { ...(text && { delimiter: dialect.delimiter }), ...(sheets && { sheets }) };
+    return { columns, rows, ...details, warnings: warningsOf(open) };
   });
   await close();
   return shown;

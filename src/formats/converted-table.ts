@@ -12,7 +12,7 @@ export function convertedTable(
   request: { origin: Origin; signal: AbortSignal },
   nullTexts?: string[],
 ): OpenTable {
-  const { columns, batches, isGrid } = rows;
+  const { columns, batches, isGrid, hasSchema, sheets } = rows;
   const { origin, signal } = request;
   const iterator = Symbol.asyncIterator in batches ? batches[Symbol.asyncIterator]() : batches[Symbol.iterator]();
   let nextLine = rows.firstLine ?? 1;
@@ -51,7 +51,7 @@ export function convertedTable(
   }
 
   const table: OpenTable = {
-    ...{ origin, columns, hasSchema: rows.hasSchema, line: nextLine, blankLines: 0, warnings: [] },
+    ...{ origin, columns, hasSchema, sheets, line: nextLine, blankLines: 0, warnings: [] },
     dialect: { ...CONVERTED, nullTexts },
     backlog: new Backlog(read, signal),
     position: () => ({ bytes: 0 }),

@@ -36,6 +36,8 @@ export interface FormatRows extends Rows<FormatColumn> {
   isGrid?: boolean;
   /** Whether column types are a schema that keys must follow, and not only the way to write the values. */
   hasSchema?: boolean;
+  /** The names of a workbook's visible sheets. */
+  sheets?: string[];
 }
 
 export interface RowWriter {

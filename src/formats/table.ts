@@ -10,6 +10,7 @@ export interface OpenTable {
   columns: FormatColumn[];
   /** Whether keys must follow the types of the columns. */
   hasSchema?: boolean;
+  sheets?: string[];
   dialect: Dialect;
   backlog: Backlog;
   /** The line at which the backlog starts. */

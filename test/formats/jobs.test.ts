@@ -9,7 +9,7 @@ import { json, jsonLines } from '../../src/formats/json/index.ts';
 import { parquet } from '../../src/formats/parquet/index.ts';
 import { xlsx } from '../../src/formats/xlsx/index.ts';
 import type { LookupOptions } from '../../src/job/schema.ts';
-import { runJob } from '../../src/node/index.ts';
+import { preview, runJob } from '../../src/node/index.ts';
 import { fixture, read, write } from './harness.ts';
 
 const formats = [json, jsonLines, xlsx().format, parquet().format, arrow().format] as Format[];
@@ -150,4 +150,8 @@ describe('JSON to JSON', () => {
   test('an empty array gives an empty array', async () => {
     expect(String(await run(save('in.json', '[]'), { reference: customers(), on }, 'json'))).toBe('[]\n');
   });
+});
+
+test("a workbook's preview lists its visible sheets", async () => {
+  expect((await preview(save('book.xlsx', fixture('libreoffice.xlsx')))).sheets).toEqual(['Preise', 'R&D']);
 });

@@ -6,7 +6,7 @@ import type { FormatColumn, FormatRows, ReadRequest } from '../format.ts';
 import { type Archive, openArchive } from './archive.ts';
 import { columnLetters } from './excel.ts';
 import { readSheet, type SheetCells } from './read-sheet.ts';
-import { openWorkbook } from './workbook.ts';
+import { openWorkbook, type Workbook } from './workbook.ts';
 
 const BATCH_ROWS = 4096;
 const HEADER_SEARCH_ROWS = 100;
@@ -19,19 +19,21 @@ export async function readXlsx(bytes: AsyncIterable<Uint8Array>, request: ReadRe
   if (COMPOUND_FILE.every((byte, at) => file[at] === byte)) {
     throw errorAt('invalid_file', origin, 'this is an .xls workbook, or has a password. Save it as .xlsx without one.');
   }
+  let workbook: Workbook;
   let sheet: SheetCells;
   try {
-    sheet = await findSheet(openArchive(file, origin), request);
+    const archive = openArchive(file, origin);
+    workbook = await openWorkbook(archive, request);
+    sheet = await findSheet(archive, workbook, request);
   } catch (cause) {
     throw unreadable(cause, origin, 'an .xlsx workbook');
   }
   if (sheet.rows.length === 0) throw errorAt('empty_file', origin, 'the sheet is empty. Choose another with `sheet`.');
-  return tableOf(sheet, request);
+  return { ...tableOf(sheet, request), sheets: workbook.visibleNames };
 }
 
 /** The first sheet, unless it has none of the job's columns, like a cover page, and just one other has. */
-async function findSheet(archive: Archive, request: ReadRequest): Promise<SheetCells> {
-  const workbook = await openWorkbook(archive, request);
+async function findSheet(archive: Archive, workbook: Workbook, request: ReadRequest): Promise<SheetCells> {
   const [first, ...others] = workbook.candidates;
   const read = (path: string): Promise<SheetCells> => readSheet(archive(path), workbook, request.origin);
   const named = new Set(request.named.map(looseName));

@@ -9,6 +9,7 @@ import { decodeText, decodeXml, readXml } from './xml.ts';
 export interface Workbook {
   /** The sheet that the job names, or else all visible ones. */
   candidates: Sheet[];
+  visibleNames: string[];
   strings: string[];
   readerOf(style: number): NumberReader;
 }
@@ -48,6 +49,7 @@ export async function openWorkbook(archive: Archive, request: ReadRequest): Prom
   const readers: NumberReader[] = [];
   return {
     candidates,
+    visibleNames: visible.map(({ name }) => name),
     strings,
     readerOf: (style) => (readers[style] ??= numberReader(patterns[style] ?? 'General', is1904)),
   };
