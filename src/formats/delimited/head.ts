@@ -138,8 +138,12 @@ function findHeader(request: HeadRequest, start: Position, delimiters: string[])
   const takesFirstLine = options.skipLines !== undefined || options.columns !== undefined;
   let unreadable: Line | undefined;
   function* candidates(): Generator<(Line & Candidate)[]> {
+    let readTo = start.offset;
     for (const at of physicalLines(request, start)) {
+      // A line inside quotes starts no row.
+      if (at.offset < readTo) continue;
       const readings = readingsOf(request, at, delimiters);
+      readTo = readings[0].next.offset;
       // UTF-16 with no BOM is valid UTF-8, full of NULs.
       if (at.line === 1 && at.bytes.includes(0)) throw faultError(FAULT_ENCODING, origin, 1, options.encoding);
       if (readings[0].fault) unreadable ??= readings[0];

@@ -1,0 +1,134 @@
+// A lookup with no index and no cache: each input row is compared with every reference row.
+import { fold } from './fold.ts';
+import { parseKey } from './key-types.ts';
+import { PlainError, readCsv, writeField } from './read-csv.ts';
+
+const CODES = { no_match: -1071607778, truncation: -1071628257, invalid_key: -1071607681, field_count: -1071607676 };
+
+function keyValue(cell, { type = 'text', compare }, format) {
+  if (type !== 'text') return parseKey(cell, type, format);
+  return cell === null ? null : fold(cell, compare);
+}
+
+function load(options, name) {
+  const { compare = 'strict', range } = options;
+  const { names, rows } = readCsv(options.reference, 'reference');
+  const keys = options.on.map((key) => ({ compare, reference: key.input, ...key }));
+  const bounds = range ? [range.from, range.to].map((reference) => ({ compare, ...range, reference })) : [];
+  const isKey = (column) => keys.some(({ reference }) => reference === column);
+  const add = options.add ?? names.filter((column) => !isKey(column)).map((column) => ({ column }));
+  const isStrict = keys.every((key) => key.compare === 'strict');
+  const nullsMatch = (options.nullKeys ?? (isStrict ? 'match' : 'never')) === 'match';
+
+  const entries = [];
+  for (const { line, fault, hasSurplus, cells } of rows) {
+    if (fault || hasSurplus) throw new PlainError(fault ?? 'field_count', 'reference', line);
+    const cellOf = (column) => cells[names.indexOf(column)];
+    const valuesOf = (parts) => parts.map((part) => keyValue(cellOf(part.reference), part, part.referenceFormat));
+    const [key, [from = null, to = null]] = [valuesOf(keys), valuesOf(bounds)];
+    if ([...key, ...valuesOf(bounds)].includes(undefined)) throw new PlainError('invalid_key', 'reference', line);
+    if (nullsMatch || !key.includes(null))
+      entries.push({ line, key, from, to, values: add.map(({ column }) => cellOf(column)) });
+  }
+  const withKey = (key) => entries.filter((entry) => entry.key.every((part, at) => part === key[at]));
+  const repeats = range ? [] : entries.filter((entry) => withKey(entry.key)[1] === entry);
+  if (options.duplicates === 'fail' && repeats.length > 0)
+    throw new PlainError('duplicate_key', 'reference', repeats[0].line);
+
+  function find(values) {
+    const value = values[keys.length];
+    const fits = ({ from, to }) =>
+      value !== null &&
+      (from === null || from <= value) &&
+      (to === null || (range.toExclusive ? value < to : value <= to));
+    const found = withKey(values).filter((entry) => !range || fits(entry));
+    return found.at(options.duplicates === 'last' ? -1 : 0);
+  }
+  const figures = { matched: 0, unmatched: 0, referenceRows: rows.length, duplicateKeys: repeats.length };
+  return { noMatch: 'fail', ...options, name, add, find, figures, parts: [...keys, ...bounds.slice(0, 1)] };
+}
+
+/** Adds a lookup's columns to `names`, and notes the places that it reads and writes. */
+function bind(lookup, names) {
+  const reads = lookup.parts.map(({ input }) => names.indexOf(input));
+  const writes = lookup.add.map(({ column, as, replace }) => {
+    if (replace) return names.indexOf(replace);
+    let name = as ?? column;
+    for (let nth = 1; names.includes(name); nth++) name = `${column}_ref${nth === 1 ? '' : nth}`;
+    return names.push(name) - 1;
+  });
+  return { ...lookup, reads, writes, flag: lookup.matchedColumn && names.push(lookup.matchedColumn) - 1 };
+}
+
+/** Changes the cells of a row through `set`, or gives what stops the row. */
+function apply(lookup, cells, set, onBadRow) {
+  const values = lookup.parts.map((part, at) => keyValue(cells[lookup.reads[at]], part, part.inputFormat));
+  const bad = values.indexOf(undefined);
+  if (bad >= 0) return { code: 'invalid_key', to: onBadRow, column: lookup.reads[bad] + 1 };
+  const entry = lookup.find(values);
+  lookup.figures[entry ? 'matched' : 'unmatched']++;
+  if (!entry && lookup.noMatch !== 'ignore') return { code: 'no_match', to: lookup.noMatch, name: lookup.name };
+
+  for (const [at, added] of lookup.add.entries()) {
+    const { maxLength = Infinity, onTruncate = 'fail' } = added;
+    const place = lookup.writes[at];
+    if (!entry) {
+      set(place, added.default ?? (added.replace ? cells[place] : null));
+      continue;
+    }
+    const characters = [...(entry.values[at] ?? '')];
+    const isLong = characters.length > maxLength;
+    if (isLong && onTruncate !== 'ignore') return { code: 'truncation', to: onTruncate, column: place + 1 };
+    set(place, isLong ? characters.slice(0, maxLength).join('') : entry.values[at]);
+  }
+  if (lookup.matchedColumn) set(lookup.flag, String(!!entry));
+}
+
+/** Gives the text of each output, but no ErrorDescription, whose wording is free; or throws a PlainError. */
+export function plainLookup(file, options, { onBadRow = 'fail' } = {}) {
+  const loaded = options.map((each, at) => load(each, `lookup${at + 1}`));
+  const input = readCsv(file, 'input');
+  const names = [...input.names];
+  const lookups = loaded.map((lookup) => bind(lookup, names));
+  const isChain = lookups.length > 1;
+  const written = (cell) => writeField(cell, input.delimiter, input.quote);
+  const header = input.header?.raws ?? input.names.map(written);
+  const lines = {
+    match: [[...header, ...names.slice(header.length).map(written)]],
+    noMatch: [[...header, ...(isChain ? ['Lookup'] : [])]],
+    error: [[...header, 'ErrorCode', 'ErrorColumn']],
+    dropped: [header],
+  };
+
+  for (const row of input.rows) {
+    if (row.fault) throw new PlainError(row.fault, 'input', row.line);
+    const [cells, fields] = [[...row.cells], [...row.raws]];
+    function set(place, cell) {
+      cells[place] = cell;
+      fields[place] = written(cell);
+    }
+    let stop = row.hasSurplus && { code: 'field_count', to: onBadRow };
+    for (const lookup of lookups) stop ||= apply(lookup, cells, set, onBadRow);
+
+    if (!stop) lines.match.push(fields);
+    else if (stop.to === 'drop') lines.dropped.push(row.raws);
+    else if (stop.to === 'no-match-output') lines.noMatch.push([...row.raws, ...(isChain ? [stop.name] : [])]);
+    else if (stop.to === 'error-output') lines.error.push([...row.raws, CODES[stop.code], stop.column ?? 0]);
+    else throw new PlainError(stop.code, 'input', row.line);
+  }
+
+  const lineEnd = (input.header ?? input.rows[0])?.lineEnd ?? '\n';
+  const textOf = (rows) =>
+    (input.hasBom ? '\ufeff' : '') + rows.map((row) => row.join(input.delimiter) + lineEnd).join('');
+  return {
+    match: textOf(lines.match),
+    noMatch: textOf(lines.noMatch),
+    error: textOf(lines.error),
+    report: {
+      rows: input.rows.length,
+      blankLines: input.blankLines,
+      outputs: Object.fromEntries(Object.entries(lines).map(([name, rows]) => [name, rows.length - 1])),
+      lookups: lookups.map(({ figures }) => figures),
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import fc from 'fast-check';
+import { writeCsv } from '../plain/read-csv.ts';
+import { disposition, oneOf, textOf } from './arbitraries.ts';
+import { TYPES } from './typed-text.ts';
+
+const rowsOf = (...cells) => fc.array(fc.tuple(...cells), { maxLength: 40, size: 'max' });
+const fileOf = (names, rows) => ({ data: writeCsv([['nth', ...names], ...rows.map((row, at) => [`${at}`, ...row])]) });
+
+/** Bands that overlap, touch, run backwards and lie open, with a key or without. */
+export const rangeJob = oneOf('integer', 'decimal', 'date', 'timestamp', 'text').chain((type) => {
+  const values = {
+    integer: fc.integer({ min: -12, max: 12 }).map(String),
+    text: textOf([...'aAbé \0'], 2),
+    timestamp: TYPES.timestamp.value(undefined, []),
+  };
+  const value = fc.oneof({ weight: 6, arbitrary: values[type] ?? TYPES[type].value() }, fc.constant(''));
+  const key = oneOf('a', 'a', 'A', 'b', '');
+  return fc.record({
+    input: rowsOf(key, fc.oneof({ weight: 9, arbitrary: value }, fc.constant('?'))).map((rows) =>
+      fileOf(
+        ['k', 'at'],
+        rows.filter(([k, at]) => k !== '' || at !== '?'),
+      ),
+    ),
+    lookup: fc.record({
+      reference: rowsOf(key, value, value).map((rows) => fileOf(['k', 'from', 'to'], rows)),
+      on: oneOf([], [{ input: 'k' }]),
+      range: fc.boolean().map((toExclusive) => ({ input: 'at', from: 'from', to: 'to', type, toExclusive })),
+      compare: oneOf('strict', 'ci_ai'),
+      duplicates: oneOf('first', 'first', 'last'),
+      noMatch: disposition.filter((choice) => choice !== 'fail'),
+    }),
+  });
+});
