@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { type Installed, run } from './install.ts';
+
+const ENRICHED = `order,customer,item,quantity,customer_name,city,postcode
+1001,K1,"Pipe, 2"" brass",4,Nordlicht GmbH,Lübeck,23552
+1002,K2,Valve,1,"Brassworks, Inc.",Holtsville,00501
+1003,k3,Washer,250,unknown,,
+1004,K9,Gasket,12,unknown,,
+1005,K1,Valve,2,Nordlicht GmbH,Lübeck,23552
+`;
+
+/** What must work however the package was installed. */
+export function commandSuite(installed: Installed) {
+  const command = () => join(installed.app, 'node_modules/.bin/rowmatch');
+
+  test('the command runs the example job', async () => {
+    expect(await run(installed.app, command(), 'run', 'examples/job.json')).toBe(ENRICHED);
+  });
+
+  test('the library runs the example job', async () => {
+    expect(await run(installed.app, 'node', 'run-job.js')).toBe(ENRICHED);
+  });
+}

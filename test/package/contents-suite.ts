@@ -1,0 +1,46 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
+import { bundle } from './bundle.ts';
+import { type Installed, run, tool } from './install.ts';
+
+const MOST_CORE_BYTES = 64_000;
+const ENTRY_POINTS = Object.keys(manifest.exports)
+  .filter((path) => !path.endsWith('.json'))
+  .map((path) => `rowmatch${path.slice(1)}`);
+
+export function contentsSuite(installed: Installed) {
+  test('publint finds nothing', async () => {
+    expect(await run(installed.app, tool('publint'), installed.tarball, '--strict')).toContain('All good');
+  });
+
+  test('attw finds the types of every entry point', async () => {
+    const flags = ['--profile', 'esm-only', '--no-definitely-typed'];
+    expect(await run(installed.app, tool('attw'), installed.tarball, ...flags)).toContain('rowmatch/worker');
+  });
+
+  test('the types compile with no other package installed', async () => {
+    const lines = ENTRY_POINTS.map((name, at) => `export * as entry${at} from '${name}';\n`);
+    await writeFile(join(installed.app, 'types.ts'), lines.join(''));
+    const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--target', 'es2022'];
+    expect(await run(installed.app, tool('tsc'), 'types.ts', ...flags)).toBe('');
+  });
+
+  test('every entry point can be imported on a server, where a worker is a clear error', async () => {
+    const script = `
+      for (const name of ${JSON.stringify(ENTRY_POINTS)}) await import(name);
+      const { preview } = await import('rowmatch/worker');
+      await preview({ data: 'a' }).catch(({ code, message }) => console.log(code, message));`;
+    expect(await run(installed.app, 'node', '--input-type=module', '-e', script)).toMatch(/^invalid_job .*Web Workers/);
+  });
+
+  test('the core for workerd is small, and has no eval and no Node import', async () => {
+    const script = await bundle(installed.app, "export * from 'rowmatch';", 'workerd', { minify: true });
+    const kernel = await readFile(join(installed.app, 'node_modules/rowmatch/dist/wasm/kernel.wasm'));
+    expect(script).toContain('./kernel.wasm');
+    expect(script).not.toMatch(/\beval\b|\bFunction\(|WebAssembly\.compile|["']node:|\brequire\(/);
+    expect(gzipSync(script).length + gzipSync(kernel).length).toBeLessThanOrEqual(MOST_CORE_BYTES);
+  });
+}
