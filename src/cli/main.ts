@@ -102,4 +102,10 @@ const info = cache
   .argument('<file>');
 addReportFlags(info).action(cacheInfoCommand);
 
+program
+  .command('web')
+  .description('serve the workbench page on this computer, and print its address')
+  .option('--port <number>', '0 picks a free one', number, 4680)
+  .action(async (flags) => (await import('./web.ts')).webCommand(flags));
+
 await program.parseAsync();

@@ -1,0 +1,41 @@
+// `rowmatch web`: serves the built page on loopback. The page does all its work in the browser.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { fileURLToPath } from 'node:url';
+import sirv from 'sirv';
+import { invalidJob, wrapError } from '../errors.ts';
+import type { Flags } from './job-from-flags.ts';
+import { perform } from './perform.ts';
+
+const HOST = '127.0.0.1';
+const LAST_PORT = 65_535;
+/** The page states this too, but a worker obeys only the policy that comes with its own script. */
+const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; base-uri 'none'; form-action 'none'";
+
+async function listen(port: number): Promise<number> {
+  if (!Number.isInteger(port) || port < 0 || port > LAST_PORT)
+    throw invalidJob(`--port takes a whole number from 0 to ${LAST_PORT}.`);
+  const serve = sirv(fileURLToPath(new URL('../web', import.meta.url)), {
+    etag: true,
+    setHeaders: (response) => response.setHeader('Content-Security-Policy', POLICY),
+  });
+  const server = createServer(serve).listen(port, HOST);
+  await once(server, 'listening').catch((cause) => {
+    throw wrapError(
+      cause,
+      'io_failed',
+      `Cannot serve on port ${port}. Choose another with --port, or 0 for any free one`,
+    );
+  });
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => server.close().closeAllConnections());
+  return (server.address() as AddressInfo).port;
+}
+
+export function webCommand(flags: Flags): Promise<void> {
+  return perform(flags, true, async () => ({
+    result: undefined,
+    printed: [`http://${HOST}:${await listen(flags.port)}/`],
+    summary: ['Open this address in a browser. Press Ctrl+C to stop.'],
+  }));
+}

@@ -1,0 +1,50 @@
+import type { JSX } from 'preact';
+import { cacheOf, type Fallback, levelsOf, statedIn } from '../job/options.ts';
+import { textOfRule } from '../job/rules.ts';
+import { ruleChoices } from '../matching/rule-choice.tsx';
+import { lookup, patchLookup } from '../state/job.ts';
+import { Select } from '../ui/fields.tsx';
+
+function setFallbacks(levels: Fallback[]): void {
+  patchLookup({
+    fallback: levels.reduceRight<Fallback | undefined>((fallback, level) => ({ ...level, fallback }), undefined),
+  });
+}
+
+/** What a level of a reopened job states that has no control here. */
+function otherOptions({ compare, fallback, cache, ...others }: Fallback): string {
+  return [
+    ...(cache ? [`${cacheOf({ cache }).mode} cache`] : []),
+    ...statedIn(others).map((name) => `its own ${name}`),
+  ].join(', ');
+}
+
+export function Fallbacks(): JSX.Element {
+  const levels = levelsOf(lookup.value).slice(1);
+  return (
+    <>
+      <p class="quiet">Rows that miss are tried again under a looser rule, so an exact match always wins.</p>
+      {levels.map((level, at) => (
+        <div class="row bottom" key={at}>
+          <Select
+            label={`Fallback ${at + 1} ${otherOptions(level) && `(${otherOptions(level)})`}`.trim()}
+            choices={[['', 'The same rule'], ...ruleChoices(level.compare)]}
+            value={level.compare && textOfRule(level.compare)}
+            onChange={(compare) => setFallbacks(levels.with(at, { ...level, compare }))}
+          />
+          <button
+            type="button"
+            class="plain"
+            aria-label={`Remove fallback ${at + 1}`}
+            onClick={() => setFallbacks(levels.toSpliced(at, 1))}
+          >
+            Remove
+          </button>
+        </div>
+      ))}
+      <button type="button" onClick={() => setFallbacks([...levels, { compare: 'loose' }])}>
+        Add a fallback
+      </button>
+    </>
+  );
+}

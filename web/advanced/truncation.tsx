@@ -1,0 +1,35 @@
+import type { JSX } from 'preact';
+import { changeAdded } from '../columns/added-columns.tsx';
+import { type Added, addedOf } from '../job/options.ts';
+import { lookup } from '../state/job.ts';
+import { referenceColumns } from '../state/tables.ts';
+import { NumberField, Select } from '../ui/fields.tsx';
+
+const CHOICES: [NonNullable<Added['onTruncate']> | '', string][] = [
+  ['', 'Stop the run'],
+  ['ignore', 'Cut it'],
+  ['error-output', 'Send to the error output'],
+];
+
+export function Truncation(): JSX.Element {
+  const rows = addedOf(lookup.value, referenceColumns.value).map(({ column, maxLength, onTruncate }, at) => (
+    <div class="fields" key={at}>
+      <NumberField
+        label={`Most characters in ${column}`}
+        placeholder="No limit"
+        value={maxLength}
+        onChange={(most) =>
+          changeAdded(at, { maxLength: most, onTruncate: most === undefined ? undefined : onTruncate })
+        }
+      />
+      <Select
+        label={`If ${column} is longer`}
+        disabled={maxLength === undefined}
+        choices={CHOICES}
+        value={onTruncate === 'fail' ? undefined : onTruncate}
+        onChange={(choice) => changeAdded(at, { onTruncate: choice })}
+      />
+    </div>
+  ));
+  return <div class="group">{rows.length > 0 ? rows : <p class="quiet">No column is added.</p>}</div>;
+}

@@ -1,0 +1,88 @@
+import type { JSX } from 'preact';
+import { type Added, addedOf, shortAdded } from '../job/options.ts';
+import { lookup, patchLookup } from '../state/job.ts';
+import { inputColumns, referenceColumns } from '../state/tables.ts';
+import { Check, choicesOf, Select, TextField } from '../ui/fields.tsx';
+
+const addedNow = (): Added[] => addedOf(lookup.value, referenceColumns.value);
+const setAdded = (added: Added[]): void => patchLookup({ add: added.map(shortAdded) });
+
+export function changeAdded(at: number, patch: Partial<Added>): void {
+  const added = addedNow();
+  setAdded(added.with(at, { ...added[at], ...patch }));
+}
+
+/** Before the first column that comes later in the reference. */
+function tick(column: string): void {
+  const added = addedNow();
+  const placeOf = (name: string): number => referenceColumns.value.indexOf(name);
+  const at = added.findIndex((other) => placeOf(other.column) > placeOf(column));
+  setAdded(added.toSpliced(at < 0 ? added.length : at, 0, { column }));
+}
+
+/** `at` is the column's place among those added, or -1. */
+function ColumnRow({ column, at }: { column: string; at: number }): JSX.Element {
+  const added: Added | undefined = addedNow()[at];
+  const cell = { isLabelHidden: true };
+  return (
+    <li>
+      <Check
+        label={column}
+        checked={!!added}
+        onChange={(isTicked) => (isTicked ? tick(column) : setAdded(addedNow().toSpliced(at, 1)))}
+      />
+      {added && (
+        <>
+          <TextField
+            {...cell}
+            label={`New name for ${column}`}
+            placeholder={added.replace ?? column}
+            disabled={!!added.replace}
+            value={added.as}
+            onChange={(as) => changeAdded(at, { as })}
+          />
+          <Select
+            {...cell}
+            label={`Column that ${column} replaces`}
+            choices={[['', 'Nothing'], ...choicesOf(inputColumns.value.filter(Boolean))]}
+            value={added.replace}
+            onChange={(replace) => changeAdded(at, { replace, as: undefined })}
+          />
+          <TextField
+            {...cell}
+            label={`Default for ${column}`}
+            placeholder={added.replace ? 'Unchanged' : 'Empty'}
+            value={added.default?.toString()}
+            onChange={(text) => changeAdded(at, { default: text })}
+          />
+        </>
+      )}
+    </li>
+  );
+}
+
+export function AddedColumns(): JSX.Element {
+  const added = addedNow();
+  // A reopened job may add a column twice, or one that the reference lacks.
+  const names = [...new Set([...referenceColumns.value.filter(Boolean), ...added.map(({ column }) => column)])];
+  const rows = names.flatMap((column) => {
+    const places = added.flatMap((each, at) => (each.column === column ? [at] : []));
+    return (places.length > 0 ? places : [-1]).map((at, copy) => (
+      <ColumnRow key={`${copy} ${column}`} column={column} at={at} />
+    ));
+  });
+  return (
+    <div class="group">
+      <h3>Add to each row</h3>
+      <ul class="added-columns" aria-label="Columns to add">
+        <li class="caption" aria-hidden="true">
+          <span>Column</span>
+          <span>Name</span>
+          <span>Replaces</span>
+          <span>Default</span>
+        </li>
+        {rows}
+      </ul>
+    </div>
+  );
+}

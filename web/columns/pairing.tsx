@@ -1,0 +1,95 @@
+// The columns of both tables, with a line for each pair. Drag one onto another, or press one and then the other.
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { type Key, keysOf } from '../job/options.ts';
+import type { Side } from '../state/choose-files.ts';
+import { lookup } from '../state/job.ts';
+import { inputColumns, referenceColumns } from '../state/tables.ts';
+import { togglePair } from './keys.ts';
+
+interface Held {
+  side: Side;
+  name: string;
+}
+
+/** The pitch of the lists, as in columns.css. */
+const ROW_HEIGHT = 32;
+const LINES_WIDTH = 56;
+
+function Lines({ keys }: { keys: Key[] }): JSX.Element {
+  const middleOf = (columns: string[], name: string): number => (columns.indexOf(name) + 0.5) * ROW_HEIGHT;
+  const ends = keys.map(({ input, reference }) => [
+    middleOf(inputColumns.value, input),
+    middleOf(referenceColumns.value, reference),
+  ]);
+  return (
+    <svg width={LINES_WIDTH} height={ROW_HEIGHT} aria-hidden="true">
+      {ends
+        .filter(([from, to]) => from > 0 && to > 0)
+        .map(([from, to]) => (
+          <path key={from} d={`M0 ${from}C${LINES_WIDTH / 2} ${from} ${LINES_WIDTH / 2} ${to} ${LINES_WIDTH} ${to}`} />
+        ))}
+    </svg>
+  );
+}
+
+export function Pairing(): JSX.Element {
+  const [held, hold] = useState<Held | undefined>(undefined);
+  const keys = keysOf(lookup.value);
+
+  function press({ side, name }: Held): void {
+    const isPartner = held && held.side !== side;
+    if (isPartner) side === 'input' ? togglePair(name, held.name) : togglePair(held.name, name);
+    hold(isPartner || held?.name === name ? undefined : { side, name });
+  }
+
+  function startDrag(event: DragEvent, column: Held): void {
+    event.dataTransfer?.setData('text/plain', column.name);
+    hold(column);
+  }
+
+  const list = (side: Side, names: string[]): JSX.Element => (
+    <ul aria-label={`Columns of the ${side}`}>
+      {names.map((name, at) => (
+        <li key={at}>
+          <button
+            type="button"
+            draggable
+            disabled={!name}
+            class={keys.some((key) => key[side] === name) ? 'paired' : undefined}
+            aria-pressed={held?.side === side && held.name === name}
+            onClick={() => press({ side, name })}
+            onKeyDown={({ key }) => key === 'Escape' && hold(undefined)}
+            onDragStart={(event) => startDrag(event, { side, name })}
+            onDragOver={(event) => held && held.side !== side && event.preventDefault()}
+            onDrop={(event) => {
+              event.preventDefault();
+              press({ side, name });
+            }}
+            onDragEnd={() => hold(undefined)}
+          >
+            {name || '(no name)'}
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+
+  return (
+    <>
+      <p class="quiet" role="status">
+        {held
+          ? `Now choose the ${held.side === 'input' ? 'reference' : 'input'} column for ${held.name}.`
+          : 'To pair two columns, click one on each side, or drag.'}
+      </p>
+      <div class="pairing">
+        <span class="caption">Input</span>
+        <span />
+        <span class="caption">Reference</span>
+        {list('input', inputColumns.value)}
+        <Lines keys={keys} />
+        {list('reference', referenceColumns.value)}
+      </div>
+    </>
+  );
+}

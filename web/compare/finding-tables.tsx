@@ -1,0 +1,139 @@
+import type { JSX } from 'preact';
+import type { Comparison } from 'rowmatch';
+import { count } from '../ui/numbers.ts';
+import { isInUse } from './adopt-button.tsx';
+import { KeyText } from './key-text.tsx';
+import { cureOf, Reasons } from './reasons.tsx';
+import { labelOf, type SideBySide } from './side-by-side.ts';
+
+type Difference = Comparison['differences'][number];
+type Match = Difference['matches'][string];
+
+/** `shown` is the reference key in the row's own column. A rule that finds another says which. */
+function Verdict({ match, shown }: { match: Match; shown: Match }): JSX.Element {
+  if (!match)
+    return (
+      <span class="verdict" role="img" aria-label="no match">
+        –
+      </span>
+    );
+  if (match.line === shown?.line)
+    return (
+      <span class="verdict yes" role="img" aria-label="match">
+        ✓
+      </span>
+    );
+  return (
+    <span class="verdict other" title="This rule finds another reference row">
+      <KeyText cells={match.key} other={shown?.key} />
+    </span>
+  );
+}
+
+export function DifferencesTable({
+  comparison: { rules, given },
+  entries,
+}: {
+  comparison: SideBySide;
+  entries: Difference[];
+}): JSX.Element {
+  const classes = given.map((rule) => (isInUse(rule) ? 'centred key' : 'centred'));
+  return (
+    <table class="data">
+      <thead>
+        <tr>
+          <th>Input key</th>
+          <th>Reference key</th>
+          <th>Why</th>
+          <th class="number">Rows</th>
+          {given.map((rule, at) => (
+            <th key={at} class={classes[at]}>
+              {labelOf(rule)}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {entries.map(({ key, rows, line, reasons, matches }) => {
+          const found = rules.map(({ rule }) => matches[rule]);
+          const shown = found.find(Boolean) ?? null;
+          return (
+            <tr key={line}>
+              <td title={`First on line ${line}`}>
+                <KeyText cells={key} other={shown?.key} />
+              </td>
+              <td title={`Line ${shown?.line}`}>{shown && <KeyText cells={shown.key} other={key} />}</td>
+              <td>
+                <Reasons reasons={reasons} />
+              </td>
+              <td class="number">{count(rows)}</td>
+              {found.map((match, at) => (
+                <td key={at} class={classes[at]}>
+                  <Verdict match={match} shown={shown} />
+                </td>
+              ))}
+            </tr>
+          );
+        })}
+      </tbody>
+    </table>
+  );
+}
+
+export function UnmatchedTable({ entries }: { entries: Comparison['unmatched'] }): JSX.Element {
+  return (
+    <table class="data">
+      <thead>
+        <tr>
+          <th>Input key</th>
+          <th>Nearest reference key</th>
+          <th>Why</th>
+          <th class="number">Rows</th>
+          <th class="number">First line</th>
+          <th>To match it</th>
+        </tr>
+      </thead>
+      <tbody>
+        {entries.map(({ key, rows, line, reasons, nearest }) => (
+          <tr key={line}>
+            <td>
+              <KeyText cells={key} other={nearest?.key} />
+            </td>
+            <td>{nearest ? <KeyText cells={nearest.key} other={key} /> : <span class="quiet">None</span>}</td>
+            <td>
+              <Reasons reasons={reasons} />
+            </td>
+            <td class="number">{count(rows)}</td>
+            <td class="number">{count(line)}</td>
+            <td>{cureOf(reasons)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function CollisionsTable({ entries }: { entries: Comparison['collisions'] }): JSX.Element {
+  return (
+    <table class="data">
+      <thead>
+        <tr>
+          <th>Rule</th>
+          <th>Reference keys that become one</th>
+        </tr>
+      </thead>
+      <tbody>
+        {entries.map(({ rule, keys }, row) => (
+          <tr key={row}>
+            <td>{rule}</td>
+            <td class="merged">
+              {keys.map((key, at) => (
+                <KeyText key={at} cells={key} other={keys[at === 0 ? 1 : 0]} />
+              ))}
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,42 @@
+// The match rate of each rule: what strict finds, and what the rule gains on it.
+import type { JSX } from 'preact';
+import { isNamedRule, NAMED_RULES } from '../job/rules.ts';
+import { count, counted, percent } from '../ui/numbers.ts';
+import { AdoptButton, isInUse } from './adopt-button.tsx';
+import { labelOf, type SideBySide } from './side-by-side.ts';
+
+export function RuleBars({ comparison: { rules, given, rows } }: { comparison: SideBySide }): JSX.Element {
+  const [strict] = rules;
+  const widthOf = (part: number): { width: string } => ({ width: `${(100 * part) / (rows || 1)}%` });
+  return (
+    <ul class="rule-bars" aria-label="Match rate of each rule">
+      {rules.map(({ matched, duplicateKeys }, at) => {
+        const rule = given[at];
+        const gain = matched - strict.matched;
+        const merged = duplicateKeys - strict.duplicateKeys;
+        return (
+          <li key={at} class={isInUse(rule) ? 'in-use' : undefined}>
+            <div class="rule-name">
+              <strong>{labelOf(rule)}</strong>{' '}
+              <small>{isNamedRule(rule) ? NAMED_RULES[rule].summary : 'as set below'}</small>
+            </div>
+            <div class="bar" aria-hidden="true">
+              <span style={widthOf(Math.min(matched, strict.matched))} />
+              <span class="gain" style={widthOf(Math.max(0, gain))} />
+            </div>
+            <strong class="rate">{percent(matched, rows)}</strong>{' '}
+            <div class="rule-effect">
+              <small>
+                {at === 0
+                  ? `${count(matched)} of ${count(rows)}`
+                  : `${gain < 0 ? '−' : '+'}${counted(Math.abs(gain), 'row')}`}
+              </small>{' '}
+              {merged > 0 && <small class="risk">merges {counted(merged, 'key')}</small>}
+            </div>
+            <AdoptButton given={rule} />
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

@@ -1,0 +1,21 @@
+// The library's functions, all in the one worker that the page keeps warm.
+import * as rowmatch from 'rowmatch/worker';
+import EngineWorker from './engine.worker.ts?worker';
+
+let worker: Worker | undefined;
+
+function inWorker<T extends object>(options: T | undefined): T & { worker: Worker } {
+  worker ??= new EngineWorker();
+  return { ...(options as T), worker };
+}
+
+export const createLookup: typeof rowmatch.createLookup = (lookups, options) =>
+  rowmatch.createLookup(lookups, inWorker(options));
+
+export const compareRules: typeof rowmatch.compareRules = (input, lookups, options) =>
+  rowmatch.compareRules(input, lookups, inWorker(options));
+
+export const preview: typeof rowmatch.preview = (table, options) => rowmatch.preview(table, inWorker(options));
+
+export const cacheFileInfo: typeof rowmatch.cacheFileInfo = (file, options) =>
+  rowmatch.cacheFileInfo(file, inWorker(options));

@@ -1,0 +1,26 @@
+import type { JSX } from 'preact';
+import { fileNameOf, keyCountsReadBy } from '../job/paths.ts';
+import { filesFor, provideFile } from '../state/choose-files.ts';
+import { files, job, missingPaths } from '../state/job.ts';
+import { FileButton } from '../ui/file-button.tsx';
+import { Notice } from '../ui/notice.tsx';
+
+/** A page cannot open the paths of a saved job by itself. */
+export function WantedFiles(): JSX.Element | null {
+  const listOf = (paths: string[]): string => paths.map((path) => fileNameOf(path, job.value.params)).join(', ');
+  const missingCounts = keyCountsReadBy(job.value).filter((path) => !files.value.has(path));
+  const isStuck = missingPaths.value.length > 0;
+  if (!isStuck && missingCounts.length === 0) return null;
+
+  function take(offered: File[]): void {
+    for (const [path, file] of filesFor(job.value, offered)) provideFile(path, file);
+  }
+  const text = isStuck
+    ? `This job reads ${listOf(missingPaths.value)}. Choose the files, together or one by one.`
+    : `Until ${listOf(missingCounts)} is chosen, or a run counts the keys, the level with \`onlyKeys\` loads no rows.`;
+  return (
+    <Notice tone={isStuck ? 'warning' : 'hint'} text={text}>
+      <FileButton label="Choose the job's files" multiple onFiles={take} />
+    </Notice>
+  );
+}

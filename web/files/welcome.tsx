@@ -1,0 +1,31 @@
+import type { JSX } from 'preact';
+import { chores } from '../chores/chores.ts';
+import { startWith } from '../state/choose-files.ts';
+import { Problem } from '../ui/notice.tsx';
+import { useAction } from '../ui/use-task.ts';
+import { smallSample } from './small-sample.ts';
+
+export function Welcome(): JSX.Element {
+  const large = useAction<void>();
+  async function openLargeSample(signal: AbortSignal): Promise<void> {
+    const sample = await chores().largeSample();
+    if (!signal.aborted) startWith(sample);
+  }
+  return (
+    <div class="welcome">
+      <p class="headline">Add columns from one file to another, and see why rows do not match.</p>
+      <p class="quiet">
+        A lookup with no row limit, run in this browser. Give it two files below, or look around with a sample.
+      </p>
+      <div class="row">
+        <button type="button" class="primary" onClick={() => startWith(smallSample())}>
+          Try a small sample
+        </button>
+        <button type="button" aria-busy={large.isBusy} onClick={() => large.start(openLargeSample)}>
+          {large.isBusy ? 'Making a million rows…' : 'Try a million rows'}
+        </button>
+      </div>
+      <Problem error={large.error} />
+    </div>
+  );
+}

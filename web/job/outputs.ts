@@ -1,0 +1,75 @@
+import type { Job, OutputOptions } from 'rowmatch';
+import { fileNameOf } from './paths.ts';
+
+export type OutputName = 'match' | 'noMatch' | 'error';
+export type Format = NonNullable<OutputOptions['format']>;
+
+export const FORMAT_LABELS: Record<Format, string> = {
+  csv: 'CSV',
+  xlsx: 'Excel',
+  json: 'JSON',
+  jsonl: 'JSON Lines',
+  parquet: 'Parquet',
+  arrow: 'Arrow',
+};
+
+export const OUTPUT_LABELS: Record<OutputName, string> = { match: 'Match', noMatch: 'No match', error: 'Error' };
+
+const OUTPUT_NAMES = Object.keys(OUTPUT_LABELS) as OutputName[];
+const SUFFIXES: Record<OutputName, string> = { match: 'enriched', noMatch: 'no-match', error: 'errors' };
+const OTHER_EXTENSIONS: Record<string, Format> = { ndjson: 'jsonl', xlsm: 'xlsx', arrows: 'arrow', feather: 'arrow' };
+const EXTENSION = /(?:\.(\w+?))?(\.gz)?$/i;
+
+export function formatOfName(name: string): Format {
+  const extension = EXTENSION.exec(name)?.[1]?.toLowerCase() ?? '';
+  return Object.hasOwn(FORMAT_LABELS, extension) ? (extension as Format) : (OTHER_EXTENSIONS[extension] ?? 'csv');
+}
+
+export function outputsInUse({ lookups, onBadRow, output }: Job): OutputName[] {
+  const choices = lookups.flatMap(({ noMatch, add = [] }) => [
+    noMatch,
+    ...add.map((added) => (typeof added === 'string' ? undefined : added.onTruncate)),
+  ]);
+  const isSentTo = {
+    match: true,
+    noMatch: choices.includes('no-match-output'),
+    error: [...choices, onBadRow].includes('error-output'),
+  };
+  return OUTPUT_NAMES.filter((name) => isSentTo[name] || output?.[name]);
+}
+
+export function defaultPath(inputName: string, name: OutputName, like = '.csv'): string {
+  return `${inputName.replace(EXTENSION, '')}-${SUFFIXES[name]}${EXTENSION.exec(like)?.[0]}`;
+}
+
+/** The job's own path for an output, or else one made from the input's name. */
+export function pathOfOutput({ input, output = {}, params }: Job, name: OutputName): string {
+  const [own, match] = [output[name], output.match].map((path) =>
+    typeof path === 'string' && path !== '-' ? path : undefined,
+  );
+  const inputName = fileNameOf(input.file ?? input.url ?? (input.data as File | undefined)?.name ?? 'rows', params);
+  return own ?? defaultPath(inputName, name, match ?? `.${output.format ?? 'csv'}`);
+}
+
+export const formatOfOutput = (job: Job, name: OutputName): Format =>
+  job.output?.format ?? formatOfName(pathOfOutput(job, name));
+
+/** Gives a path to each output that needs one. The match output needs none: it is then standard output. */
+export function withOutputPaths(job: Job): Job {
+  const unnamed = outputsInUse(job).filter((name) => name !== 'match' && !job.output?.[name]);
+  if (unnamed.length === 0) return job;
+  return {
+    ...job,
+    output: { ...job.output, ...Object.fromEntries(unnamed.map((name) => [name, pathOfOutput(job, name)])) },
+  };
+}
+
+/** The format is said by the extension of each path. */
+export function outputInFormat(job: Job, format: Format, gzip: boolean): OutputOptions {
+  const named = OUTPUT_NAMES.filter((name) => name === 'match' || job.output?.[name]);
+  const paths = named.map((name) => [
+    name,
+    pathOfOutput(job, name).replace(EXTENSION, `.${format}${gzip ? '.gz' : ''}`),
+  ]);
+  return { ...job.output, ...Object.fromEntries(paths), format: undefined };
+}

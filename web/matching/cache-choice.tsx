@@ -1,0 +1,41 @@
+import type { JSX } from 'preact';
+import { type CacheMode, cacheOf, shortCache } from '../job/options.ts';
+import { lookup, patchLookup } from '../state/job.ts';
+import { Segments } from '../ui/segments.tsx';
+
+export const CACHE_LABELS: Record<CacheMode, string> = { full: 'Full', partial: 'Partial', none: 'None' };
+
+const WHAT_IT_DOES: Record<CacheMode, string> = {
+  full: 'Holds the whole reference in memory, which is the fastest.',
+  partial: 'Asks DuckDB for each new key, and keeps the most used. For a reference too large for memory.',
+  none: 'Asks DuckDB for every batch of rows, and keeps nothing.',
+};
+
+function effectOnMatching(mode: CacheMode, hasRule: boolean): string {
+  if (hasRule) return 'You have chosen a rule, so every mode gives the same rows.';
+  return mode === 'full'
+    ? 'Until you choose a rule it compares strictly, and the other modes ignore case.'
+    : 'Until you choose a rule it ignores case, so it may match rows that the full cache misses.';
+}
+
+export function CacheChoice(): JSX.Element {
+  const cache = cacheOf(lookup.value);
+  // The size of one kind of cache makes no sense for another.
+  const choose = (mode: CacheMode): void => patchLookup({ cache: shortCache({ ...cache, mode, sizeMB: undefined }) });
+  return (
+    <div class="group">
+      <div class="row spread">
+        <h3>Cache</h3>
+        <Segments
+          label="Cache"
+          choices={Object.entries(CACHE_LABELS) as [CacheMode, string][]}
+          value={cache.mode}
+          onChange={choose}
+        />
+      </div>
+      <p class="quiet">
+        {WHAT_IT_DOES[cache.mode]} {effectOnMatching(cache.mode, !!lookup.value.compare)}
+      </p>
+    </div>
+  );
+}

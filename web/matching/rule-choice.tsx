@@ -1,0 +1,33 @@
+import type { JSX } from 'preact';
+import type { Rule } from 'rowmatch';
+import { COLLATIONS, NAMED_RULES, ruleInWords, textOfRule } from '../job/rules.ts';
+import { adoptRule, lookup, rule } from '../state/job.ts';
+import { Select } from '../ui/fields.tsx';
+import { RuleSwitches } from './rule-switches.tsx';
+
+export function ruleChoices(shown: Rule | undefined): [string, string][] {
+  return [
+    ...Object.entries(NAMED_RULES).map(([name, { summary }]): [string, string] => [name, `${name}: ${summary}`]),
+    ...COLLATIONS.map((name): [string, string] => [name, `SQL Server: ${name}`]),
+    ...(typeof shown === 'object' ? [[textOfRule(shown), 'Your own switches'] as [string, string]] : []),
+  ];
+}
+
+export function RuleChoice(): JSX.Element {
+  const isFixed = !!lookup.value.reference.cacheFile;
+  return (
+    <div class="group">
+      <Select
+        label="Rule"
+        disabled={isFixed}
+        choices={ruleChoices(rule.value)}
+        value={textOfRule(rule.value)}
+        onChange={(name) => name && adoptRule(name)}
+      />
+      <p class="rule-words">
+        {ruleInWords(rule.value)} {isFixed && 'The cache file was built with this rule.'}
+      </p>
+      <RuleSwitches />
+    </div>
+  );
+}

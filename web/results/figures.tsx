@@ -1,0 +1,52 @@
+import type { JSX } from 'preact';
+import { fileNameOf } from '../job/paths.ts';
+import { download } from '../share/download.ts';
+import type { Result } from '../state/run.ts';
+import { Notice } from '../ui/notice.tsx';
+import { Scroller } from '../ui/scroller.tsx';
+import { figuresOf, type LevelReport } from './level-figures.ts';
+
+function rowsOf(level: LevelReport, name = level.name): Record<string, string | undefined>[] {
+  const row = { Lookup: name, Cache: level.cache, ...figuresOf(level) };
+  return [row, ...(level.fallback ? rowsOf(level.fallback, '↳ fallback') : [])];
+}
+
+export function Figures({ result: { report, keyCounts, job } }: { result: Result }): JSX.Element {
+  const rows = report.lookups.flatMap((level) => rowsOf(level));
+  const headings = Object.keys(rows[0]).filter((heading) => rows.some((row) => row[heading]));
+  return (
+    <div class="group">
+      {report.warnings.map(({ message }) => (
+        <Notice key={message} tone="warning" text={message} />
+      ))}
+      <Scroller label="Figures of the run">
+        <table class="figures">
+          <thead>
+            <tr>
+              {headings.map((heading) => (
+                <th key={heading}>{heading}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row, at) => (
+              <tr key={at}>
+                {headings.map((heading) => (
+                  <td key={heading}>{row[heading]}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroller>
+      {Array.from(keyCounts, ([path, file]) => {
+        const name = fileNameOf(path, job.params);
+        return (
+          <button key={path} type="button" onClick={() => download(file, name)}>
+            Download {name}
+          </button>
+        );
+      })}
+    </div>
+  );
+}

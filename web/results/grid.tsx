@@ -1,0 +1,88 @@
+import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import type { GridRow } from '../chores/grid-file.ts';
+import type { ViewedOutput } from '../engine/run-for-viewing.ts';
+import { OUTPUT_LABELS } from '../job/outputs.ts';
+import { DrawnText } from '../ui/drawn-text.tsx';
+import { Problem } from '../ui/notice.tsx';
+import { count } from '../ui/numbers.ts';
+import { useTask } from '../ui/use-task.ts';
+import { useRowWindow, WINDOW_ROWS } from './use-row-window.ts';
+
+export interface GridColumn {
+  title: string;
+  /** Among the cells of a row. */
+  at: number;
+  isAdded: boolean;
+}
+
+interface Props {
+  output: ViewedOutput;
+  columns: GridColumn[];
+  onlyMisses: boolean;
+}
+
+const MOST_COLUMN_CHARACTERS = 60;
+
+function Row({ row, place, columns }: { row: GridRow; place: number; columns: GridColumn[] }): JSX.Element {
+  return (
+    <tr class={row.isMiss ? 'miss' : undefined} aria-rowindex={place + 2}>
+      <th scope="row">
+        {count(row.number)}
+        {row.isMiss && <span class="unseen"> (no match)</span>}
+      </th>
+      {columns.map(({ at, isAdded }) => (
+        <td key={at} class={isAdded ? 'added' : undefined}>
+          <DrawnText text={row.cells[at] ?? ''} />
+        </td>
+      ))}
+    </tr>
+  );
+}
+
+export function Grid({ output, columns, onlyMisses }: Props): JSX.Element {
+  const total = onlyMisses ? output.misses : output.rows;
+  const { first, scrollHeight, box } = useRowWindow(total);
+  const { value: rows = [], error } = useTask(() => output.file.read(first, WINDOW_ROWS, onlyMisses), [first]);
+  // Columns only ever widen, so that they do not jitter as rows go by.
+  const widths = useRef<number[]>([]).current;
+  for (const { at } of columns)
+    widths[at] = Math.max(widths[at] ?? 0, ...rows.map(({ cells }) => cells[at]?.length ?? 0));
+
+  if (error) return <Problem error={error} />;
+  return (
+    <section
+      {...box}
+      class="grid scroller"
+      aria-label={`${OUTPUT_LABELS[output.name]} rows`}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the arrow keys scroll it
+      tabIndex={0}
+      style={{ '--rows': Math.min(Math.max(total, 1), WINDOW_ROWS) }}
+    >
+      <table class="data" aria-rowcount={total + 1}>
+        <thead>
+          <tr aria-rowindex={1}>
+            <th style={{ minWidth: `${count(output.rows).length}ch` }}>Row</th>
+            {columns.map(({ title, at, isAdded }) => (
+              <th
+                key={at}
+                class={isAdded ? 'added' : undefined}
+                style={{ minWidth: `${Math.min(widths[at], MOST_COLUMN_CHARACTERS)}ch` }}
+              >
+                {title}
+                {isAdded && <span class="unseen"> (added)</span>}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, at) => (
+            <Row key={at} row={row} place={first + at} columns={columns} />
+          ))}
+        </tbody>
+      </table>
+      {total === 0 && <p class="quiet">No rows took this path.</p>}
+      <div style={{ height: `${scrollHeight}px` }} />
+    </section>
+  );
+}

@@ -1,0 +1,86 @@
+import type { JSX } from 'preact';
+import { inputNamesOf } from '../job/options.ts';
+import { job, missingPaths } from '../state/job.ts';
+import { cancelRun, isOutdated, progress, run, startRun } from '../state/run.ts';
+import { Cures } from '../ui/cures.tsx';
+import { Problem } from '../ui/notice.tsx';
+import { counted, duration } from '../ui/numbers.ts';
+import { ProgressBar } from '../ui/progress-bar.tsx';
+import { Step } from '../ui/step.tsx';
+import { Figures } from './figures.tsx';
+import { Flow } from './flow.tsx';
+import { Outputs } from './outputs.tsx';
+
+function obstacle(): string | undefined {
+  if (missingPaths.value.length > 0) return "Choose the job's files first.";
+  return job.value.lookups.every((lookup) => inputNamesOf(lookup).length > 0)
+    ? undefined
+    : 'Each lookup needs a pair of columns.';
+}
+
+function status(): string {
+  const latest = run.value;
+  if (latest.state === 'running') return 'Running…';
+  if (isOutdated.value) return 'The job has changed since this run.';
+  if (latest.state !== 'done')
+    return (
+      obstacle() ??
+      { idle: 'Ready.', cancelled: 'Cancelled. Nothing was kept.', failed: 'The run stopped.' }[latest.state]
+    );
+  return `Done: ${counted(latest.report.rows, 'row')} in ${duration(latest.report.runMs)}.`;
+}
+
+/** One button, so that the keyboard's focus stays on it from Run to Cancel and back. */
+function RunButton(): JSX.Element {
+  const { state } = run.value;
+  const isNextStep = state !== 'running' && (state !== 'done' || isOutdated.value);
+  return (
+    <button
+      type="button"
+      class={isNextStep ? 'run primary' : 'run'}
+      disabled={state !== 'running' && !!obstacle()}
+      onClick={state === 'running' ? cancelRun : startRun}
+    >
+      {state === 'running' ? 'Cancel' : 'Run'}
+    </button>
+  );
+}
+
+function UnderWay(): JSX.Element {
+  const latest = progress.value;
+  return (
+    <>
+      <Flow counts={latest?.outputs} />
+      <ProgressBar progress={latest} />
+    </>
+  );
+}
+
+export function ResultsStep(): JSX.Element {
+  const latest = run.value;
+  const aside = (
+    <div class="row end">
+      <p class={isOutdated.value ? 'outdated' : 'quiet'} role="status">
+        {status()}
+      </p>
+      <RunButton />
+    </div>
+  );
+  return (
+    <Step number={4} title="Results" aside={aside}>
+      {latest.state === 'running' && <UnderWay />}
+      {latest.state === 'failed' && (
+        <Problem error={latest.error}>
+          <Cures error={latest.error} onCured={startRun} />
+        </Problem>
+      )}
+      {latest.state === 'done' && (
+        <>
+          <Flow counts={latest.report.outputs} keptMisses={latest.outputs[0].misses} />
+          <Outputs result={latest} />
+          <Figures result={latest} />
+        </>
+      )}
+    </Step>
+  );
+}

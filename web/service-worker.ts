@@ -1,0 +1,36 @@
+// Keeps each file of the page once it has been loaded. The address of this script lists the files of a first visit,
+// whose names change with their content, so each release has a cache of its own.
+const worker = self as unknown as ServiceWorkerGlobalScope;
+const { scope } = worker.registration;
+const CACHE_PREFIX = `rowmatch ${scope} `;
+const CACHE = CACHE_PREFIX + location.search;
+
+async function keepFirstVisit(): Promise<void> {
+  const cache = await caches.open(CACHE);
+  await cache.addAll([scope, ...new Set(new URLSearchParams(location.search).getAll('keep'))]);
+  await worker.skipWaiting();
+}
+
+async function dropEarlierReleases(): Promise<void> {
+  for (const name of await caches.keys())
+    if (name.startsWith(CACHE_PREFIX) && name !== CACHE) await caches.delete(name);
+  await worker.clients.claim();
+}
+
+async function answer(event: FetchEvent): Promise<Response> {
+  const { request } = event;
+  const cache = await caches.open(CACHE);
+  if (request.mode === 'navigate')
+    return fetch(request).catch(async () => (await cache.match(scope)) ?? Response.error());
+  const kept = await cache.match(request, { ignoreVary: true });
+  if (kept) return kept;
+  const response = await fetch(request);
+  if (response.ok) event.waitUntil(cache.put(request, response.clone()));
+  return response;
+}
+
+worker.addEventListener('install', (event) => event.waitUntil(keepFirstVisit()));
+worker.addEventListener('activate', (event) => event.waitUntil(dropEarlierReleases()));
+worker.addEventListener('fetch', (event) => {
+  if (event.request.method === 'GET' && event.request.url.startsWith(scope)) event.respondWith(answer(event));
+});

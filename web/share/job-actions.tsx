@@ -1,0 +1,46 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { asJson } from '../job/as-code.ts';
+import { JOB_FILE_NAME } from '../job/as-command.ts';
+import { withOutputPaths } from '../job/outputs.ts';
+import { isBlank, job, startJob } from '../state/job.ts';
+import { FileButton } from '../ui/file-button.tsx';
+import { Problem } from '../ui/notice.tsx';
+import { useAction } from '../ui/use-task.ts';
+import { CopyDialog } from './copy-dialog.tsx';
+import { download } from './download.ts';
+import { openJob } from './open-job.ts';
+
+export function JobActions(): JSX.Element {
+  const opening = useAction<void>();
+  const [isCopying, setCopying] = useState(false);
+  const saved = withOutputPaths(job.value);
+  return (
+    <>
+      <div class="row end">
+        {!isBlank.value && (
+          <button type="button" class="plain" onClick={() => startJob()}>
+            Start over
+          </button>
+        )}
+        <FileButton label="Open job" multiple onFiles={(chosen) => opening.start(() => openJob(chosen))} />
+        {!isBlank.value && (
+          <>
+            <button type="button" onClick={() => download(new Blob([asJson(saved)]), JOB_FILE_NAME)}>
+              Save job
+            </button>
+            <button type="button" onClick={() => setCopying(true)}>
+              Copy as…
+            </button>
+          </>
+        )}
+      </div>
+      <Problem error={opening.error}>
+        <button type="button" onClick={opening.cancel}>
+          Dismiss
+        </button>
+      </Problem>
+      {isCopying && <CopyDialog job={saved} onClose={() => setCopying(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,62 @@
+// The page's whole state is the job, as the command line reads it, and the files that its paths stand for. Controls
+// patch the job, so whatever a reopened job holds that has no control stays in it.
+import { batch, computed, signal } from '@preact/signals';
+import type { Job, LookupOptions, OutputOptions, Rule } from 'rowmatch';
+import { inputNamesOf } from '../job/options.ts';
+import { pathsReadBy } from '../job/paths.ts';
+import { ruleOf } from '../job/rules.ts';
+
+const newLookup = (): LookupOptions => ({ reference: {}, noMatch: 'ignore' });
+const newJob = (): Job => ({ input: {}, lookups: [newLookup()] });
+
+export const job = signal(newJob());
+export const files = signal<ReadonlyMap<string, File>>(new Map());
+/** The place of the lookup that is being edited. */
+export const current = signal(0);
+/** Counts the jobs that were started or opened, so that results can be dropped with their job. */
+export const generation = signal(0);
+
+export const lookup = computed(() => job.value.lookups[current.value]);
+export const rule = computed(() => ruleOf(lookup.value));
+export const isBlank = computed(() => pathsReadBy(job.value).length === 0 && !lookup.value.on);
+export const missingPaths = computed(() => pathsReadBy(job.value).filter((path) => !files.value.has(path)));
+export const hasKeys = computed(() => inputNamesOf(lookup.value).length > 0);
+
+export function patchJob(patch: Partial<Job>): void {
+  job.value = { ...job.value, ...patch };
+}
+
+export function patchOutput(patch: OutputOptions): void {
+  patchJob({ output: { ...job.value.output, ...patch } });
+}
+
+export function patchLookup(patch: Partial<LookupOptions>): void {
+  patchJob({ lookups: job.value.lookups.with(current.value, { ...lookup.value, ...patch }) });
+}
+
+export function adoptRule(compare: Rule): void {
+  patchLookup({ compare });
+}
+
+export function addLookup(): void {
+  batch(() => {
+    patchJob({ lookups: [...job.value.lookups, newLookup()] });
+    current.value = job.value.lookups.length - 1;
+  });
+}
+
+export function removeLookup(): void {
+  batch(() => {
+    patchJob({ lookups: job.value.lookups.toSpliced(current.value, 1) });
+    current.value = 0;
+  });
+}
+
+export function startJob(next = newJob(), given: ReadonlyMap<string, File> = new Map()): void {
+  batch(() => {
+    job.value = next;
+    files.value = given;
+    current.value = 0;
+    generation.value++;
+  });
+}

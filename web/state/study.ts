@@ -1,0 +1,38 @@
+// What the estimate and the comparison look at: the current lookup, after those that come before it.
+import { computed } from '@preact/signals';
+import type { Job, LookupOptions } from 'rowmatch';
+import { nameOfLookup } from '../job/options.ts';
+import { pathsReadBy } from '../job/paths.ts';
+import { current, files, job, lookup } from './job.ts';
+
+export interface Study {
+  job: Job;
+  files: ReadonlyMap<string, File>;
+  /** The name of the last lookup, which is the one studied. */
+  name: string;
+}
+
+/** Without what cannot change which rows match, so that ticking a column starts no new comparison. */
+function essentials({ name, reference, on, range, nullKeys, duplicates }: LookupOptions): LookupOptions {
+  return { name, reference, on, range, nullKeys, duplicates };
+}
+
+const studiedJson = computed(() => {
+  const { input, lookups, params } = job.value;
+  const earlier = lookups.slice(0, current.value).map((each) => ({ ...each, keyCounts: undefined }));
+  return JSON.stringify({ input, params, lookups: [...earlier, essentials(lookup.value)] });
+});
+
+export const study = computed((): Study => {
+  const studied: Job = JSON.parse(studiedJson.value);
+  const last = studied.lookups.length - 1;
+  return { job: studied, files: files.value, name: nameOfLookup(studied.lookups[last], last) };
+});
+
+/** Larger files are compared only when the user asks. */
+const MOST_BYTES_UNASKED = 100e6;
+
+export function isQuickToStudy(studied: Study): boolean {
+  const sizes = pathsReadBy(studied.job).map((path) => studied.files.get(path)?.size ?? 0);
+  return sizes.reduce((sum, bytes) => sum + bytes, 0) <= MOST_BYTES_UNASKED;
+}

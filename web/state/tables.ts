@@ -1,0 +1,85 @@
+// The columns and first rows of each table of the job, read once for each file and set of options.
+import { computed, type ReadonlySignal, signal } from '@preact/signals';
+import type { CacheFileInfo, Preview, Reference } from 'rowmatch';
+import { cacheFileInfo, preview } from '../engine/engine.ts';
+import { bindReference, type Surroundings } from '../job/bind-files.ts';
+import { addedOf, statedIn } from '../job/options.ts';
+import { mainFileOf, pathOf } from '../job/paths.ts';
+import { current, files, job, lookup } from './job.ts';
+
+export interface Table extends Omit<Preview, 'columns'> {
+  columns: string[];
+  sheets?: string[];
+  cacheFile?: CacheFileInfo;
+}
+
+export interface Reading {
+  table?: Table;
+  error?: Error;
+}
+
+/** Enough to suggest keys and to estimate a match rate. */
+export const SAMPLE_ROWS = 1000;
+
+const NOT_GIVEN = signal<Reading>({});
+const readings = new WeakMap<object, Map<string, ReadonlySignal<Reading>>>();
+
+async function readCacheFile(cacheFile: NonNullable<Reference['cacheFile']>): Promise<Table> {
+  const info = await cacheFileInfo(cacheFile);
+  const keys = [...info.keys, ...(info.range ? [info.range.from, info.range.to] : [])].map(({ column }) => column);
+  return {
+    columns: [...new Set([...keys, ...info.columns].map(({ name }) => name))],
+    rows: [],
+    warnings: [],
+    cacheFile: info,
+  };
+}
+
+export async function readTable(reference: Reference, around: Surroundings, rows = SAMPLE_ROWS): Promise<Table> {
+  const bound = await bindReference(reference, around);
+  if (bound.cacheFile) return readCacheFile(bound.cacheFile);
+  const shown = await preview(bound, { rows });
+  return { ...shown, columns: shown.columns.map(({ name }) => name) };
+}
+
+export function readingOf(reference: Reference): Reading {
+  const path = pathOf(mainFileOf(reference));
+  const owner = path === undefined ? reference : files.value.get(path);
+  if (!owner || statedIn(reference).length === 0) return NOT_GIVEN.value;
+  const { params } = job.value;
+  // A query may read further files, which can arrive later.
+  const key = JSON.stringify([reference, reference.sql && [params, files.value.size]]);
+  const known = readings.get(owner) ?? new Map();
+  if (!known.has(key)) {
+    const reading = signal<Reading>({});
+    readings.set(owner, known.set(key, reading));
+    readTable(reference, { files: files.value, params }).then(
+      (table) => (reading.value = { table }),
+      (error) => (reading.value = { error }),
+    );
+  }
+  return known.get(key).value;
+}
+
+export const inputTable = computed(() => readingOf(job.value.input).table);
+export const referenceTable = computed(() => readingOf(lookup.value.reference).table);
+
+/** A query that fails must stay within reach, so the file behind it is enough. */
+export const hasBothTables = computed(
+  () => !!inputTable.value && !!(readingOf(mainFileOf(lookup.value.reference)).table ?? lookup.value.reference.sql),
+);
+
+/** What the current lookup can use: the input's columns, and those that earlier lookups add. */
+export const inputColumns = computed(() => {
+  const columns = [...(inputTable.value?.columns ?? [])];
+  for (const earlier of job.value.lookups.slice(0, current.value)) {
+    for (const { column, as, replace } of addedOf(earlier, readingOf(earlier.reference).table?.columns ?? [])) {
+      let name = as ?? column;
+      for (let copy = 1; columns.includes(name); copy++) name = `${column}_ref${copy > 1 ? copy : ''}`;
+      if (!replace) columns.push(name);
+    }
+  }
+  return columns;
+});
+
+export const referenceColumns = computed(() => referenceTable.value?.columns ?? []);

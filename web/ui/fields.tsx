@@ -1,0 +1,116 @@
+// Labelled controls. An empty one stands for an option that the job does not state.
+import type { JSX } from 'preact';
+import { useId, useState } from 'preact/hooks';
+
+interface Field<T> {
+  label: string;
+  /** For a cell of a table, whose heading already says it. */
+  isLabelHidden?: boolean;
+  value: T | undefined;
+  onChange(value: T | undefined): void;
+}
+
+function Labelled({
+  label,
+  isLabelHidden,
+  control,
+}: Pick<Field<never>, 'label' | 'isLabelHidden'> & { control(id: string): JSX.Element }): JSX.Element {
+  const id = useId();
+  return (
+    <div class="field">
+      <label for={id} class={isLabelHidden ? 'unseen' : undefined}>
+        {label}
+      </label>
+      {control(id)}
+    </div>
+  );
+}
+
+/** A value from a reopened job is offered even where it is not among the choices. */
+export function Select<T extends string>({
+  choices,
+  value,
+  onChange,
+  disabled,
+  ...field
+}: Field<T> & { choices: [T | '', string][]; disabled?: boolean }): JSX.Element {
+  const isListed = value === undefined || choices.some(([choice]) => choice === value);
+  return (
+    <Labelled
+      {...field}
+      control={(id) => (
+        <select
+          id={id}
+          value={value ?? ''}
+          disabled={disabled}
+          onChange={({ currentTarget }) => onChange((currentTarget.value as T) || undefined)}
+        >
+          {(isListed ? choices : [...choices, [value, value]]).map(([choice, text]) => (
+            <option key={choice} value={choice}>
+              {text}
+            </option>
+          ))}
+        </select>
+      )}
+    />
+  );
+}
+
+export const choicesOf = <T extends string>(names: readonly T[]): [T, string][] => names.map((name) => [name, name]);
+
+type Typing = { placeholder?: string; disabled?: boolean; inputMode?: 'decimal' };
+
+/** Tells of a value when it is complete: on Enter, or on leaving the field. */
+export function TextField({ label, isLabelHidden, value, onChange, ...input }: Field<string> & Typing): JSX.Element {
+  const [draft, setDraft] = useState<string | undefined>(undefined);
+  function commit(text: string): void {
+    setDraft(undefined);
+    onChange(text || undefined);
+  }
+  return (
+    <Labelled
+      label={label}
+      isLabelHidden={isLabelHidden}
+      control={(id) => (
+        <input
+          {...input}
+          id={id}
+          type="text"
+          spellcheck={false}
+          autocomplete="off"
+          value={draft ?? value ?? ''}
+          onInput={({ currentTarget }) => setDraft(currentTarget.value)}
+          onChange={({ currentTarget }) => commit(currentTarget.value)}
+          onBlur={() => setDraft(undefined)}
+        />
+      )}
+    />
+  );
+}
+
+/** What is not a number is not taken, and the field shows the value that stands. */
+export function NumberField({ value, onChange, ...field }: Field<number> & Typing): JSX.Element {
+  function take(text: string | undefined): void {
+    if (text === undefined) onChange(undefined);
+    else if (Number.isFinite(Number(text))) onChange(Number(text));
+  }
+  return <TextField {...field} inputMode="decimal" value={value?.toString()} onChange={take} />;
+}
+
+interface CheckProps {
+  label: string;
+  checked: boolean;
+  disabled?: boolean;
+  /** `chip` draws it as a toggle in a row of them. */
+  look?: 'check' | 'chip';
+  onChange(checked: boolean): void;
+}
+
+export function Check({ label, look = 'check', onChange, ...input }: CheckProps): JSX.Element {
+  return (
+    <label class={look}>
+      <input {...input} type="checkbox" onChange={({ currentTarget }) => onChange(currentTarget.checked)} />
+      <span>{label}</span>
+    </label>
+  );
+}
