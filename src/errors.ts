@@ -49,6 +49,8 @@ export class RowmatchError extends Error {
   constructor(code: ErrorCode, message: string, { cause, ...details }: ErrorDetails = {}) {
     super(message, cause === undefined ? undefined : { cause });
     this.code = code;
+    // Safari and Bun give every error a line and a column of their own: those of the JavaScript.
+    for (const name of ['line', 'column']) Reflect.deleteProperty(this, name);
     Object.assign(this, Object.fromEntries(Object.entries(details).filter(([, value]) => value !== undefined)));
   }
 

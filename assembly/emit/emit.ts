@@ -51,7 +51,7 @@ export function connectOutlet(outlets: usize, route: i32, writer: Writer, pieces
   const outlet = outletAt(outlets, route);
   outlet.writer = writer;
   outlet.pieces = pieces;
-  outlet.isPlain = !writer.escapesFormulas && isPlain(pieces);
+  outlet.isPlain = !writer.escapesFormulas && !writer.isSpaced && isPlain(pieces);
 }
 
 export function rowsRouted(outlets: usize, route: i32): f64 {

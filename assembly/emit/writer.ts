@@ -15,6 +15,7 @@ import {
   PLUS,
   POINT,
   QUOTE,
+  SPACE,
   skipDigits,
   TAB,
 } from '../ascii';
@@ -29,6 +30,8 @@ export class Writer {
   quoteTrigger: u32;
   /** One or two bytes, little-endian. */
   lineEnd: u32;
+  /** A space follows each delimiter, as in the input. */
+  isSpaced: bool;
   escapesFormulas: bool;
   /** For the host to parse: the empty string is `""`, to tell it from NULL. */
   isConverted: bool;
@@ -56,6 +59,7 @@ export function newWriter(
   scope: Scope,
   delimiter: u32,
   hasQuotes: bool,
+  isSpaced: bool,
   lineEnd: u32,
   escapesFormulas: bool,
   isConverted: bool,
@@ -63,6 +67,7 @@ export function newWriter(
   const writer = create<Writer>(scope);
   writer.delimiter = delimiter;
   writer.quoteTrigger = hasQuotes ? QUOTE : delimiter;
+  writer.isSpaced = isSpaced;
   writer.lineEnd = lineEnd;
   writer.escapesFormulas = escapesFormulas;
   writer.isConverted = isConverted;
@@ -119,7 +124,8 @@ function copyDoublingQuotes(target: usize, text: Span): usize {
 export function writeCell(writer: Writer, output: Buffer, cell: Span): void {
   const text = textOf(cell);
   const isQuoted = needsQuotes(writer, text) || (writer.isConverted && lengthOf(text) !== lengthOf(cell));
-  let at = output.room(2 * lengthOf(text) + 4);
+  let at = output.room(2 * lengthOf(text) + 5);
+  if (writer.isSpaced && output.length && byteAt(at - 1) === writer.delimiter) store<u8>(at++, SPACE);
   if (isQuoted) store<u8>(at++, QUOTE);
   if (writer.escapesFormulas && isFormula(text)) store<u8>(at++, APOSTROPHE);
   at = isQuoted ? copyDoublingQuotes(at, text) : Bytes.copy(at, startOf(text), lengthOf(text));

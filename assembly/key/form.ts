@@ -121,8 +121,11 @@ export function appendSortable(form: Form, buffer: Buffer, cell: Span): bool {
   const value = canonical.contents;
   if (!lengthOf(value)) return true;
   if (isNumeric(form)) buffer.end = writeSortableNumber(value, buffer.room(lengthOf(value) + 2));
-  else if (!lengthOf(textOf(value))) buffer.appendByte(0);
-  else {
+  else if (form.type === TYPE_TEXT) {
+    // No bytes would mean NULL, so all text gets one more.
+    buffer.appendByte(0);
+    buffer.append(textOf(value));
+  } else {
     // A Z would sort after the point of a fraction. Without it, a local time orders as if it were UTC.
     const hasZone = form.type === TYPE_TIMESTAMP && byteAt(endOf(value) - 1) === UPPER_Z;
     buffer.append(spanOf(startOf(value), lengthOf(value) - <u32>hasZone));

@@ -4,7 +4,7 @@ import { BATCH_ROWS } from '../../src/kernel/constants';
 import { appendSortable } from '../key/form';
 import { Buffer } from '../memory/buffer';
 import { create, Scope } from '../memory/scope';
-import { cellAt } from '../memory/span';
+import { cellAt, lengthOf, Span } from '../memory/span';
 import { Row, rowAt } from '../scan/batch';
 import { Reader } from '../scan/reader';
 import { findAll, probeAt } from '../table/probe';
@@ -104,15 +104,27 @@ export function newLookup(
   return lookup;
 }
 
+/** Gives no bytes for NULL, and none for a value that does not parse, whose row gets its verdict. */
+function rangeValueOf(range: KeyPart, reader: Reader, row: Row): Span {
+  rangeValue.clear();
+  if (!appendSortable(range.form, rangeValue, cellOf(range.column, reader, row))) row.verdict = range.onInvalid;
+  return rangeValue.contents;
+}
+
+/** A row whose NULL key kept it from being probed must still have a value that parses, as in the other modes. */
+function checkRangeValues(range: KeyPart, reader: Reader, rows: usize, rowCount: u32): void {
+  for (let i: u32 = 0; i < rowCount; i++) {
+    const row = load<Row>(rows + i * 4);
+    if (!row.verdict) rangeValueOf(range, reader, row);
+  }
+}
+
 function narrowToRange(range: KeyPart, reader: Reader, count: u32): void {
   for (let i: u32 = 0; i < count; i++) {
     const probe = probeAt(i);
     const group = probe.entry;
-    rangeValue.clear();
-    if (!appendSortable(range.form, rangeValue, cellOf(range.column, reader, probe.row))) {
-      probe.row.verdict = range.onInvalid;
-    }
-    probe.entry = group && rangeValue.length ? findInRange(group, rangeValue.contents) : null;
+    const value = rangeValueOf(range, reader, probe.row);
+    probe.entry = group && lengthOf(value) ? findInRange(group, value) : null;
   }
 }
 
@@ -132,6 +144,7 @@ function matchLevel(level: Level, matches: usize, reader: Reader, rows: usize, r
   findAll(level.table, count);
   const range = level.range;
   if (range) narrowToRange(range, reader, count);
+  if (range && count < rowCount) checkRangeValues(range, reader, rows, rowCount);
 
   let missed: u32 = 0;
   let nullMatches: u32 = 0;

@@ -36,7 +36,8 @@ function levelLines(level: LookupReport | undefined, label: string): string[] {
   const { matched, unmatched, compare, collation } = level;
   const counts = `${figure(matched)} matched (${percent(matched, matched + unmatched)}), ${figure(unmatched)} unmatched`;
   const rule = collation ? `${compare} (${collation})` : compare;
-  return [`  ${label}: ${counts} under ${rule}; ${cacheOf(level)}`, ...levelLines(level.fallback, '  fallback')];
+  const next = level.fallback?.name === level.name ? 'fallback' : level.fallback?.name;
+  return [`  ${label}: ${counts} under ${rule}; ${cacheOf(level)}`, ...levelLines(level.fallback, `  ${next}`)];
 }
 
 export function summaryOf({ rows, outputs, runMs, lookups, warnings }: Report): string[] {

@@ -68,7 +68,7 @@ function* linesOf({ keyNames, referenceNames, rules, findings, collisions }: Fin
 
 export async function writeFindings(scope: Scope, file: FindingsFile, write: Sink['write']): Promise<void> {
   const { kernel } = scope;
-  const writer = kernel.call.newWriter(scope.address, ','.charCodeAt(0), true, '\n'.charCodeAt(0), true, false);
+  const writer = kernel.call.newWriter(scope.address, ','.charCodeAt(0), true, false, '\n'.charCodeAt(0), true, false);
   let count = 0;
   const flush = (): Promise<void> => write(kernel.view(kernel.call.takeOutput(ROUTE_MATCH)));
   for (const cells of linesOf(file)) {

@@ -50,5 +50,5 @@ export function parseConverted(bytes: Uint8Array): Cell[][] {
 }
 
 export function newConvertedWriter(scope: Scope): Pointer {
-  return scope.kernel.call.newWriter(scope.address, COMMA, true, LF, false, true);
+  return scope.kernel.call.newWriter(scope.address, COMMA, true, false, LF, false, true);
 }

@@ -122,6 +122,7 @@ export interface KernelExports {
     scope: Pointer,
     delimiter: number,
     hasQuotes: boolean,
+    isSpaced: boolean,
     lineEnd: number,
     escapesFormulas: boolean,
     isConverted: boolean,

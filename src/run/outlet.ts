@@ -93,6 +93,7 @@ function newTextWriter(scope: Scope, input: OpenTable, delimiter: string, { keep
     scope.address,
     delimiter.charCodeAt(0),
     hasQuotes,
+    keepsBytes && !!input.dialect.isSpaced,
     lineEnd,
     !!text?.escapeFormulas,
     false,

@@ -102,10 +102,11 @@ export async function run(
 ): Promise<Report> {
   const { signal } = controller;
   const { output } = options;
-  const sinks: Sink[] = [];
+  const streams: Sink[] = [];
+  const files: Sink[] = [];
   async function open(destination: Destination): Promise<Sink> {
     const sink = await openSink(destination, filesOf(engine.use), (error) => controller.abort(error));
-    sinks.push(sink);
+    (typeof destination === 'string' ? files : streams).push(sink);
     return sink;
   }
 
@@ -130,11 +131,13 @@ export async function run(
     // JSON passes through untouched only if every output is JSON.
     input = await openInput(engine, file, signal, formats.find((format) => !isJson(format)) ?? formats[0]);
     const report = await pump(engine, input, outputs, countSinks, { ...options, signal });
-    await untilAborted(Promise.all(sinks.map((sink) => sink.flush())), signal);
-    await untilAborted(Promise.all(sinks.map((sink) => sink.commit())), signal);
+    await untilAborted(Promise.all([...streams, ...files].map((sink) => sink.flush())), signal);
+    await untilAborted(Promise.all(streams.map((sink) => sink.commit())), signal);
+    // From here a cancel comes too late: it would leave some of the files in place.
+    for (const sink of files) await sink.commit();
     return report;
   } catch (error) {
-    await Promise.all(sinks.map((sink) => sink.abort(error)));
+    await Promise.all([...streams, ...files].map((sink) => sink.abort(error)));
     throw error;
   } finally {
     await input?.close();

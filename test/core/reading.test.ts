@@ -13,7 +13,7 @@ describe('the header is found', () => {
     [
       'with a space after each delimiter, before quotes too',
       'n, sku\n"1, 2", "K1"\n',
-      'n, sku,bin\n"1, 2", "K1",north\n',
+      'n, sku, bin\n"1, 2", "K1", north\n',
     ],
   ])('%s', async (_, input, output) => {
     expect((await runText(input)).match).toBe(output);
@@ -87,4 +87,13 @@ test('surplus fields in a reference always fail', async () => {
     runText('sku\nK1\n', { reference: 'sku,bin\nK1,a\nK2,b,c\n' }, { onBadRow: 'error-output' }),
   );
   expect(error).toMatchObject({ code: 'field_count', source: 'reference', line: 3 });
+});
+
+test('the outputs of an input with a space after each delimiter have that space too', async () => {
+  const input = 'sku, note, n\nK1, "x, y", 1\nK2\nK9, z, 3\n';
+  const { match, error } = await runText(input, { noMatch: 'error-output' });
+  expect(match).toBe('sku, note, n, bin\nK1, "x, y", 1, north\nK2,,, south\n');
+  expect(error).toMatch(/^sku, note, n, ErrorCode, .*\nK9, z, 3, -1071607778, /);
+  const replaced = await runText(input, { add: [{ column: 'bin', replace: 'n' }] });
+  expect(replaced.match).toBe('sku, note, n\nK1, "x, y", north\nK2,, south\nK9, z, 3\n');
 });

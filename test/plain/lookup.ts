@@ -91,12 +91,14 @@ export function plainLookup(file, options, { onBadRow = 'fail' } = {}) {
   const names = [...input.names];
   const lookups = loaded.map((lookup) => bind(lookup, names));
   const isChain = lookups.length > 1;
-  const written = (cell) => writeField(cell, input.delimiter, input.quote);
+  const written = (cell, place) =>
+    (input.isSpaced && place > 0 ? ' ' : '') + writeField(cell, input.delimiter, input.quote);
+  const added = (...cells) => cells.map((cell) => written(String(cell), 1));
   const header = input.header?.raws ?? input.names.map(written);
   const lines = {
-    match: [[...header, ...names.slice(header.length).map(written)]],
-    noMatch: [[...header, ...(isChain ? ['Lookup'] : [])]],
-    error: [[...header, 'ErrorCode', 'ErrorColumn']],
+    match: [[...header, ...added(...names.slice(header.length))]],
+    noMatch: [[...header, ...(isChain ? added('Lookup') : [])]],
+    error: [[...header, ...added('ErrorCode', 'ErrorColumn')]],
     dropped: [header],
   };
 
@@ -105,15 +107,15 @@ export function plainLookup(file, options, { onBadRow = 'fail' } = {}) {
     const [cells, fields] = [[...row.cells], [...row.raws]];
     function set(place, cell) {
       cells[place] = cell;
-      fields[place] = written(cell);
+      fields[place] = written(cell, place);
     }
     let stop = row.hasSurplus && { code: 'field_count', to: onBadRow };
     for (const lookup of lookups) stop ||= apply(lookup, cells, set, onBadRow);
 
     if (!stop) lines.match.push(fields);
     else if (stop.to === 'drop') lines.dropped.push(row.raws);
-    else if (stop.to === 'no-match-output') lines.noMatch.push([...row.raws, ...(isChain ? [stop.name] : [])]);
-    else if (stop.to === 'error-output') lines.error.push([...row.raws, CODES[stop.code], stop.column ?? 0]);
+    else if (stop.to === 'no-match-output') lines.noMatch.push([...row.raws, ...(isChain ? added(stop.name) : [])]);
+    else if (stop.to === 'error-output') lines.error.push([...row.raws, ...added(CODES[stop.code], stop.column ?? 0)]);
     else throw new PlainError(stop.code, 'input', row.line);
   }
 

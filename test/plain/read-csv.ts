@@ -84,7 +84,16 @@ export function readCsv({ data, delimiter = ',', quote = '"', nullText = '', col
       hasSurplus: !texts.slice(names.length).every(isBlank),
     };
   });
-  return { names, header, rows, delimiter, quote, blankLines: lines.length - kept.length, hasBom: text !== whole };
+  return {
+    names,
+    header,
+    rows,
+    delimiter,
+    quote,
+    isSpaced,
+    blankLines: lines.length - kept.length,
+    hasBom: text !== whole,
+  };
 }
 
 export function writeField(cell, delimiter = ',', quote = '"') {

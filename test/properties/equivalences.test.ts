@@ -103,7 +103,7 @@ test('what one run writes, the next reads as the same cells', () =>
     const [on, add] = [[{ input: 'k' }], [{ column: 'v', default: fill }]];
     const file = { ...input, quote: undefined };
     const simple = { reference: lookup.reference, on, add, noMatch: 'ignore' };
-    if (!plainOutcomeOf(file, simple).match || readCsv(file).header?.raws[1].startsWith(' ')) return;
+    if (!plainOutcomeOf(file, simple).match) return;
     const { match } = await runText(file, simple, { output: { delimiter } });
     const written = readCsv({ data: match, delimiter: delimiter ?? file.delimiter });
     const filled = (rows) => rows.filter((texts) => texts.some((text) => text.trim()));

@@ -32,7 +32,7 @@ export function inChunks(file, sizes) {
 }
 
 /** The last field of each error row, which follows a code and a column number, or the header's names for them. */
-const DESCRIPTION = /(-10716\d{5}.\d+|ErrorColumn).(?:"(?:[^"]|"")*"(?=[\r\n])|[^\r\n]*)/g;
+const DESCRIPTION = /(-10716\d{5}. ?\d+|ErrorColumn). ?(?:"(?:[^"]|"")*"(?=[\r\n])|[^\r\n]*)/g;
 
 /** What a run gives, or how it fails, in the terms of the plain lookup. */
 export async function outcomeOf(input, lookups, { chunks, ...options } = {}) {

@@ -17,10 +17,7 @@ export const rangeJob = oneOf('integer', 'decimal', 'date', 'timestamp', 'text')
   const key = oneOf('a', 'a', 'A', 'b', '');
   return fc.record({
     input: rowsOf(key, fc.oneof({ weight: 9, arbitrary: value }, fc.constant('?'))).map((rows) =>
-      fileOf(
-        ['k', 'at'],
-        rows.filter(([k, at]) => k !== '' || at !== '?'),
-      ),
+      fileOf(['k', 'at'], rows),
     ),
     lookup: fc.record({
       reference: rowsOf(key, value, value).map((rows) => fileOf(['k', 'from', 'to'], rows)),

@@ -41,10 +41,14 @@ function joinOf(lookup, alias) {
   return `${range ? 'ASOF ' : ''}LEFT JOIN ${table} AS ${alias} ON ${conditions.join(' AND ')}`;
 }
 
+/** DuckDB underrates the size of a CSV file, and would then take minutes over an ASOF join with nested loops. */
+const SORTED_ASOF = 'SET asof_loop_join_threshold = 0;';
+
 export function lookupSql({ input, output, lookups }) {
   const added = lookups.flatMap(({ add }, at) => add.map((column) => `reference${at}.${column}`));
   const types = lookups.flatMap((lookup) => typesOf(lookup, 'input'));
   const joins = lookups.map((lookup, at) => joinOf(lookup, `reference${at}`));
   const select = `SELECT input.*, ${added.join(', ')} FROM ${readCsv(input, types)} AS input ${joins.join(' ')}`;
-  return `COPY (${select}) TO ${literal(output)} (FORMAT csv, HEADER)`;
+  const settings = lookups.some(({ range }) => range) ? SORTED_ASOF : '';
+  return `${settings} COPY (${select}) TO ${literal(output)} (FORMAT csv, HEADER)`;
 }
