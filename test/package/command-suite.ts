@@ -1,5 +1,7 @@
+import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { createInterface } from 'node:readline';
+import { expect, onTestFinished, test } from 'vitest';
 import { type Installed, run } from './install.ts';
 
 const ENRICHED = `order,customer,item,quantity,customer_name,city,postcode
@@ -20,5 +22,16 @@ export function commandSuite(installed: Installed) {
 
   test('the library runs the example job', async () => {
     expect(await run(installed.app, 'node', 'run-job.js')).toBe(ENRICHED);
+  });
+
+  test('the command serves the page', async () => {
+    const server = spawn(command(), ['web', '--port', '0'], { cwd: installed.app });
+    onTestFinished(() => void server.kill());
+    const { value: address } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+    expect(address).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/$/);
+    const page = await (await fetch(address)).text();
+    const script = await fetch(new URL(page.match(/<script[^>]* src="([^"]+)"/)[1], address));
+    expect(script.headers.get('content-type')).toContain('javascript');
+    expect(await script.text()).toContain('Worker');
   });
 }
