@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { cacheBuildCommand, cacheInfoCommand } from './cache-commands.ts';
 import { compareCommand, lookupCommand, previewCommand, runCommand } from './commands.ts';
+import { d1BuildCommand } from './d1-command.ts';
 import {
   addKeyFlags,
   addLookupFlags,
@@ -107,5 +108,18 @@ program
   .description('serve the workbench page on this computer, and print its address')
   .option('--port <number>', '0 picks a free one', number, 4680)
   .action(async (flags) => (await import('./web.ts')).webCommand(flags));
+
+const d1Build = program
+  .command('d1')
+  .description('prepare references for Cloudflare D1')
+  .command('build')
+  .description('write the SQL that loads a reference into D1, with its keys and rule')
+  .argument('<reference>', REFERENCE)
+  .requiredOption('--table <name>', 'the table to create or replace')
+  .requiredOption('-o, --output <file>', 'the SQL file')
+  .option('--add <[name=]column>', 'a column to keep (default: all but the keys)', list)
+  .option('--add-nothing', 'keep only the keys')
+  .option('--size-mb <megabytes>', 'the most memory to use (default: 2048)', number);
+addReportFlags(addReferenceFlags(addRuleFlag(addKeyFlags(d1Build)))).action(d1BuildCommand);
 
 await program.parseAsync();

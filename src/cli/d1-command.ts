@@ -1,0 +1,42 @@
+import { resolve } from 'node:path';
+import { writeSql } from '../edge/d1/write-sql.ts';
+import { startEngine, validLookups } from '../engine.ts';
+import { invalidJob } from '../errors.ts';
+import { pacer } from '../io/cancel.ts';
+import { writeWhole } from '../io/sink.ts';
+import { encodeText } from '../kernel/cells.ts';
+import { withNodePlugins } from '../node/plugins.ts';
+import { HERE, resolveLookup } from '../node/resolve-job.ts';
+import { filesOf } from '../plugin.ts';
+import { counted, quote } from '../wording.ts';
+import { type Flags, lookupFrom, paramsFrom } from './job-from-flags.ts';
+import { perform } from './perform.ts';
+
+export function d1BuildCommand(reference: string, flags: Flags & { table: string }): Promise<void> {
+  return perform(flags, true, async (session) => {
+    const { table, output } = flags;
+    const lookup = lookupFrom(reference, flags);
+    lookup.reference.params = paramsFrom(flags);
+    if (lookup.range || lookup.nullKeys === 'match') throw invalidJob('D1 serves neither a `range` nor empty keys.');
+    if (resolve(reference) === resolve(output)) {
+      throw invalidJob(`The SQL would overwrite its reference, ${reference}. Choose another name.`);
+    }
+    const options = withNodePlugins({ ...session, use: [] });
+    const pace = pacer(session.signal as AbortSignal, () => {});
+
+    return writeWhole(output, filesOf(options.use), async (sink) => {
+      const engine = await startEngine([resolveLookup(validLookups(lookup)[0], HERE)], options);
+      try {
+        const rows = await writeSql(engine, table, (text) => sink.write(encodeText(text)).then(pace));
+        const { warnings } = engine.lookups[0].levels[0].loaded;
+        const summary = [
+          `${counted(rows, 'row')} for the table ${quote(table)}. Load them with wrangler d1 execute DATABASE --remote --file ${output}`,
+          ...warnings.map(({ message }) => `warning: ${message}`),
+        ];
+        return { result: { table, rows, warnings }, summary };
+      } finally {
+        await engine.close();
+      }
+    });
+  });
+}
