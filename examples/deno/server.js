@@ -1,4 +1,4 @@
-// deno serve --allow-read --allow-write --allow-env server.js, or bun server.js
+// deno serve --allow-read --allow-write --allow-env --allow-sys=cpus server.js, or bun server.js
 import { readFile } from 'node:fs/promises';
 import { duckdb } from 'rowmatch/duckdb';
 import { createHandler } from 'rowmatch/edge';

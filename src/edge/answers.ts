@@ -45,7 +45,7 @@ export async function answerPost(request: Request, withLookup: WithLookup, setti
   };
   const delimiter = wanted.delimiter ?? output.delimiter ?? (sent.delimiter && ',');
 
-  const body = await responseBody((stream) =>
+  const body = await responseBody(settings.stallSeconds, (stream) =>
     withLookup(async ({ lookup }) => {
       const outputs: OutputOptions = { ...output, format: wanted.format, delimiter };
       for (const name of OUTPUT_NAMES) outputs[name] = name === chosen ? stream : new WritableStream();

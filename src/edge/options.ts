@@ -34,6 +34,8 @@ export interface HandlerOptions {
   cors?: (origin: string) => boolean;
   /** The largest body, after decompression. 100 by default. */
   maxBodyMB?: number;
+  /** How long a caller may read nothing of a result before it is cut off. 20 by default. */
+  stallSeconds?: number;
   /** What the loaded version and its successor may take together. 64 by default. */
   memoryMB?: number;
   /** How often to look for a new version of the references. 60 by default. */
@@ -47,6 +49,7 @@ export interface HandlerOptions {
 export interface Settings extends HandlerOptions {
   lookups: LookupOptions[];
   maxBodyMB: number;
+  stallSeconds: number;
   memoryMB: number;
   refreshSeconds: number;
   onError: (error: unknown) => void;
@@ -69,6 +72,8 @@ const optionsSchema = v.strictObject({
   authorize: hook,
   cors: hook,
   maxBodyMB: amount(100),
+  // Less than the 30 seconds for which workerd lets a dropped request tidy up.
+  stallSeconds: amount(20),
   memoryMB: amount(64),
   refreshSeconds: amount(60),
   onError: hook,

@@ -80,7 +80,8 @@ export function problemOf(error: unknown): Problem {
   if (error instanceof Problem) return error;
   if (!(error instanceof RowmatchError)) return new Problem(500, 'The lookup failed.');
   const { code } = error;
-  if (code === 'aborted') return new Problem(400, 'The request was cancelled.', { code });
+  if (code === 'aborted')
+    return new Problem(400, 'The request was dropped, or its result was not read in time.', { code });
   if (code === 'source_failed') return new Problem(502, 'The reference did not answer.', { code });
   return inputProblem(error) ?? new Problem(500, 'The lookup failed.', { code });
 }

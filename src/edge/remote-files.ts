@@ -1,10 +1,11 @@
 // Serves the R2 objects and URLs of one load to the core as files, and remembers which version of each it read.
 import { invalidJob, wrapError } from '../errors.ts';
 import { fileNameOf } from '../formats/open-table.ts';
-import { type ByteSource, fromData, fromStream } from '../io/byte-source.ts';
+import { type ByteSource, fromData } from '../io/byte-source.ts';
 import type { FileOptions, Reference } from '../job/schema.ts';
 import type { Files } from '../plugin.ts';
 import { counted } from '../wording.ts';
+import { largeReads } from './large-reads.ts';
 
 /** What is used of an R2 binding. */
 export interface Bucket {
@@ -81,12 +82,12 @@ export function remoteFiles(bucket: Bucket | undefined): RemoteFiles {
     if (url) {
       const response = await fetch(url);
       versions.set(path, versionOf(response));
-      return fromData(response);
+      return response.ok && response.body ? largeReads(response.body) : fromData(response);
     }
     const object = await bucket?.get(path);
     if (!object) throw new Error('the bucket has no such object');
     versions.set(path, object.etag);
-    return fromStream(object.body as ReadableStream<Uint8Array>, object.size);
+    return { ...largeReads(object.body as ReadableStream<Uint8Array>), totalBytes: object.size };
   }
 
   const etagOf = async (path: string): Promise<string | null> => (await bucket?.head(path))?.etag ?? null;

@@ -1,6 +1,10 @@
 import { RowmatchError } from '../errors.ts';
+import { largeReads } from './large-reads.ts';
 import { MEGABYTE } from './options.ts';
 import { Problem } from './problem.ts';
+
+/** Vercel's edge runtime cannot decompress. */
+const CODINGS = 'DecompressionStream' in globalThis ? ['identity', 'gzip'] : ['identity'];
 
 function tooLarge(maxBodyMB: number): RowmatchError {
   const message = `The body is larger than the limit of ${maxBodyMB} MB. Send the rows in several requests.`;
@@ -12,17 +16,16 @@ export function bodyOf({ body, headers }: Request, maxBodyMB: number): ReadableS
   let room = maxBodyMB * MEGABYTE;
   if (Number(headers.get('content-length')) > room) throw tooLarge(maxBodyMB);
   const coding = headers.get('content-encoding')?.toLowerCase() ?? 'identity';
-  if (coding !== 'identity' && coding !== 'gzip') throw new Problem(415, 'Content-Encoding must be gzip or absent.');
+  if (!CODINGS.includes(coding)) throw new Problem(415, `Content-Encoding must be ${CODINGS.join(' or ')}.`);
   if (!body) return '';
 
-  let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
+  const source = largeReads(coding === 'gzip' ? body.pipeThrough(new DecompressionStream('gzip')) : body);
   async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
-    reader ??= (coding === 'gzip' ? body?.pipeThrough(new DecompressionStream('gzip')) : body)?.getReader();
-    const chunk = (await reader?.read())?.value;
+    const chunk = await source.read();
     if (!chunk) return controller.close();
     room -= chunk.length;
     if (room < 0) throw tooLarge(maxBodyMB);
-    controller.enqueue(chunk);
+    controller.enqueue(chunk.slice());
   }
   // A cancel is not passed on: that could close the connection before the caller hears what was wrong.
   return new ReadableStream({ pull }, { highWaterMark: 0 });
