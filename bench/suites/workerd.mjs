@@ -17,6 +17,9 @@ const POSTED_ROWS = 10_000;
 const CONNECTIONS = 16;
 const WARM_UP_MS = 1000;
 const LOAD_MS = 2000;
+const UPLOAD = `export default {
+  fetch: (request, env) => env.REFERENCES.put('reference', request.body).then(() => new Response()),
+};`;
 
 const rowsOf = async (file) =>
   (await readFile(file, 'utf8'))
@@ -42,14 +45,16 @@ async function start(name) {
     ...{ bundle: true, write: false, format: 'esm', conditions: ['workerd'], external: ['cloudflare:*', '*.wasm'] },
   });
   const kernel = await readFile(join(ROOT, 'dist/wasm/kernel.wasm'));
-  return new Miniflare({
-    ...{ cf: false, compatibilityDate: '2026-04-01', r2Buckets: ['REFERENCES'], unsafeDirectSockets: [{}] },
-    modulesRoot: ROOT,
-    modules: [
-      { type: 'ESModule', path: join(ROOT, 'worker.js'), contents: outputFiles[0].text },
-      { type: 'CompiledWasm', path: join(ROOT, 'kernel.wasm'), contents: kernel },
-    ],
-  });
+  const modules = [
+    { type: 'ESModule', path: join(ROOT, 'worker.js'), contents: outputFiles[0].text },
+    { type: 'CompiledWasm', path: join(ROOT, 'kernel.wasm'), contents: kernel },
+  ];
+  const common = { compatibilityDate: '2026-04-01', r2Buckets: ['REFERENCES'], unsafeDirectSockets: [{}] };
+  const workers = [
+    { ...common, name, modulesRoot: ROOT, modules },
+    { ...common, name: 'upload', modules: true, script: UPLOAD },
+  ];
+  return new Miniflare({ cf: false, workers });
 }
 
 async function send(url, agent, body) {
@@ -73,8 +78,8 @@ async function runOnce(name, { reference, keys, body }) {
   const miniflare = await start(name);
   const agent = new Agent({ keepAlive: true });
   try {
-    await (await miniflare.getR2Bucket('REFERENCES')).put('reference', new Uint8Array(reference));
-    const url = await miniflare.unsafeGetDirectURL();
+    await send(await miniflare.unsafeGetDirectURL('upload'), agent, reference);
+    const url = await miniflare.unsafeGetDirectURL(name);
     const get = (count) => send(`${url}?customer=${keys[count % keys.length]}`, agent);
     const post = () => send(url, agent, body);
     const warmRate = (ask) => perSecond(ask, WARM_UP_MS).then(() => perSecond(ask, LOAD_MS));
