@@ -28,4 +28,4 @@ export { firstDuplicateFrom, nextEntry } from './table/entry';
 export * from './table/image';
 export { beginIndex, indexBatch } from './table/probe';
 export { boundOf, newRanges } from './table/ranges';
-export { addEntry, findEntry, findOrAddEntry, freeTable, newTable } from './table/table';
+export { addBlankEntry, findEntry, findOrAddEntry, freeTable, newTable } from './table/table';

@@ -17,11 +17,13 @@ import { Field } from '../scan/field';
 import { Reader } from '../scan/reader';
 import { Entry } from '../table/entry';
 
+/** A cache line more than they need: lists 4 KiB apart would all compete for one set of the CPU's cache. */
+const MATCH_LIST_BYTES: u32 = BATCH_ROWS * 4 + 64;
 /** The entry that each lookup found for each row of the batch. */
-const MATCHES = memory.data(MAX_LOOKUPS * BATCH_ROWS * 4, 64);
+const MATCHES = memory.data(MAX_LOOKUPS * MATCH_LIST_BYTES, 64);
 
 export function matchesOf(lookup: u32): usize {
-  return MATCHES + lookup * BATCH_ROWS * 4;
+  return MATCHES + lookup * MATCH_LIST_BYTES;
 }
 
 export function matchOf(lookup: u32, row: Row): Entry | null {

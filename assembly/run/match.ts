@@ -1,23 +1,20 @@
 // Runs the lookups of a job over a batch, one lookup at a time. A lookup is a list of levels (itself, then its
 // fallbacks), and each level sees only the rows that those before it missed.
 import { BATCH_ROWS } from '../../src/kernel/constants';
-import { appendSortable } from '../key/form';
-import { Buffer } from '../memory/buffer';
 import { create, Scope } from '../memory/scope';
-import { cellAt, lengthOf, Span } from '../memory/span';
+import { cellAt } from '../memory/span';
 import { Row, rowAt } from '../scan/batch';
 import { Reader } from '../scan/reader';
 import { findAll, probeAt } from '../table/probe';
-import { findInRange } from '../table/ranges';
 import { Table } from '../table/table';
-import { cellOf, cutTo, matchesOf, matchOf } from './column';
+import { cutTo, matchesOf, matchOf } from './column';
 import { buildKeys, KeyPart } from './keys';
+import { checkRangeValues, narrowToRange } from './narrow';
 import { listOpenRows, OPEN_ROWS } from './row-list';
 import { countKeys, Tally } from './tally';
 
 const MISSED_ROWS = memory.data(BATCH_ROWS * 4, 16);
 const PROBED_MISSES = memory.data(BATCH_ROWS * 4, 16);
-const rangeValue = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
 @unmanaged
 export class Level {
@@ -102,30 +99,6 @@ export function newLookup(
   lookup.tallies = tallies;
   lookup.next = next;
   return lookup;
-}
-
-/** Gives no bytes for NULL, and none for a value that does not parse, whose row gets its verdict. */
-function rangeValueOf(range: KeyPart, reader: Reader, row: Row): Span {
-  rangeValue.clear();
-  if (!appendSortable(range.form, rangeValue, cellOf(range.column, reader, row))) row.verdict = range.onInvalid;
-  return rangeValue.contents;
-}
-
-/** A row whose NULL key kept it from being probed must still have a value that parses, as in the other modes. */
-function checkRangeValues(range: KeyPart, reader: Reader, rows: usize, rowCount: u32): void {
-  for (let i: u32 = 0; i < rowCount; i++) {
-    const row = load<Row>(rows + i * 4);
-    if (!row.verdict) rangeValueOf(range, reader, row);
-  }
-}
-
-function narrowToRange(range: KeyPart, reader: Reader, count: u32): void {
-  for (let i: u32 = 0; i < count; i++) {
-    const probe = probeAt(i);
-    const group = probe.entry;
-    const value = rangeValueOf(range, reader, probe.row);
-    probe.entry = group && lengthOf(value) ? findInRange(group, value) : null;
-  }
 }
 
 function listMisses(matches: usize, rows: usize, rowCount: u32): u32 {

@@ -72,7 +72,7 @@ function guessEntries(table: Table, count: u32): void {
   }
 }
 
-function warmEntries(count: u32): void {
+export function warmEntries(count: u32): void {
   let sum: u32 = 0;
   for (let i: u32 = 0; i < count; i++) {
     // A miss reads address 0, which is harmless and saves a branch. The second load is for the next cache line.

@@ -3,15 +3,21 @@
 //
 // Intervals are half-open over sortable bytes: an inclusive upper bound gets a zero byte, which makes it the very
 // next value.
+import { BATCH_ROWS } from '../../src/kernel/constants';
 import { appendSortable, Form } from '../key/form';
 import { Buffer } from '../memory/buffer';
 import { allocate, allocateZeroed, release } from '../memory/heap';
-import { Bytes, cellAt, NULL_CELL, Span } from '../memory/span';
+import { Bytes, cellAt, lengthOf, NULL_CELL, Span } from '../memory/span';
 import { Entry } from './entry';
+import { probeAt, warmEntries } from './probe';
 import { findOrAddEntry, newTable, Table } from './table';
 
 const ABOVE_ALL: u32 = 0xff;
 const POINT_BYTES: u32 = 16;
+const GROUP_BYTES: u32 = 8;
+const NOWHERE = memory.data(POINT_BYTES, 16);
+/** For each probe, the part of its group that is still to be searched. */
+const SEARCHES = memory.data(BATCH_ROWS * GROUP_BYTES, 64);
 
 const bounds = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 const lowerBound = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
@@ -52,6 +58,10 @@ export function boundOf(form: Form, cell: Span, isUpper: bool, isExclusive: bool
 
 function pointAt(points: usize, index: u32): Point {
   return changetype<Point>(points + index * POINT_BYTES);
+}
+
+function searchAt(index: u32): Group {
+  return changetype<Group>(SEARCHES + index * GROUP_BYTES);
 }
 
 function countUpTo(group: Group, value: Span): u32 {
@@ -99,7 +109,7 @@ function paint(interval: Entry, row: Entry): void {
 }
 
 function addInterval(ranges: Ranges, row: Entry, form: Form, fromPart: u32, toExclusive: bool): void {
-  const group = changetype<Group>(findOrAddEntry(ranges.groups, row.key, <u32>offsetof<Group>(), 0).valuesStart);
+  const group = changetype<Group>(findOrAddEntry(ranges.groups, row.key, GROUP_BYTES, 0).valuesStart);
   group.pointCount += 2;
   lowerBound.clear();
   lowerBound.append(boundOf(form, cellAt(row.original, fromPart), false, false));
@@ -151,9 +161,42 @@ export function newRanges(rows: Table, form: Form, fromPart: u32, toExclusive: b
   return ranges;
 }
 
-/** `groupEntry` is what `ranges.groups` holds for the key. */
-export function findInRange(groupEntry: Entry, value: Span): Entry | null {
-  const group = changetype<Group>(groupEntry.valuesStart);
-  const count = countUpTo(group, value);
-  return count ? pointAt(group.points, count - 1).entry : null;
+/** Gives the most points that a search has. A probe that cannot match gets the one point of NOWHERE. */
+function beginSearches(count: u32): u32 {
+  let most: u32 = 0;
+  for (let i: u32 = 0; i < count; i++) {
+    const probe = probeAt(i);
+    const found = probe.entry;
+    const search = searchAt(i);
+    search.points = NOWHERE;
+    search.pointCount = 1;
+    if (!found || !lengthOf(probe.key)) continue;
+    search.points = changetype<Group>(found.valuesStart).points;
+    search.pointCount = changetype<Group>(found.valuesStart).pointCount;
+    most = max(most, search.pointCount);
+  }
+  return most;
+}
+
+function halveSearches(count: u32): void {
+  for (let i: u32 = 0; i < count; i++) {
+    const search = searchAt(i);
+    const half = search.pointCount >> 1;
+    const staysLow = Bytes.isBefore(probeAt(i).key, pointAt(search.points, half).value);
+    search.points += (half * POINT_BYTES) & (<u32>staysLow - 1);
+    search.pointCount -= half;
+  }
+}
+
+/**
+ * Each probe comes with a sortable value as its key and its entry in `groups`, and leaves with the row that fits. The
+ * binary searches take their steps together and without a branch, so that their cache misses overlap.
+ */
+export function findAllInRange(count: u32): void {
+  for (let most = beginSearches(count); most > 1; most -= most >> 1) halveSearches(count);
+  for (let i: u32 = 0; i < count; i++) {
+    const point = pointAt(searchAt(i).points, 0);
+    probeAt(i).entry = Bytes.isBefore(probeAt(i).key, point.value) ? null : point.entry;
+  }
+  warmEntries(count);
 }

@@ -7,7 +7,7 @@ import { ENTRY_HEADER_BYTES } from '../../src/kernel/constants';
 import { fillRandom, outOfMemory } from '../host';
 import { allocate, allocateZeroed, release, shrink } from '../memory/heap';
 import { releaseChain } from '../memory/scope';
-import { Bytes, lengthOf, Span, startOf, VECTOR_BYTES } from '../memory/span';
+import { Bytes, lengthOf, NULL_CELL, Span, startOf, VECTOR_BYTES } from '../memory/span';
 import { Entry, JUMP } from './entry';
 
 export const SLOT_BYTES: u32 = 8;
@@ -189,6 +189,10 @@ export function findOrAddEntry(table: Table, key: Span, valuesLength: u32, line:
   return entry;
 }
 
-export function addEntry(table: Table, key: Span, values: Span, original: Span, line: u32): Entry {
-  return table.add(key, values, original, line);
+/** For the host to fill. */
+export function addBlankEntry(table: Table, keyLength: u32, valuesLength: u32): Entry {
+  const entry = table.begin(NULL_CELL, keyLength + valuesLength, 0);
+  entry.keyLength = keyLength;
+  table.commit(entry, valuesLength, 0);
+  return entry;
 }

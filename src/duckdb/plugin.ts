@@ -1,11 +1,10 @@
+// The rest of this folder is imported on first use, so that a page which never needs DuckDB fetches none of it.
 import { invalidJob } from '../errors.ts';
 import type { Plugin } from '../plugin.ts';
 import type { KeyStore } from '../sources/key-store.ts';
 import { isUrl } from '../sql/redact.ts';
 import type { Host } from './host.ts';
-import { openFile, openQuery } from './open-source.ts';
-import { createStore } from './store.ts';
-import { openWorkspace, type Workspace } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 export interface DuckdbOptions {
   /** The memory that one DuckDB may use for data, 1024 by default. Larger files go to a temporary database file. */
@@ -23,7 +22,10 @@ export function createPlugin(host: Host, { memoryLimitMB = MEMORY_LIMIT_MB.usual
   let shared: { workspace: Promise<Workspace>; users: number } | undefined;
 
   async function openStore(): Promise<KeyStore> {
-    shared ??= { workspace: openWorkspace(host, memoryLimitMB), users: 0 };
+    shared ??= {
+      workspace: import('./workspace.ts').then(({ openWorkspace }) => openWorkspace(host, memoryLimitMB)),
+      users: 0,
+    };
     const lease = shared;
     lease.users++;
 
@@ -35,7 +37,8 @@ export function createPlugin(host: Host, { memoryLimitMB = MEMORY_LIMIT_MB.usual
     }
 
     try {
-      return await createStore(await lease.workspace, { memoryLimitMB, release });
+      const [workspace, { createStore }] = await Promise.all([lease.workspace, import('./store.ts')]);
+      return await createStore(workspace, { memoryLimitMB, release });
     } catch (error) {
       await release();
       throw error;
@@ -46,10 +49,12 @@ export function createPlugin(host: Host, { memoryLimitMB = MEMORY_LIMIT_MB.usual
     openStore,
     async openSource(reference, context) {
       const { database, sql } = reference;
-      if (database === undefined)
-        return sql === undefined ? undefined : openQuery(host, memoryLimitMB, reference, context);
-      if (typeof database !== 'string' || isUrl(database) || /^odbc:/i.test(database)) return undefined;
-      return openFile(host, memoryLimitMB, reference, database);
+      const isFile = typeof database === 'string' && !isUrl(database) && !/^odbc:/i.test(database);
+      if (!isFile && (database !== undefined || sql === undefined)) return undefined;
+      const { openFile, openQuery } = await import('./open-source.ts');
+      return isFile
+        ? openFile(host, memoryLimitMB, reference, database)
+        : openQuery(host, memoryLimitMB, reference, context);
     },
   };
 }

@@ -74,14 +74,15 @@ export async function createStore(
 
   async function append({ keys, records, bounds }: StoredRows): Promise<void> {
     if (keys.length === 0) return;
-    if (rows === 0 && bounds)
-      await engine.run(['low', 'high'].map((name) => `ALTER TABLE ${table.name} ADD ${name} BLOB`).join(';'));
-    rows += keys.length;
+    const ranges = bounds && { low: binaryColumn(bounds.low), high: binaryColumn(bounds.high) };
+    const arrow = toArrow({ ...keyColumns(keys), record: binaryColumn(records), ...ranges });
     // Sorting ranges holds their records too.
     workingBytes += keys.length * WORKING_BYTES_A_ROW + (bounds ? lengthOf(records) * RECORD_COPIES : 0);
     workingBytes += (lengthOf(keys) + lengthOf(bounds?.low) + lengthOf(bounds?.high)) * KEY_COPIES;
-    const ranges = bounds && { low: binaryColumn(bounds.low), high: binaryColumn(bounds.high) };
-    await table.append(toArrow({ ...keyColumns(keys), record: binaryColumn(records), ...ranges }));
+    if (rows === 0 && bounds)
+      await engine.run(['low', 'high'].map((name) => `ALTER TABLE ${table.name} ADD ${name} BLOB`).join(';'));
+    rows += keys.length;
+    await table.append(arrow);
   }
 
   async function seal(examples: number): ReturnType<KeyStore['seal']> {

@@ -4,38 +4,59 @@ import { ENTRY_DUPLICATE, ENTRY_HEADER_BYTES, TALLY_HEADER_BYTES } from './const
 import { ENTRY, type Pointer } from './exports.ts';
 import type { Kernel } from './kernel.ts';
 
-/** Views of an entry's packed lists. */
-export interface Entry {
-  key: Uint8Array;
-  values: Uint8Array;
+/** Views of an entry's packed lists. Each is made when asked for, since most callers want one and views are costly. */
+export class Entry {
+  readonly #bytes: Uint8Array;
+  readonly #start: number;
+
+  constructor(bytes: Uint8Array, start = 0) {
+    this.#bytes = bytes;
+    this.#start = start;
+  }
+
+  #word(offset: number): number {
+    const bytes = this.#bytes;
+    const at = this.#start + offset;
+    return (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0;
+  }
+
+  get #keyEnd(): number {
+    return this.#start + ENTRY_HEADER_BYTES + this.#word(ENTRY.keyLength);
+  }
+
+  get #valuesEnd(): number {
+    return this.#keyEnd + this.#word(ENTRY.valuesLength);
+  }
+
+  get #end(): number {
+    return this.#valuesEnd + (this.#word(ENTRY.originalLengthAndFlags) & ~ENTRY_DUPLICATE);
+  }
+
+  get key(): Uint8Array {
+    return this.#bytes.subarray(this.#start + ENTRY_HEADER_BYTES, this.#keyEnd);
+  }
+
+  get values(): Uint8Array {
+    return this.#bytes.subarray(this.#keyEnd, this.#valuesEnd);
+  }
+
   /** The key as written, and then the bounds of a range. */
-  original: Uint8Array;
-  line: number;
-  /** The whole entry, which `parseEntry` can read anywhere. */
-  record: Uint8Array;
-}
+  get original(): Uint8Array {
+    return this.#end > this.#valuesEnd ? this.#bytes.subarray(this.#valuesEnd, this.#end) : this.key;
+  }
 
-function wordAt(bytes: Uint8Array, at: number): number {
-  return (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0;
-}
+  get line(): number {
+    return this.#word(ENTRY.line);
+  }
 
-export function parseEntry(bytes: Uint8Array, start = 0): Entry {
-  const keyStart = start + ENTRY_HEADER_BYTES;
-  const valuesStart = keyStart + wordAt(bytes, start + ENTRY.keyLength);
-  const originalStart = valuesStart + wordAt(bytes, start + ENTRY.valuesLength);
-  const end = originalStart + (wordAt(bytes, start + ENTRY.originalLengthAndFlags) & ~ENTRY_DUPLICATE);
-  const key = bytes.subarray(keyStart, valuesStart);
-  return {
-    key,
-    values: bytes.subarray(valuesStart, originalStart),
-    original: end > originalStart ? bytes.subarray(originalStart, end) : key,
-    line: wordAt(bytes, start + ENTRY.line),
-    record: bytes.subarray(start, end),
-  };
+  /** The whole entry, which can be read anywhere. */
+  get record(): Uint8Array {
+    return this.#bytes.subarray(this.#start, this.#end);
+  }
 }
 
 export function entryAt(kernel: Kernel, entry: Pointer): Entry {
-  return parseEntry(kernel.bytes(), entry >>> 0);
+  return new Entry(kernel.bytes(), entry >>> 0);
 }
 
 export function originalKeyAt(kernel: Kernel, entry: Pointer): { key: Cell[]; line: number } {
@@ -61,6 +82,12 @@ export function* entryBatches({ call }: Kernel, table: Pointer): Generator<numbe
     start = call.nextEntry(call.matchOf(0, call.rowAddress(count - 1)));
     yield count;
   }
+}
+
+export function addEntry(kernel: Kernel, table: Pointer, key: Uint8Array, values: Uint8Array): void {
+  const keyStart = (kernel.call.addBlankEntry(table, key.length, values.length) >>> 0) + ENTRY_HEADER_BYTES;
+  kernel.bytes().set(key, keyStart);
+  kernel.bytes().set(values, keyStart + key.length);
 }
 
 export function indexTable({ call }: Kernel, table: Pointer, lastWins = false): void {

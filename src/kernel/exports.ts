@@ -34,7 +34,7 @@ export interface KernelExports {
 
   newTable(): Pointer;
   freeTable(table: Pointer): void;
-  addEntry(table: Pointer, key: Span, values: Span, original: Span, line: number): Pointer;
+  addBlankEntry(table: Pointer, keyLength: number, valuesLength: number): Pointer;
   findEntry(table: Pointer, key: Span): Pointer;
   findOrAddEntry(table: Pointer, key: Span, valuesLength: number, line: number): Pointer;
   beginIndex(table: Pointer): Pointer;

@@ -6,7 +6,7 @@ import { invalidJob } from '../errors.ts';
 import type { LevelPlan } from '../job/plan.ts';
 import { encodeCell, unpackCells } from '../kernel/cells.ts';
 import { CELL_MARK } from '../kernel/constants.ts';
-import { entriesOf, entryAt, parseEntry } from '../kernel/entries.ts';
+import { Entry, entriesOf, entryAt } from '../kernel/entries.ts';
 import type { Pointer } from '../kernel/exports.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { newForm } from '../kernel/keys.ts';
@@ -18,10 +18,10 @@ import type { Target } from './fill.ts';
 import type { Layout } from './layout.ts';
 import { askSource } from './open-reference.ts';
 
-const APPEND_BYTES = 4 << 20;
+const APPEND_BYTES = 1 << 20;
 
 function occurrenceOf(record: Uint8Array): Occurrence {
-  const { original, line } = parseEntry(record);
+  const { original, line } = new Entry(record);
   return { key: unpackCells(original), line };
 }
 
@@ -29,29 +29,29 @@ function boundOf(kernel: Kernel, form: Pointer, cell: Uint8Array, isUpper: boole
   return kernel.view(kernel.call.boundOf(form, kernel.send(cell)[0], isUpper, isExclusive)).slice();
 }
 
-function storedRowsOf(kernel: Kernel, table: Pointer, { keys, range }: Layout): StoredRows {
-  const copy = new Uint8Array(kernel.call.tableBytes(table));
-  const rows: StoredRows = { keys: [], records: [] };
-  let at = 0;
-  for (const entry of entriesOf(kernel, table)) {
-    copy.set(entryAt(kernel, entry).record, at);
-    const { key, record } = parseEntry(copy, at);
-    rows.keys.push(key);
-    rows.records.push(record);
-    at += record.length;
-  }
-  if (!range) return rows;
+function storedBoundsOf(kernel: Kernel, table: Pointer, { keys, range }: Layout): StoredRows['bounds'] {
+  if (!range) return undefined;
   return inScope(kernel, (scope) => {
     const form = newForm(scope, range.from.referenceForm);
-    const cells = rows.records.map((record) =>
-      unpackCells(parseEntry(record).original).slice(keys.length).map(encodeCell),
+    const cells = Array.from(entriesOf(kernel, table), (entry) =>
+      unpackCells(entryAt(kernel, entry).original).slice(keys.length).map(encodeCell),
     );
-    const low = cells.map(([from]) => boundOf(kernel, form, from, false, false));
     return {
-      ...rows,
-      bounds: { low, high: cells.map(([, to]) => boundOf(kernel, form, to, true, range.toExclusive)) },
+      low: cells.map(([from]) => boundOf(kernel, form, from, false, false)),
+      high: cells.map(([, to]) => boundOf(kernel, form, to, true, range.toExclusive)),
     };
   });
+}
+
+function storedRowsOf(kernel: Kernel, table: Pointer, layout: Layout): StoredRows {
+  // The bounds come first, since making them may move the memory that the others are views of.
+  const rows: StoredRows = { bounds: storedBoundsOf(kernel, table, layout), keys: [], records: [] };
+  for (const entry of entriesOf(kernel, table)) {
+    const { key, record } = entryAt(kernel, entry);
+    rows.keys.push(key);
+    rows.records.push(record);
+  }
+  return rows;
 }
 
 /** With a range, a key's last part is the value, in its canonical form. */
@@ -92,10 +92,9 @@ export async function storedTarget(context: LoadContext, plan: LevelPlan, layout
   let table = kernel.call.newTable();
 
   async function append(): Promise<void> {
-    const rows = storedRowsOf(kernel, table, layout);
+    await askSource(origin, signal, () => store.append(storedRowsOf(kernel, table, layout)));
     kernel.call.freeTable(table);
     table = kernel.call.newTable();
-    if (rows.keys.length > 0) await askSource(origin, signal, () => store.append(rows));
   }
 
   const query: Query = async (wanted, querySignal) => {
@@ -103,7 +102,7 @@ export async function storedTarget(context: LoadContext, plan: LevelPlan, layout
     const records = await askSource(origin, querySignal, () =>
       store.fetch(keys, { winner, points, signal: querySignal }),
     );
-    return records.map((record) => record && parseEntry(record).values);
+    return records.map((record) => record && new Entry(record).values);
   };
 
   return {
@@ -116,7 +115,7 @@ export async function storedTarget(context: LoadContext, plan: LevelPlan, layout
       const { duplicateKeys, repeats } = layout.range ? { duplicateKeys: 0, repeats: [] } : sealed;
       if (duplicateKeys > 0 && plan.duplicates === 'fail') {
         const [first] = await askSource(origin, signal, () =>
-          store.fetch([parseEntry(repeats[0]).key], { winner, signal }),
+          store.fetch([new Entry(repeats[0]).key], { winner, signal }),
         );
         throw duplicateError(plan, origin, occurrenceOf(repeats[0]), first && occurrenceOf(first));
       }

@@ -5,9 +5,8 @@ import { type ScanRequest, scanSlice } from '../formats/delimited/scan.ts';
 import type { OpenTable } from '../formats/table.ts';
 import type { Backlog } from '../io/backlog.ts';
 import { untilAborted } from '../io/cancel.ts';
-import { entriesOf, entryAt, indexTable, talliedLastLine, talliedRows } from '../kernel/entries.ts';
+import { addEntry, entriesOf, entryAt, indexTable, talliedLastLine, talliedRows } from '../kernel/entries.ts';
 import type { Pointer } from '../kernel/exports.ts';
-import { NO_BYTES } from '../kernel/kernel.ts';
 import type { Scope } from '../kernel/scope.ts';
 import type { RunLevel } from './compile.ts';
 
@@ -77,9 +76,7 @@ async function answer({ scope, signal, keepsAnswers }: Demand, level: RunLevel, 
   if (!keepsAnswers) scope.freeTable(level.table);
   level.table = scope.newTable();
   answers.forEach((values, at) => {
-    if (!values) return;
-    const [keySpan, valuesSpan] = kernel.send(wanted[at].key, values);
-    kernel.call.addEntry(level.table, keySpan, valuesSpan, NO_BYTES, 0);
+    if (values) addEntry(kernel, level.table, wanted[at].key, values);
   });
   indexTable(kernel, level.table);
   kernel.call.setLevelTable(level.address, level.table);

@@ -17,6 +17,8 @@ import { type Disposition, newVerdicts } from './verdicts.ts';
 const FLUSH_BYTES = 512 << 10;
 /** Batches are made smaller where long values would add more than this. */
 const BATCH_VALUE_BYTES = 4 << 20;
+/** A chain has smaller batches, so that the entries it finds are still in the CPU's cache when they are written. */
+const FEWEST_BATCH_ROWS = 128;
 
 export interface Output {
   route: number;
@@ -56,6 +58,7 @@ export async function runPass(
   const scan = { reader, onSurplus: verdicts.surplusFields() };
   const outlets = call.newOutlets(scope.address);
   const writers = outputs.map(({ route, start }) => start(columnsOf(route, binding), input));
+  const cachedRows = Math.max(FEWEST_BATCH_ROWS, Math.floor(BATCH_ROWS / binding.lookups.length));
   let rows = 0;
 
   /** The kernel's output buffers are shared by all runs, so they are emptied before any wait, and after a failure. */
@@ -93,7 +96,7 @@ export async function runPass(
   /** Gives the number of rows done, which is 0 also when it had to wait for more text. */
   async function step(mostRows: number): Promise<number> {
     const valueBytes = levels.flat().reduce((sum, { table }) => sum + call.longestValues(table), 1);
-    const batchRows = Math.min(BATCH_ROWS, Math.ceil(BATCH_VALUE_BYTES / valueBytes));
+    const batchRows = Math.min(cachedRows, Math.ceil(BATCH_VALUE_BYTES / valueBytes));
     const count = await writing(() => advance(kernel, input, { ...scan, mostRows, batchRows, onBatch }));
     if (count === undefined) await input.backlog.pullMore();
     rows += count ?? 0;
