@@ -33,7 +33,9 @@ const ABSENT = -1;
 const MINUTES_A_DAY = 24 * 60;
 /** Two-digit years run from 1950 to 2049. */
 const CENTURY_PIVOT = 50;
-const MONTH_NAMES = 'janfebmaraprmayjunjulaugsepoctnovdec';
+const MONTH_NAME_WIDTH = 10;
+const MONTH_NAMES =
+  'january   february  march     april     may       june      july      august    september october   november  december  ';
 
 /** The numbers of the date in hand, indexed by DATE_YEAR and the like. */
 const PARTS = memory.data((DATE_SECOND + 1) * 4, 4);
@@ -85,14 +87,17 @@ function readPart(which: i32, least: u32, most: u32): bool {
   return value !== ABSENT;
 }
 
+/** A name or its start, so that another language's word with the same three letters is not taken for it. */
 function readMonthName(): bool {
   const start = at;
   while (at < end && (byteAt(at) | CASE_BIT) - LOWER_A < 26) at++;
-  for (let month = 0; month < 12 && at - start >= 3; month++) {
+  const length = <i32>(at - start);
+  for (let month = 0; month < 12 && length >= 3; month++) {
+    const name = month * MONTH_NAME_WIDTH;
     let same = 0;
-    while (same < 3 && (byteAt(start + same) | CASE_BIT) === <u32>MONTH_NAMES.charCodeAt(month * 3 + same)) same++;
+    while (same < length && (byteAt(start + same) | CASE_BIT) === <u32>MONTH_NAMES.charCodeAt(name + same)) same++;
     setPart(DATE_MONTH, month + 1);
-    if (same === 3) return true;
+    if (same === length) return true;
   }
   return false;
 }
@@ -140,7 +145,7 @@ function readHalfOfDay(): bool {
 
 function readOffset(): bool {
   isInstant = at < end;
-  if (!isInstant || acceptWord('z') || acceptWord('utc')) return true;
+  if (!isInstant || acceptWord('z') || acceptWord('utc') || acceptWord('gmt')) return true;
   const sign = accept(MINUS) ? -1 : <i32>accept(PLUS);
   const hours = readDigits(2, 2);
   const minutes = accept(COLON) || hasDigit() ? readDigits(2, 2) : 0;

@@ -17,11 +17,12 @@ import { Bytes, endOf, lengthOf, Span, spanBetween, spanOf, startOf, textOf } fr
 import { writeDate } from './date';
 import { FOLD_GROWTH, Folding, fold } from './fold';
 import { writeBoolean, writeUuid } from './literal';
-import { writeNumber, writeSortableNumber } from './number';
+import { LARGEST_EXPONENT, writeNumber, writeScientific, writeSortableNumber } from './number';
 import { trim, trimWhiteSpace } from './trim';
+import { withPlainMarks } from './typography';
 
-/** What a typed value may gain: a date grows a time, and a UUID its dashes. */
-const TYPED_GROWTH_BYTES: u32 = 40;
+/** What a typed value may gain: a date grows a time, a UUID its dashes, and a number the zeros of its exponent. */
+const TYPED_GROWTH_BYTES: u32 = LARGEST_EXPONENT + 8;
 
 const canonical = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
@@ -101,10 +102,22 @@ function writeTyped(form: Form, text: Span, target: usize): usize {
   return writeDate(text, form.format, form.type === TYPE_TIMESTAMP, target);
 }
 
+/**
+ * A second try, for spellings too rare to slow the first. An integer takes no exponent: `1.23457E+14` is what a
+ * spreadsheet leaves of a long id, and would pass for another.
+ */
+function writeUnusual(form: Form, value: Span, target: usize): usize {
+  const text = withPlainMarks(value);
+  const end = writeTyped(form, text, target);
+  return end || form.type !== TYPE_DECIMAL ? end : writeScientific(text, byteAt(startOf(form.format)), target);
+}
+
 function writeChanged(form: Form, target: usize, cell: Span): usize {
   if (!lengthOf(cell)) return target;
   const text = textOf(cell);
-  return form.type === TYPE_TEXT ? writeText(form, text, target) : writeTyped(form, trimWhiteSpace(text), target);
+  if (form.type === TYPE_TEXT) return writeText(form, text, target);
+  const value = trimWhiteSpace(text);
+  return writeTyped(form, value, target) || writeUnusual(form, value, target);
 }
 
 /** Gives false if the cell does not parse. */

@@ -4,7 +4,7 @@ import { endOf, Span, spanBetween, startOf } from '../memory/span';
 import { characterLength, decode } from './fold';
 
 /** Unicode's White_Space property. */
-function isWhiteSpace(at: usize): bool {
+export function isWhiteSpace(at: usize): bool {
   const code = decode(at, characterLength(at));
   if (code < 0x80) return code === SPACE || (code >= TAB && code <= CR);
   if (code < 0x2000) return code === 0x85 || code === 0xa0 || code === 0x1680;

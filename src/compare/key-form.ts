@@ -48,6 +48,7 @@ function compileToken(token: string, touchesDigits: boolean): number[] | undefin
 function compileDateFormat(format: string): number[] | undefined {
   const tokens =
     format
+      .replace(/'[^']*'|[YD]/g, (part) => (part.length > 1 ? part : part.toLowerCase()))
       .replace(AFTER_TIME, '')
       .replace(USUAL_TIME, '')
       .match(/([A-Za-z])\1*|'[^']*'|./gsu) ?? [];

@@ -6,6 +6,7 @@ export const HEADER_SEARCH_LINES = 50;
 /** One way to read one line. */
 export interface Candidate {
   fields: string[];
+  delimiter?: string;
   /** The next line that is not blank, read the same way, and whether it is as wide as this one. */
   below(): { fields: string[]; isAsWide: boolean } | undefined;
 }
@@ -25,14 +26,25 @@ function isPaddedTitle({ fields, below }: Candidate, names: string[]): boolean {
   return filledCount(fields) === 1 && filledCount(next) > 1 && holds(next, names);
 }
 
-/** Without names to go by: the first line as wide as most of the lines. */
-function byShape<C extends Candidate>(lines: C[]): C | undefined {
-  const frequency = new Map<number, number>();
-  for (const { fields } of lines) frequency.set(fields.length, (frequency.get(fields.length) ?? 0) + 1);
-  const [[usualWidth] = []] = [...frequency].sort((a, b) => b[1] - a[1] || b[0] - a[0]);
-  const isHeader = (line: C): boolean => line.fields.length >= (usualWidth ?? 0) && !isPaddedTitle(line, []);
+/** The largest group of readings with one delimiter and one width. */
+function usualReadings<C extends Candidate>(lines: C[][]): C[] {
+  const groups = new Map<string, C[]>();
+  // Any line reads as one field under a delimiter that it lacks.
+  for (const reading of lines.flatMap((all) => all.filter(({ fields }, at) => at === 0 || fields.length > 1))) {
+    const shape = `${reading.delimiter}${reading.fields.length}`;
+    groups.set(shape, [...(groups.get(shape) ?? []), reading]);
+  }
+  return [...groups.values()].sort((a, b) => b.length - a.length || b[0].fields.length - a[0].fields.length)[0] ?? [];
+}
+
+/** Without names to go by: the first line as wide as the values of most lines. */
+function byShape<C extends Candidate>(lines: C[][]): C | undefined {
+  const usual = usualReadings(lines);
+  const width = Math.max(...usual.map(({ fields }) => fields.findLastIndex((field) => field !== '') + 1));
+  const alike = lines.flat().filter(({ delimiter }) => delimiter === usual[0].delimiter);
+  const isHeader = (line: C): boolean => line.fields.length >= width && !isPaddedTitle(line, []);
   const isNamed = (line: C): boolean => filledCount(line.fields) >= Math.min(2, line.fields.length);
-  return lines.find((line) => isHeader(line) && isNamed(line)) ?? lines.find(isHeader) ?? lines[0];
+  return alike.find((line) => isHeader(line) && isNamed(line)) ?? alike.find(isHeader) ?? alike[0];
 }
 
 /**
@@ -40,10 +52,10 @@ function byShape<C extends Candidate>(lines: C[]): C | undefined {
  * needed, so that a slow stream can start as soon as its header and first row are there.
  */
 export function chooseHeader<C extends Candidate>(lines: Iterable<C[]>, names: string[]): C | undefined {
-  const seen: C[] = [];
+  const seen: C[][] = [];
   let firstHolder: C | undefined;
   for (const candidates of lines) {
-    seen.push(...candidates.slice(0, 1));
+    seen.push(candidates);
     for (const candidate of names.length > 0 ? candidates : []) {
       if (!holds(candidate.fields, names)) continue;
       if (isPaddedTitle(candidate, names)) continue;

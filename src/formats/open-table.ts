@@ -55,6 +55,13 @@ function asUtf8(source: ByteSource, { encoding, data }: FileOptions, origin: Ori
   return isUtf8 ? source : { ...source, read: transcode(source, encoding) };
 }
 
+async function dropBom(backlog: Backlog): Promise<boolean> {
+  while (backlog.length < BOM.length && !backlog.isLast) await backlog.pull();
+  const isThere = BOM.every((byte, at) => backlog.peek()[at] === byte);
+  if (isThere) backlog.drop(BOM.length);
+  return isThere;
+}
+
 type Body = Omit<OpenTable, 'position'>;
 
 async function openDelimited(source: ByteSource, options: FileOptions, request: TableRequest): Promise<Body> {
@@ -62,9 +69,9 @@ async function openDelimited(source: ByteSource, options: FileOptions, request: 
   const encoding = options.encoding && encodingName(options.encoding, origin);
   const isTranscoded = !!encoding && encoding !== 'utf-8';
   const backlog = new Backlog(asUtf8(source, options, origin).read, signal);
-  while (backlog.length < BOM.length && !backlog.isLast) await backlog.pull();
-  const startsWithBom = BOM.every((byte, at) => backlog.peek()[at] === byte);
-  if (startsWithBom) backlog.drop(BOM.length);
+  const startsWithBom = await dropBom(backlog);
+  // A program that kept the first as text writes another before it.
+  if (startsWithBom) await dropBom(backlog);
 
   const head = await readHead({ kernel, backlog, options, names: request.headerNames, origin });
   backlog.drop(head.body.offset);

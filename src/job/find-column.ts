@@ -1,9 +1,9 @@
 import { nameOf, type Origin, RowmatchError } from '../errors.ts';
 import { didYouMean, quote, quoteAll } from '../wording.ts';
 
-/** Column names are the same apart from case and surrounding spaces. */
+/** Column names are the same apart from case, surrounding spaces and how their accents are encoded. */
 export function looseName(name: string): string {
-  return name.trim().toLowerCase();
+  return name.trim().toLowerCase().normalize();
 }
 
 /** The places of the exact name, or else of the names that are loosely the same. */
@@ -29,7 +29,7 @@ export function findColumn(wanted: string, names: (string | undefined)[], origin
     );
   }
   const found = names.filter((name) => name !== undefined);
-  const cure = didYouMean(wanted, found) || ' If those are not its names, set `delimiter`, `skipLines` or `columns`.';
+  const cure = `${didYouMean(wanted, found)} If those are not its names, set \`format\`, \`delimiter\`, \`skipLines\` or \`columns\`.`;
   const message = `There is no column ${quote(wanted)} in ${nameOf(origin)}, which has ${quoteAll(found) || 'none'}.`;
   throw new RowmatchError('unknown_column', message + cure, details);
 }

@@ -3,10 +3,11 @@ import { trimWhiteSpace } from './fold.ts';
 
 /** More than the digits of any fraction in the tests. */
 const SCALE = 200;
+const MOST_DIGITS = 120;
 const UNIT = 10n ** BigInt(SCALE);
 const scaled = (whole, fraction) => BigInt(whole + fraction.padEnd(SCALE, '0'));
 
-function decimal(text, format = '0.0') {
+function plainNumber(text, format = '0.0') {
   const point = format.at(-2);
   const group = format.length > 3 ? format[1] : '';
   // Groups of three, or the Indian groups of two before the last three.
@@ -14,6 +15,15 @@ function decimal(text, format = '0.0') {
   const [, sign, whole, fraction = ''] = new RegExp(`^([+-]?)(\\d*|${grouped})(?:[${point}](\\d*))?$`).exec(text) ?? [];
   if (!whole && !fraction) return undefined;
   return scaled(whole.replace(/\D/g, ''), fraction) * (sign === '-' ? -1n : 1n);
+}
+
+function decimal(text, format = '0.0') {
+  const [, mantissa, exponent] = /^(.*)e([+-]?\d+)$/i.exec(text) ?? [];
+  if (!exponent) return plainNumber(text, format);
+  const value = Math.abs(exponent) > MOST_DIGITS ? undefined : plainNumber(mantissa, format.slice(-3));
+  if (value === undefined) return undefined;
+  const shifted = exponent < 0 ? value / 10n ** -BigInt(exponent) : value * 10n ** BigInt(exponent);
+  return String(shifted / UNIT).replace('-', '').length > MOST_DIGITS ? undefined : shifted;
 }
 
 const DAYS = {
@@ -43,7 +53,7 @@ function moment(text, format = 'iso') {
 const PARSERS = {
   decimal,
   integer(text, format) {
-    const value = decimal(text, format);
+    const value = plainNumber(text, format);
     return value !== undefined && value % UNIT === 0n ? value : undefined;
   },
   boolean: (text) => (/^(true|1)$/i.test(text) ? true : /^(false|0)$/i.test(text) ? false : undefined),
@@ -61,6 +71,8 @@ const PARSERS = {
 
 /** Gives null for a blank cell, and undefined for one that does not parse. */
 export function parseKey(cell, type, format) {
-  const text = trimWhiteSpace(cell ?? '');
+  const text = trimWhiteSpace(cell ?? '')
+    .replace(/\p{White_Space}+/gu, ' ')
+    .replaceAll('−', '-');
   return text === '' ? null : PARSERS[type](text, format);
 }

@@ -22,9 +22,10 @@ function number(format = '0.0') {
     `${LONG.slice(0, -1)}9`,
   );
   return joined(
-    optional('-', '+'),
+    optional('-', '+', '−'),
     whole,
     optional(...['', '0', '5', '50', '05', LONG].map((digits) => point + digits)),
+    optional('', '', '', 'e0', 'E+03', 'e-1', 'e2', 'E-120', 'e119'),
   );
 }
 
@@ -81,7 +82,7 @@ export const TYPES = {
 export function typedText(type, format) {
   const value = TYPES[type].value(format);
   const slip = fc
-    .tuple(value, fc.nat(40), fc.nat(1), textOf([...'0139.,- e{\u0010٧'], 1))
+    .tuple(value, fc.nat(40), fc.nat(1), textOf([...'0139.,- e{\u202f\u0010٧'], 1))
     .map(([text, at, cut, typed]) => text.slice(0, at % text.length) + typed + text.slice((at % text.length) + cut));
   return joined(optional(' ', '\u00a0'), fc.oneof(value, value, slip), optional(' ', '\t'));
 }

@@ -44,6 +44,8 @@ interface Line {
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const SPACE = 0x20;
+/** The lines searched are all held in memory. */
+const HEADER_SEARCH_BYTES = 4 << 20;
 const SEPARATOR_LINE = /^"?sep=([^"\r\n\0\u0080-\uffff])"?\1*$/i;
 /** Thrown to start over once more text has come. */
 const NEEDS_MORE = Symbol('needs more text');
@@ -60,7 +62,9 @@ function parseLine({ kernel, backlog }: HeadRequest, start: Position, dialect: D
       for (let index = 0; index < count; index++)
         fields.push(decodeText(kernel.view(kernel.call.fieldText(reader, row, index))));
       const ends = kernel.word(row, ROW.fieldEnds);
-      isSpaced = count > 1 && fields.slice(1).every((_, at) => kernel.bytes()[kernel.word(ends, 4 * at) + 1] === SPACE);
+      // A delimiter that ends the line has no space after it.
+      const later = fields.slice(1, fields.at(-1) === '' && count > 2 ? -1 : count);
+      isSpaced = count > 1 && later.every((_, at) => kernel.bytes()[kernel.word(ends, 4 * at) + 1] === SPACE);
       length = kernel.word(row, ROW.end) - kernel.word(row, ROW.start);
       return false;
     }
@@ -125,7 +129,7 @@ function asCandidate(request: HeadRequest, line: Line, delimiters: string[]): Li
     }
     return undefined;
   }
-  return { ...line, below };
+  return { ...line, delimiter: line.dialect.delimiter, below };
 }
 
 function lineEndAt(text: Uint8Array, at: number): string {
@@ -152,7 +156,7 @@ function findHeader(request: HeadRequest, start: Position, delimiters: string[])
         yield readings.filter(({ fault }) => !fault).map((line) => asCandidate(request, line, delimiters));
         if (takesFirstLine) return;
       }
-      if (at.line - start.line + 1 >= HEADER_SEARCH_LINES && !takesFirstLine) return;
+      if (at.line - start.line + 1 >= HEADER_SEARCH_LINES || readTo > HEADER_SEARCH_BYTES) return;
     }
   }
   const { columns } = options;
@@ -178,8 +182,10 @@ function headFrom(request: HeadRequest, start: Position, delimiters: string[]): 
     const dialect = { delimiter: header?.dialect.delimiter ?? delimiters[0], hasQuotes: options.quote !== null };
     return { dialect, names: options.columns, lineEnd, skippedLines: 0, body: start };
   }
-  if (!header)
-    throw errorAt('empty_file', origin, 'there is no header, and no row. Check that this is the right file.');
+  if (!header) {
+    const problem = `there is no header within ${HEADER_SEARCH_LINES} lines. Check that this is the right file, or set \`skipLines\`.`;
+    throw errorAt('empty_file', origin, problem);
+  }
   return {
     dialect: header.dialect,
     names: header.fields,

@@ -16,6 +16,7 @@ import { counted } from '../../wording.ts';
 
 export const LF = 0x0a;
 export const CR = 0x0d;
+const QUOTE = 0x22;
 const SLICE_BYTES = 256 << 10;
 const GUESSED_ROW_BYTES = 1024;
 /** Room for the longest row and its CRLF. */
@@ -46,6 +47,11 @@ export interface Scanned extends Position {
   fault: number;
 }
 
+function faultOfEndlessRow(row: Uint8Array): number {
+  const spansLines = row.includes(LF) || row.includes(CR);
+  return spansLines && row.includes(QUOTE) ? FAULT_UNCLOSED_QUOTE : FAULT_LONG_ROW;
+}
+
 /** Scans one slice. Where the position has not moved, either there is a fault or more text is needed. */
 export function scanSlice(kernel: Kernel, backlog: Backlog, from: Position, request: ScanRequest): Scanned {
   const { call } = kernel;
@@ -70,13 +76,8 @@ export function scanSlice(kernel: Kernel, backlog: Backlog, from: Position, requ
 
     const isStuck = cursor === start;
     let fault = isStuck ? kernel.word(window, WINDOW.fault) : FAULT_NONE;
-    if (isStuck && !fault && length === LARGEST_SLICE) {
-      const spansLines = kernel
-        .bytes()
-        .subarray(start, start + MAX_ROW_BYTES)
-        .includes(LF);
-      fault = spansLines ? FAULT_UNCLOSED_QUOTE : FAULT_LONG_ROW;
-    }
+    if (isStuck && !fault && length === LARGEST_SLICE)
+      fault = faultOfEndlessRow(kernel.bytes().subarray(start, start + MAX_ROW_BYTES));
     if (isStuck && !fault && length < available) continue;
     return {
       offset: from.offset + Math.min(cursor - start, length),
