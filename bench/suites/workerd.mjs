@@ -66,29 +66,29 @@ async function send(url, agent, body) {
 
 async function perSecond(ask, milliseconds) {
   const startedAt = performance.now();
+  // New connections each time, since workerd closes those that were idle.
+  const agent = new Agent({ keepAlive: true });
   let count = 0;
   async function connection() {
-    while (performance.now() - startedAt < milliseconds) await ask(count++);
+    while (performance.now() - startedAt < milliseconds) await ask(agent, count++);
   }
-  await Promise.all(Array.from({ length: CONNECTIONS }, connection));
+  await Promise.all(Array.from({ length: CONNECTIONS }, connection)).finally(() => agent.destroy());
   return (1000 * count) / (performance.now() - startedAt);
 }
 
 async function runOnce(name, { reference, keys, body }) {
   const miniflare = await start(name);
-  const agent = new Agent({ keepAlive: true });
   try {
-    await send(await miniflare.unsafeGetDirectURL('upload'), agent, reference);
+    await send(await miniflare.unsafeGetDirectURL('upload'), false, reference);
     const url = await miniflare.unsafeGetDirectURL(name);
-    const get = (count) => send(`${url}?customer=${keys[count % keys.length]}`, agent);
-    const post = () => send(url, agent, body);
+    const get = (agent, count) => send(`${url}?customer=${keys[count % keys.length]}`, agent);
+    const post = (agent) => send(url, agent, body);
     const warmRate = (ask) => perSecond(ask, WARM_UP_MS).then(() => perSecond(ask, LOAD_MS));
     const startedAt = performance.now();
-    const first = await get(0);
+    const first = await get(false, 0);
     const firstMs = performance.now() - startedAt;
-    return { firstMs, gets: await warmRate(get), posts: await warmRate(post), answer: `${first}${await post()}` };
+    return { firstMs, gets: await warmRate(get), posts: await warmRate(post), answer: `${first}${await post(false)}` };
   } finally {
-    agent.destroy();
     await miniflare.dispose();
   }
 }

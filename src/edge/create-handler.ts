@@ -70,6 +70,8 @@ export function createHandler(options: HandlerOptions): Handler {
       response = problemResponse(noted(error));
     }
     for (const [name, value] of Object.entries(cors)) response.headers.append(name, value);
+    // A shared cache knows nothing of `authorize`.
+    response.headers.set('cache-control', 'no-store');
     response.headers.set('x-content-type-options', 'nosniff');
     return request.method === 'HEAD' ? new Response(null, response) : response;
   };

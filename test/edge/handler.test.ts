@@ -144,7 +144,7 @@ test('GET gives the added columns of one key', async () => {
   expect(await problemOf(ask('?id=K9'))).toMatchObject({ status: 404, code: 'no_match' });
   for (const query of ['', '?id=K1&id=K2']) expect((await problemOf(ask(query))).detail).toContain('"id"');
   const head = await ask('?id=K1', { method: 'HEAD' });
-  expect([head.status, head.body]).toEqual([200, null]);
+  expect([head.status, head.body, head.headers.get('cache-control')]).toEqual([200, null, 'no-store']);
 });
 
 describe('a caller learns nothing of the job or the reference', () => {
