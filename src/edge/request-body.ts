@@ -1,4 +1,5 @@
 import { RowmatchError } from '../errors.ts';
+import { gunzip } from '../io/gunzip.ts';
 import { largeReads } from './large-reads.ts';
 import { MEGABYTE } from './options.ts';
 import { Problem } from './problem.ts';
@@ -19,7 +20,7 @@ export function bodyOf({ body, headers }: Request, maxBodyMB: number): ReadableS
   if (!CODINGS.includes(coding)) throw new Problem(415, `Content-Encoding must be ${CODINGS.join(' or ')}.`);
   if (!body) return '';
 
-  const source = largeReads(coding === 'gzip' ? body.pipeThrough(new DecompressionStream('gzip')) : body);
+  const source = coding === 'gzip' ? gunzip(largeReads(body)) : largeReads(body);
   async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
     const chunk = await source.read();
     if (!chunk) return controller.close();

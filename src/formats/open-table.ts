@@ -1,7 +1,8 @@
 import { nameOf, type Origin, RowmatchError, wrapError } from '../errors.ts';
 import { Backlog } from '../io/backlog.ts';
-import { type ByteSource, chunksOf, gunzipped, openBytes } from '../io/byte-source.ts';
+import { type ByteSource, chunksOf, openBytes } from '../io/byte-source.ts';
 import { untilAborted } from '../io/cancel.ts';
+import { gunzip } from '../io/gunzip.ts';
 import type { FileOptions } from '../job/schema.ts';
 import { MAX_COLUMNS } from '../kernel/constants.ts';
 import type { Kernel } from '../kernel/kernel.ts';
@@ -107,6 +108,14 @@ async function openConverted(
   return Object.assign(convertedTable(rows, request, nullTextsOf(options)), {
     warnings: skippedWarning(skippedLines, origin),
   });
+}
+
+function gunzipped(source: ByteSource, origin: Origin): ByteSource {
+  const { read, close } = gunzip(source);
+  const fail = (cause: unknown): never => {
+    throw wrapError(cause, 'invalid_file', `The gzip data of ${nameOf(origin)} is damaged`, origin);
+  };
+  return { read: () => read().catch(fail), close };
 }
 
 export async function openTable(options: FileOptions, unnamed: TableRequest): Promise<OpenTable> {

@@ -57,25 +57,6 @@ export async function* chunksOf(source: ByteSource): AsyncGenerator<Uint8Array<A
   for (let chunk = await source.read(); chunk; chunk = await source.read()) yield new Uint8Array(chunk);
 }
 
-export function gunzipped(source: ByteSource, origin: Origin): ByteSource {
-  const chunks = chunksOf(source);
-  const compressed = new ReadableStream<Uint8Array<ArrayBuffer>>({
-    async pull(controller) {
-      const { value } = await chunks.next();
-      if (value) controller.enqueue(value);
-      else controller.close();
-    },
-  });
-  const plain = fromStream(compressed.pipeThrough(new DecompressionStream('gzip')));
-  return {
-    read: () =>
-      plain.read().catch((cause) => {
-        throw wrapError(cause, 'invalid_file', `The gzip data of ${nameOf(origin)} is damaged`, origin);
-      }),
-    close: () => plain.close().then(source.close),
-  };
-}
-
 export function requireFiles(files: Files | undefined, path: string): Files {
   if (files) return files;
   throw invalidJob(`The path ${path} can be used only through rowmatch/node. Here, pass a stream or \`data\`.`);

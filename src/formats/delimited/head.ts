@@ -183,7 +183,10 @@ function headFrom(request: HeadRequest, start: Position, delimiters: string[]): 
     return { dialect, names: options.columns, lineEnd, skippedLines: 0, body: start };
   }
   if (!header) {
-    const problem = `there is no header within ${HEADER_SEARCH_LINES} lines. Check that this is the right file, or set \`skipLines\`.`;
+    const problem =
+      backlog.length === 0 && !options.skipLines
+        ? 'it is empty. It needs a header, at least.'
+        : `there is no header within ${HEADER_SEARCH_LINES} lines. Check that this is the right file, or set \`skipLines\`.`;
     throw errorAt('empty_file', origin, problem);
   }
   return {

@@ -1,6 +1,8 @@
 // Reads a ZIP's directory, and leaves the inflating to the platform. An entry is dressed as gzip, whose trailer holds
 // the same checksum and size, so that the platform checks those too. Offsets are from PKWARE's APPNOTE.TXT.
 import { errorAt, type Origin } from '../../errors.ts';
+import { chunksOf, fromData } from '../../io/byte-source.ts';
+import { gunzip } from '../../io/gunzip.ts';
 
 const MAX_EXPANDED_BYTES = 2 ** 30;
 const END_OF_DIRECTORY = 0x06054b50;
@@ -9,8 +11,6 @@ const DIRECTORY_ENTRY = 0x02014b50;
 const IN_ZIP64_FIELD = 0xffffffff;
 const [STORED, DEFLATED] = [0, 8];
 const GZIP_HEADER = Uint8Array.of(0x1f, 0x8b, DEFLATED, 0, 0, 0, 0, 0, 0, 0);
-/** Deflate expands about a thousand times at most, which bounds what one piece can become. */
-const PIECE_BYTES = 2 ** 14;
 
 /** Gives the bytes of the entry at a path. */
 export type Archive = (path: string) => AsyncIterable<Uint8Array>;
@@ -38,7 +38,7 @@ export function openArchive(file: Uint8Array, origin: Origin): Archive {
     }
     const start = offset + 30 + view.getUint16(offset + 26, true) + view.getUint16(offset + 28, true);
     const packed = file.subarray(start, start + packedSize);
-    yield* method === STORED ? piecesOf(packed) : inflate(packed, entry);
+    yield* method === STORED ? chunksOf(fromData(packed)) : inflate(packed, entry);
   };
 }
 
@@ -70,27 +70,16 @@ function readDirectory(file: Uint8Array, view: DataView): Map<string, Entry> {
 }
 
 async function* inflate(packed: Uint8Array, { checksum, size }: Entry): AsyncGenerator<Uint8Array> {
-  const pieces = [GZIP_HEADER, ...piecesOf(packed), new Uint8Array(Uint32Array.of(checksum, size).buffer)].values();
-  const gzip = new ReadableStream({
-    pull(controller) {
-      const { value } = pieces.next();
-      if (value) controller.enqueue(value);
-      else controller.close();
-    },
-  });
-  const reader = gzip.pipeThrough(new DecompressionStream('gzip')).getReader();
+  const parts = [GZIP_HEADER, packed, new Uint8Array(Uint32Array.of(checksum, size).buffer)];
+  const plain = gunzip({ read: async () => parts.shift(), async close() {} });
   try {
     let left = size;
-    for (let { value } = await reader.read(); value; { value } = await reader.read()) {
-      left -= value.length;
+    for (let chunk = await plain.read(); chunk; chunk = await plain.read()) {
+      left -= chunk.length;
       if (left < 0) throw new Error('a part is larger than it claims');
-      yield value;
+      yield chunk;
     }
   } finally {
-    reader.cancel().catch(() => {});
+    await plain.close();
   }
-}
-
-function* piecesOf(bytes: Uint8Array): Generator<Uint8Array> {
-  for (let at = 0; at < bytes.length; at += PIECE_BYTES) yield bytes.subarray(at, at + PIECE_BYTES);
 }
