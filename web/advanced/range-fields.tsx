@@ -10,11 +10,14 @@ const isDate = (cell: string | null | undefined): boolean => /^\d{4}-\d\d-\d\d/.
 /** A first guess from the names, for the user to correct. */
 function guessRange(): Range {
   const bounds = referenceColumns.value.filter((name) => !keysOf(lookup.value).some((key) => key.reference === name));
-  const from = bounds.find((name) => /from|start|min|low/i.test(name)) ?? referenceColumns.value[0];
-  const to = bounds.find((name) => /to$|until|end|max|high/i.test(name)) ?? from;
-  const isDated = isDate(referenceTable.value?.rows[0]?.[referenceColumns.value.indexOf(from)]);
+  const stored = referenceTable.value?.cacheFile?.range;
+  const from =
+    stored?.from.column.name ?? bounds.find((name) => /from|start|min|low/i.test(name)) ?? referenceColumns.value[0];
+  const to = stored?.to.column.name ?? bounds.find((name) => /to$|until|end|max|high/i.test(name)) ?? from;
+  const isDated =
+    stored?.from.type === 'date' || isDate(referenceTable.value?.rows[0]?.[referenceColumns.value.indexOf(from)]);
   const input = inputColumns.value.find((_, at) => isDated && isDate(inputTable.value?.rows[0]?.[at]));
-  return { input: input ?? inputColumns.value[0], from, to, type: isDated ? 'date' : 'decimal' };
+  return { input: input ?? inputColumns.value[0], from, to, type: stored?.from.type ?? (isDated ? 'date' : 'decimal') };
 }
 
 export function RangeFields(): JSX.Element {

@@ -1,8 +1,12 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { type Added, addedOf, shortAdded } from '../job/options.ts';
 import { lookup, patchLookup } from '../state/job.ts';
 import { inputColumns, referenceColumns } from '../state/tables.ts';
 import { Check, choicesOf, Select, TextField } from '../ui/fields.tsx';
+
+/** Each row lists every input column, so a very wide reference is drawn a page at a time. */
+const PAGE_COLUMNS = 40;
 
 const addedNow = (): Added[] => addedOf(lookup.value, referenceColumns.value);
 const setAdded = (added: Added[]): void => patchLookup({ add: added.map(shortAdded) });
@@ -21,8 +25,7 @@ function tick(column: string): void {
 }
 
 /** `at` is the column's place among those added, or -1. */
-function ColumnRow({ column, at }: { column: string; at: number }): JSX.Element {
-  const added: Added | undefined = addedNow()[at];
+function ColumnRow({ column, at, added }: { column: string; at: number; added?: Added }): JSX.Element {
   const cell = { isLabelHidden: true };
   return (
     <li>
@@ -62,18 +65,24 @@ function ColumnRow({ column, at }: { column: string; at: number }): JSX.Element 
 }
 
 export function AddedColumns(): JSX.Element {
+  const [most, setMost] = useState(PAGE_COLUMNS);
   const added = addedNow();
   // A reopened job may add a column twice, or one that the reference lacks.
   const names = [...new Set([...referenceColumns.value.filter(Boolean), ...added.map(({ column }) => column)])];
   const rows = names.flatMap((column) => {
     const places = added.flatMap((each, at) => (each.column === column ? [at] : []));
     return (places.length > 0 ? places : [-1]).map((at, copy) => (
-      <ColumnRow key={`${copy} ${column}`} column={column} at={at} />
+      <ColumnRow key={`${copy} ${column}`} column={column} at={at} added={added[at]} />
     ));
   });
   return (
     <div class="group">
-      <h3>Add to each row</h3>
+      <div class="row spread">
+        <h3>Add to each row</h3>
+        <button type="button" class="plain" onClick={() => patchLookup({ add: added.length > 0 ? [] : undefined })}>
+          {added.length > 0 ? 'Untick all' : 'Tick all'}
+        </button>
+      </div>
       <ul class="added-columns" aria-label="Columns to add">
         <li class="caption" aria-hidden="true">
           <span>Column</span>
@@ -81,8 +90,13 @@ export function AddedColumns(): JSX.Element {
           <span>Replaces</span>
           <span>Default</span>
         </li>
-        {rows}
+        {rows.slice(0, most)}
       </ul>
+      {rows.length > most && (
+        <button type="button" onClick={() => setMost(most + PAGE_COLUMNS)}>
+          Show more columns
+        </button>
+      )}
     </div>
   );
 }

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { Comparison, Rule } from 'rowmatch';
 import { compareRules } from '../engine/engine.ts';
 import { bindFiles } from '../job/bind-files.ts';
-import { rule } from '../state/job.ts';
+import { rule } from '../state/rule.ts';
 import { isQuickToStudy, type Study, study } from '../state/study.ts';
 import { inputTable, SAMPLE_ROWS, type Table } from '../state/tables.ts';
 import { counted, percent } from '../ui/numbers.ts';
@@ -30,7 +30,7 @@ export function Estimate(): JSX.Element | null {
   // Compare and Results report what went wrong.
   if (!value) return null;
   const [{ matched }] = value.rules;
-  const isWhole = value.rows < SAMPLE_ROWS;
+  const isWhole = input?.rows.length !== SAMPLE_ROWS && !input?.badRow;
   return (
     <p class="estimate" aria-busy={isBusy}>
       <meter aria-label="Estimated match rate" value={matched} max={value.rows} />

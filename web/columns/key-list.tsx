@@ -4,9 +4,15 @@ import { textOfRule } from '../job/rules.ts';
 import { lookup } from '../state/job.ts';
 import { FormatFields, TypeSelect } from './key-type.tsx';
 import { changeKey, unpair } from './keys.ts';
+import { focusColumn } from './pairing.tsx';
 
 function KeyRow({ pair, at }: { pair: Key; at: number }): JSX.Element {
   const editing = { value: pair, onChange: (patch: Partial<Key>) => changeKey(at, patch) };
+  function remove(): void {
+    // The button is about to go, and the keyboard's focus would go with it.
+    focusColumn({ side: 'input', name: pair.input });
+    unpair(at);
+  }
   return (
     <li>
       <div class="key-row">
@@ -15,7 +21,7 @@ function KeyRow({ pair, at }: { pair: Key; at: number }): JSX.Element {
           {pair.compare && <span class="tag">{textOfRule(pair.compare)}</span>}
         </span>
         <TypeSelect label={`Type of the key ${pair.input}`} isLabelHidden {...editing} />
-        <button type="button" class="plain" aria-label={`Unpair ${pair.input}`} onClick={() => unpair(at)}>
+        <button type="button" class="plain" aria-label={`Unpair ${pair.input}`} onClick={remove}>
           Unpair
         </button>
       </div>

@@ -16,6 +16,10 @@ interface Held {
 const ROW_HEIGHT = 32;
 const LINES_WIDTH = 56;
 
+const idOf = ({ side, name }: Held): string => `${side}-column-${encodeURIComponent(name)}`;
+
+export const focusColumn = (column: Held): void => document.getElementById(idOf(column))?.focus();
+
 function Lines({ keys }: { keys: Key[] }): JSX.Element {
   const middleOf = (columns: string[], name: string): number => (columns.indexOf(name) + 0.5) * ROW_HEIGHT;
   const ends = keys.map(({ input, reference }) => [
@@ -54,6 +58,7 @@ export function Pairing(): JSX.Element {
         <li key={at}>
           <button
             type="button"
+            id={idOf({ side, name })}
             draggable
             disabled={!name}
             class={keys.some((key) => key[side] === name) ? 'paired' : undefined}

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Rule } from 'rowmatch';
 import { textOfRule } from '../job/rules.ts';
-import { adoptRule, lookup, rule } from '../state/job.ts';
+import { adoptRule, isRuleFixed, rule } from '../state/rule.ts';
 import { labelOf } from './side-by-side.ts';
 
 export const isInUse = (given: Rule): boolean => textOfRule(given) === textOfRule(rule.value);
@@ -14,7 +14,7 @@ export function AdoptButton({ given }: { given: Rule }): JSX.Element {
       class="adopt"
       aria-label={isOwn ? `In use: ${labelOf(given)}` : `Use ${labelOf(given)}`}
       aria-pressed={isOwn}
-      disabled={!!lookup.value.reference.cacheFile}
+      disabled={isRuleFixed.value}
       onClick={() => adoptRule(given)}
     >
       {isOwn ? 'In use' : 'Use'}

@@ -6,7 +6,7 @@ import { nowhere, runLookups } from '../engine/run-lookups.ts';
 import { bindFiles } from '../job/bind-files.ts';
 import { textOfRule } from '../job/rules.ts';
 import { figuresOf, type LevelReport } from '../results/level-figures.ts';
-import { rule } from '../state/job.ts';
+import { rule } from '../state/rule.ts';
 import { type Study, study } from '../state/study.ts';
 import { Check } from '../ui/fields.tsx';
 import { Notice, Problem } from '../ui/notice.tsx';

@@ -4,7 +4,7 @@ import { count } from '../ui/numbers.ts';
 import { isInUse } from './adopt-button.tsx';
 import { KeyText } from './key-text.tsx';
 import { cureOf, Reasons } from './reasons.tsx';
-import { labelOf, type SideBySide } from './side-by-side.ts';
+import { labelOf, type Merge, type SideBySide } from './side-by-side.ts';
 
 type Difference = Comparison['differences'][number];
 type Match = Difference['matches'][string];
@@ -113,24 +113,24 @@ export function UnmatchedTable({ entries }: { entries: Comparison['unmatched'] }
   );
 }
 
-export function CollisionsTable({ entries }: { entries: Comparison['collisions'] }): JSX.Element {
+export function CollisionsTable({ entries }: { entries: Merge[] }): JSX.Element {
   return (
     <table class="data">
       <thead>
         <tr>
-          <th>Rule</th>
           <th>Reference keys that become one</th>
+          <th>Under</th>
         </tr>
       </thead>
       <tbody>
-        {entries.map(({ rule, keys }, row) => (
+        {entries.map(({ rules, keys }, row) => (
           <tr key={row}>
-            <td>{rule}</td>
             <td class="merged">
               {keys.map((key, at) => (
                 <KeyText key={at} cells={key} other={keys[at === 0 ? 1 : 0]} />
               ))}
             </td>
+            <td>{rules.join(', ')}</td>
           </tr>
         ))}
       </tbody>

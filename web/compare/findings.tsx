@@ -33,7 +33,7 @@ function ReasonFilter({
 }): JSX.Element | null {
   const choices = (Object.keys(REASON_LABELS) as Reason[]).flatMap((each): [Reason, string][] => {
     const { length } = entries.filter(({ reasons }) => reasons.includes(each));
-    return length > 0 ? [[each, `${REASON_LABELS[each]} ${length}`]] : [];
+    return length > 0 ? [[each, `${REASON_LABELS[each]} (${length})`]] : [];
   });
   if (choices.length === 0) return null;
   return (

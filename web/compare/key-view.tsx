@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import type { Rule } from 'rowmatch';
 import { bindFiles } from '../job/bind-files.ts';
 import { inputNamesOf } from '../job/options.ts';
-import { rule } from '../state/job.ts';
+import { rule } from '../state/rule.ts';
 import { type Study, study } from '../state/study.ts';
 import { Problem } from '../ui/notice.tsx';
 import { useTask } from '../ui/use-task.ts';

@@ -18,7 +18,7 @@ export function RuleBars({ comparison: { rules, given, rows } }: { comparison: S
           <li key={at} class={isInUse(rule) ? 'in-use' : undefined}>
             <div class="rule-name">
               <strong>{labelOf(rule)}</strong>{' '}
-              <small>{isNamedRule(rule) ? NAMED_RULES[rule].summary : 'as set below'}</small>
+              <small>{isNamedRule(rule) ? NAMED_RULES[rule].summary : 'as set above'}</small>
             </div>
             <div class="bar" aria-hidden="true">
               <span style={widthOf(Math.min(matched, strict.matched))} />

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Progress } from 'rowmatch';
 import { bindFiles } from '../job/bind-files.ts';
 import { RuleSwitches } from '../matching/rule-switches.tsx';
-import { rule } from '../state/job.ts';
+import { rule } from '../state/rule.ts';
 import { isQuickToStudy, study } from '../state/study.ts';
 import { Cures } from '../ui/cures.tsx';
 import { Notice, Problem } from '../ui/notice.tsx';
@@ -37,10 +37,10 @@ function LiveComparison({ showsProgress }: { showsProgress: boolean }): JSX.Elem
   );
   return (
     <div class="comparison" aria-busy={isBusy}>
+      <RuleSwitches />
       {isBusy && (showsProgress || !value) && <ProgressBar progress={progress} />}
       <Problem error={error}>{error && <Cures error={error} />}</Problem>
       {value && <RuleBars comparison={value} />}
-      <RuleSwitches />
       {value && <Findings comparison={value} />}
     </div>
   );

@@ -8,8 +8,12 @@ import { size } from '../ui/numbers.ts';
 import { FileContent } from './file-content.tsx';
 
 const WORDS = {
-  input: { title: 'Input', purpose: 'The rows to add columns to', formats: '' },
-  reference: { title: 'Reference', purpose: 'The table to look them up in', formats: ', or a cache file' },
+  input: { title: 'Input', purpose: 'The rows to add columns to', formats: 'CSV, Excel, JSON, Parquet or Arrow' },
+  reference: {
+    title: 'Reference',
+    purpose: 'The table to look them up in',
+    formats: 'the same formats, or a cache file',
+  },
 };
 
 /** Cells copied from a spreadsheet come as text, and often as a picture too. */
@@ -66,11 +70,7 @@ export function FileCard({ side }: { side: Side }): JSX.Element {
           />
         </div>
       </header>
-      {isEmpty ? (
-        <p class="quiet">Or drop it here: CSV, Excel, JSON, Parquet or Arrow{formats}.</p>
-      ) : (
-        <FileContent side={side} />
-      )}
+      {isEmpty ? <p class="quiet">Or drop it here: {formats}.</p> : <FileContent side={side} />}
     </section>
   );
 }

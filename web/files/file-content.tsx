@@ -3,7 +3,7 @@ import type { CacheFileInfo } from 'rowmatch';
 import { keysOf } from '../job/options.ts';
 import { textOfRule } from '../job/rules.ts';
 import { fileOptionsOf, type Side } from '../state/choose-files.ts';
-import { lookup } from '../state/job.ts';
+import { job, lookup } from '../state/job.ts';
 import { readingOf } from '../state/tables.ts';
 import { Cures } from '../ui/cures.tsx';
 import { Notice, Problem } from '../ui/notice.tsx';
@@ -28,6 +28,8 @@ function CacheFileFacts({ info }: { info: CacheFileInfo }): JSX.Element {
 export function FileContent({ side }: { side: Side }): JSX.Element {
   const options = fileOptionsOf(side);
   const { table, error } = readingOf(options);
+  const isRouted = side === 'input' && job.value.onBadRow === 'error-output';
+  const problem = error ?? (isRouted ? undefined : table?.badRow);
   const keys = keysOf(lookup.value).map((key) => key[side]);
   return (
     <>
@@ -41,7 +43,7 @@ export function FileContent({ side }: { side: Side }): JSX.Element {
       {table?.warnings.map(({ message }) => (
         <Notice key={message} tone="warning" text={message} />
       ))}
-      <Problem error={error}>{error && <Cures error={error} side={side} />}</Problem>
+      <Problem error={problem}>{problem && <Cures error={problem} side={side} />}</Problem>
       {!options.cacheFile && !options.database && !options.sql && (
         <ReadingOptions side={side} table={table} isOpen={!!error} />
       )}

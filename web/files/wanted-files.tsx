@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { fileNameOf, keyCountsReadBy } from '../job/paths.ts';
-import { filesFor, provideFile } from '../state/choose-files.ts';
+import { filesFor, isToldByName, provideFile } from '../state/choose-files.ts';
 import { files, job, missingPaths } from '../state/job.ts';
 import { FileButton } from '../ui/file-button.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -15,12 +15,18 @@ export function WantedFiles(): JSX.Element | null {
   function take(offered: File[]): void {
     for (const [path, file] of filesFor(job.value, offered)) provideFile(path, file);
   }
+  const namesakes = missingPaths.value.filter((path) => !isToldByName(path, job.value));
   const text = isStuck
     ? `This job reads ${listOf(missingPaths.value)}. Choose the files, together or one by one.`
     : `Until ${listOf(missingCounts)} is chosen, or a run counts the keys, the level with \`onlyKeys\` loads no rows.`;
   return (
     <Notice tone={isStuck ? 'warning' : 'hint'} text={text}>
-      <FileButton label="Choose the job's files" multiple onFiles={take} />
+      {namesakes.length < missingPaths.value.length + missingCounts.length && (
+        <FileButton label="Choose the job's files" multiple onFiles={take} />
+      )}
+      {namesakes.map((path) => (
+        <FileButton key={path} label={`Choose ${path}`} onFiles={([file]) => provideFile(path, file)} />
+      ))}
     </Notice>
   );
 }

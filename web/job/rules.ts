@@ -98,7 +98,7 @@ export function simplest(rule: Rule): Rule {
 }
 
 export function ruleOf(lookup: LookupOptions): Rule {
-  return simplest(lookup.compare ?? (cacheOf(lookup).mode === 'full' ? 'strict' : 'ci'));
+  return lookup.compare ?? (cacheOf(lookup).mode === 'full' ? 'strict' : 'ci');
 }
 
 export function ruleInWords(rule: Rule): string {

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Rule } from 'rowmatch';
 import { COLLATIONS, NAMED_RULES, ruleInWords, textOfRule } from '../job/rules.ts';
-import { adoptRule, lookup, rule } from '../state/job.ts';
+import { adoptRule, isRuleFixed, rule } from '../state/rule.ts';
 import { Select } from '../ui/fields.tsx';
 import { RuleSwitches } from './rule-switches.tsx';
 
@@ -14,7 +14,7 @@ export function ruleChoices(shown: Rule | undefined): [string, string][] {
 }
 
 export function RuleChoice(): JSX.Element {
-  const isFixed = !!lookup.value.reference.cacheFile;
+  const isFixed = isRuleFixed.value;
   return (
     <div class="group">
       <Select

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
-import { SWITCHES, simplest, switchesOf } from '../job/rules.ts';
-import { adoptRule, lookup, rule } from '../state/job.ts';
+import { SWITCHES, switchesOf } from '../job/rules.ts';
+import { adoptRule, isRuleFixed, rule } from '../state/rule.ts';
 import { Check } from '../ui/fields.tsx';
 
 export function RuleSwitches(): JSX.Element {
   const switches = switchesOf(rule.value);
   return (
-    <fieldset class="chips" disabled={!!lookup.value.reference.cacheFile}>
+    <fieldset class="chips" disabled={isRuleFixed.value}>
       <legend>Ignore</legend>
       {SWITCHES.map(({ label, isOn, set }) => (
         <Check
@@ -14,7 +14,7 @@ export function RuleSwitches(): JSX.Element {
           look="chip"
           label={label}
           checked={isOn(switches)}
-          onChange={(on) => adoptRule(simplest({ ...switches, ...set(on) }))}
+          onChange={(on) => adoptRule({ ...switches, ...set(on) })}
         />
       ))}
     </fieldset>

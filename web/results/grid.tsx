@@ -14,6 +14,7 @@ export interface GridColumn {
   /** Among the cells of a row. */
   at: number;
   isAdded: boolean;
+  textOf(cell: string): string;
 }
 
 interface Props {
@@ -31,9 +32,9 @@ function Row({ row, place, columns }: { row: GridRow; place: number; columns: Gr
         {count(row.number)}
         {row.isMiss && <span class="unseen"> (no match)</span>}
       </th>
-      {columns.map(({ at, isAdded }) => (
+      {columns.map(({ at, isAdded, textOf }) => (
         <td key={at} class={isAdded ? 'added' : undefined}>
-          <DrawnText text={row.cells[at] ?? ''} />
+          <DrawnText text={textOf(row.cells[at] ?? '')} />
         </td>
       ))}
     </tr>

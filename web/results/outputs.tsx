@@ -10,11 +10,23 @@ import { Segments } from '../ui/segments.tsx';
 import { Download } from './download.tsx';
 import { Grid, type GridColumn } from './grid.tsx';
 
-function columnsOf({ name, columns }: ViewedOutput, { job, inputWidth, ownMarkers }: Result): GridColumn[] {
+/** `ErrorColumn` is a place in the match output, where the page's own markers must not count. */
+function withoutMarkers(place: string, { outputs: [match], ownMarkers }: Result): string {
+  return String(match.columns.slice(0, Number(place)).filter((title) => !ownMarkers.includes(title)).length);
+}
+
+function columnsOf({ name, columns }: ViewedOutput, result: Result): GridColumn[] {
+  const { job, inputWidth, ownMarkers } = result;
+  const errorColumn = name === 'error' ? columns.lastIndexOf('ErrorColumn') : -1;
   const replaced =
     name === 'match' ? job.lookups.flatMap((lookup) => addedOf(lookup, []).map(({ replace }) => replace)) : [];
   return columns
-    .map((title, at) => ({ title, at, isAdded: at >= inputWidth || replaced.includes(title) }))
+    .map((title, at) => ({
+      title,
+      at,
+      isAdded: at >= inputWidth || replaced.includes(title),
+      textOf: at === errorColumn ? (cell: string) => withoutMarkers(cell, result) : String,
+    }))
     .filter(({ title }) => !ownMarkers.includes(title));
 }
 
@@ -45,7 +57,7 @@ export function Outputs({ result }: { result: Result }): JSX.Element {
         columns={columnsOf(output, result)}
         onlyMisses={onlyMisses}
       />
-      <Download key={shown} output={output} ran={result.job} />
+      <Download output={output} ran={result.job} />
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
+import type { Report } from 'rowmatch';
 import { inputNamesOf } from '../job/options.ts';
-import { job, missingPaths } from '../state/job.ts';
+import { current, job, missingPaths } from '../state/job.ts';
 import { cancelRun, isOutdated, progress, run, startRun } from '../state/run.ts';
 import { Cures } from '../ui/cures.tsx';
 import { Problem } from '../ui/notice.tsx';
@@ -9,6 +10,7 @@ import { ProgressBar } from '../ui/progress-bar.tsx';
 import { Step } from '../ui/step.tsx';
 import { Figures } from './figures.tsx';
 import { Flow } from './flow.tsx';
+import type { LevelReport } from './level-figures.ts';
 import { Outputs } from './outputs.tsx';
 
 function obstacle(): string | undefined {
@@ -56,6 +58,19 @@ function UnderWay(): JSX.Element {
   );
 }
 
+function MissesHint({ report }: { report: Report }): JSX.Element | null {
+  const lastLevel = (level: LevelReport): LevelReport => (level.fallback ? lastLevel(level.fallback) : level);
+  const { name } = report.lookups[current.value] ?? {};
+  const misses = name === undefined ? 0 : lastLevel(report.lookups[current.value]).unmatched;
+  if (misses === 0) return null;
+  return (
+    <p class="quiet">
+      {counted(misses, 'row')} found nothing{report.lookups.length > 1 && ` in ${name}`}.{' '}
+      <a href="#compare">See why, under Compare.</a>
+    </p>
+  );
+}
+
 export function ResultsStep(): JSX.Element {
   const latest = run.value;
   const aside = (
@@ -77,6 +92,7 @@ export function ResultsStep(): JSX.Element {
       {latest.state === 'done' && (
         <>
           <Flow counts={latest.report.outputs} keptMisses={latest.outputs[0].misses} />
+          <MissesHint report={latest.report} />
           <Outputs result={latest} />
           <Figures result={latest} />
         </>

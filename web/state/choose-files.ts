@@ -12,6 +12,8 @@ import {
 } from '../job/paths.ts';
 import { files, job, lookup, patchJob, patchLookup, patchOutput, startJob } from './job.ts';
 
+import { areKeysSuggested } from './suggestions.ts';
+
 export type Side = 'input' | 'reference';
 
 export const fileOptionsOf = (side: Side): Reference =>
@@ -47,6 +49,7 @@ function renameOutput(before: Job, inputName: string): void {
 }
 
 export function chooseFile(side: Side, file: File): void {
+  if (areKeysSuggested.value) patchLookup({ on: undefined });
   const before = job.value;
   const path = pathOf(fileOptionsOf(side));
   // The file that a reopened job waits for, or a newer copy of the same file, is read with the same options.
@@ -74,10 +77,16 @@ export function startWith({ input, reference }: Record<Side, File>): void {
   });
 }
 
+/** Whether a file's name is enough to tell that it is the one at this path. */
+export function isToldByName(path: string, wanted: Job): boolean {
+  const name = fileNameOf(path, wanted.params);
+  return pathsReadBy(wanted).every((other) => other === path || fileNameOf(other, wanted.params) !== name);
+}
+
 /** Pairs files with the paths that end in their names. */
 export function filesFor(wanted: Job, offered: File[]): [string, File][] {
   return [...pathsReadBy(wanted), ...keyCountsReadBy(wanted)].flatMap((path): [string, File][] => {
     const file = offered.findLast(({ name }) => name === fileNameOf(path, wanted.params));
-    return file ? [[path, file]] : [];
+    return file && isToldByName(path, wanted) ? [[path, file]] : [];
   });
 }

@@ -1,10 +1,9 @@
 // The page's whole state is the job, as the command line reads it, and the files that its paths stand for. Controls
 // patch the job, so whatever a reopened job holds that has no control stays in it.
 import { batch, computed, signal } from '@preact/signals';
-import type { Job, LookupOptions, OutputOptions, Rule } from 'rowmatch';
+import type { Job, LookupOptions, OutputOptions } from 'rowmatch';
 import { inputNamesOf } from '../job/options.ts';
 import { pathsReadBy } from '../job/paths.ts';
-import { ruleOf } from '../job/rules.ts';
 
 const newLookup = (): LookupOptions => ({ reference: {}, noMatch: 'ignore' });
 const newJob = (): Job => ({ input: {}, lookups: [newLookup()] });
@@ -17,7 +16,6 @@ export const current = signal(0);
 export const generation = signal(0);
 
 export const lookup = computed(() => job.value.lookups[current.value]);
-export const rule = computed(() => ruleOf(lookup.value));
 export const isBlank = computed(() => pathsReadBy(job.value).length === 0 && !lookup.value.on);
 export const missingPaths = computed(() => pathsReadBy(job.value).filter((path) => !files.value.has(path)));
 export const hasKeys = computed(() => inputNamesOf(lookup.value).length > 0);
@@ -32,10 +30,6 @@ export function patchOutput(patch: OutputOptions): void {
 
 export function patchLookup(patch: Partial<LookupOptions>): void {
   patchJob({ lookups: job.value.lookups.with(current.value, { ...lookup.value, ...patch }) });
-}
-
-export function adoptRule(compare: Rule): void {
-  patchLookup({ compare });
 }
 
 export function addLookup(): void {

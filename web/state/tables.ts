@@ -1,6 +1,6 @@
 // The columns and first rows of each table of the job, read once for each file and set of options.
 import { computed, type ReadonlySignal, signal } from '@preact/signals';
-import type { CacheFileInfo, Preview, Reference } from 'rowmatch';
+import type { CacheFileInfo, Preview, Reference, RowmatchError } from 'rowmatch';
 import { cacheFileInfo, preview } from '../engine/engine.ts';
 import { bindReference, type Surroundings } from '../job/bind-files.ts';
 import { addedOf, statedIn } from '../job/options.ts';
@@ -9,7 +9,8 @@ import { current, files, job, lookup } from './job.ts';
 
 export interface Table extends Omit<Preview, 'columns'> {
   columns: string[];
-  sheets?: string[];
+  /** A malformed row, before which `rows` ends. */
+  badRow?: Error;
   cacheFile?: CacheFileInfo;
 }
 
@@ -38,8 +39,16 @@ async function readCacheFile(cacheFile: NonNullable<Reference['cacheFile']>): Pr
 export async function readTable(reference: Reference, around: Surroundings, rows = SAMPLE_ROWS): Promise<Table> {
   const bound = await bindReference(reference, around);
   if (bound.cacheFile) return readCacheFile(bound.cacheFile);
-  const shown = await preview(bound, { rows });
-  return { ...shown, columns: shown.columns.map(({ name }) => name) };
+  try {
+    const shown = await preview(bound, { rows });
+    return { ...shown, columns: shown.columns.map(({ name }) => name) };
+  } catch (error) {
+    // The job may send such rows to the error output, so one must not keep the user from the columns.
+    const { code, line = 0 } = error as RowmatchError;
+    if (code !== 'field_count' || rows === 0) throw error;
+    const fewer = Math.max(0, Math.min(line - 2, rows >> 1));
+    return { ...(await readTable(reference, around, fewer)), badRow: error as Error };
+  }
 }
 
 export function readingOf(reference: Reference): Reading {

@@ -5,11 +5,7 @@ import { nameOfLookup } from '../job/options.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
 import { current, job, patchJob, patchLookup } from '../state/job.ts';
 
-function curesFor(
-  { code, lookup }: Partial<RowmatchError>,
-  side: Side | undefined,
-  isRun: boolean,
-): [string, () => void][] {
+function curesFor({ code, lookup }: Partial<RowmatchError>, side: Side | undefined): [string, () => void][] {
   /** The error may be about another lookup than the one on show. */
   const inItsLookup = (cure: () => void) => (): void => {
     const at = job.value.lookups.findIndex((each, place) => nameOfLookup(each, place) === lookup);
@@ -26,7 +22,7 @@ function curesFor(
     ];
   }
   if (code === 'unclosed_quote') return [['Treat quotes as plain text', reading({ quote: null })]];
-  if (!isRun) return [];
+
   if ((code === 'field_count' || code === 'invalid_key') && side === 'input') {
     return [['Send such rows to the error output', () => patchJob({ onBadRow: 'error-output' })]];
   }
@@ -45,7 +41,7 @@ interface Props {
 }
 
 export function Cures({ error, side = (error as RowmatchError).source, onCured }: Props): JSX.Element {
-  const buttons = curesFor(error as RowmatchError, side, !!onCured).map(([label, cure]) => (
+  const buttons = curesFor(error as RowmatchError, side).map(([label, cure]) => (
     <button
       key={label}
       type="button"

@@ -1,0 +1,83 @@
+import { describe, expect, test } from 'vitest';
+import { lacksChromium } from '../chromium.ts';
+import { eventually, folderWith, useWorkbench } from './harness.ts';
+
+describe.skipIf(lacksChromium())('many rows', () => {
+  const open = useWorkbench();
+
+  test('a run of the million-row sample is cancelled and run again, and the grid reaches every row', async () => {
+    const { page, button, field, part, choose, status, run, scratchFiles } = await open();
+    await button('Try a million rows').click();
+    await eventually(() => page.locator('.estimate').innerText()).toMatch(/^About 8\d\.\d% will match/);
+    await choose(/^None$/);
+    await button('Run').click();
+    await eventually(() => page.locator('.flow .node').first().innerText()).toMatch(/Input [1-9]/);
+    await button('Cancel').click();
+    await eventually(status).toBe('Cancelled. Nothing was kept.');
+    await eventually(scratchFiles).toEqual([]);
+
+    await choose(/^Full$/);
+    await run();
+    expect(await status()).toMatch(/^Done: 1,000,000 rows/);
+    const grid = part('Match rows');
+    const orders = async () => (await grid.locator('td:first-of-type').allInnerTexts()).map(Number);
+    const stretch = (first) => Array.from({ length: 12 }, (_, at) => first + at);
+    await grid.press('ArrowDown');
+    await eventually(orders).toEqual(stretch(1_000_002));
+    await grid.evaluate((box) => box.scrollTo(0, box.scrollHeight));
+    await eventually(orders).toEqual(stretch(1_999_989));
+    await grid.press('PageUp');
+    await eventually(orders).toEqual(stretch(1_999_977));
+    await grid.hover();
+    await page.mouse.wheel(0, -56);
+    await eventually(orders).toEqual(stretch(1_999_975));
+
+    await field('Only the misses').check();
+    await grid.press('End');
+    await eventually(async () => (await orders())[0]).toBeGreaterThan(1_999_000);
+    expect(await grid.locator('tbody tr.miss').count()).toBe(12);
+    const missed = await part('Figures of the run').locator('td').nth(4).innerText();
+    expect(await page.locator('.flow small').innerText()).toContain(`${missed} kept misses`);
+
+    expect(await scratchFiles()).toHaveLength(1);
+    await button('Start over').click();
+    await eventually(scratchFiles).toEqual([]);
+  });
+
+  test('a download too large for memory comes from a scratch file, which the next visit removes at the latest', async () => {
+    const folder = folderWith({ 'orders.csv': `order,login\n${`${'1'.repeat(200)},ana7\n`.repeat(170_000)}` });
+    const first = await open();
+    await first.give(folder.path('orders.csv'), folder.path('customers.csv'));
+    await first.run();
+    const { bytes } = await first.download();
+    expect(bytes.equals(folder.rowmatch('lookup orders.csv customers.csv --on login'))).toBe(true);
+
+    // Another tab leaves alone what is in use.
+    const second = await open();
+    await second.button('Try a small sample').click();
+    await second.run();
+    await first.part('Match rows').press('End');
+    await first.page.getByRole('rowheader', { name: '170,000' }).waitFor();
+    await first.page.close();
+    await eventually(() => second.page.reload().then(second.scratchFiles)).toEqual([]);
+  });
+
+  test('where there is a file picker, the output goes straight to the picked file', async () => {
+    const folder = folderWith();
+    const { page, give, run, button, scratchFiles } = await open();
+    // The handle is a real one. Only the system's dialog is left out.
+    await page.evaluate(() => {
+      window.showSaveFilePicker = async ({ suggestedName }) =>
+        (await navigator.storage.getDirectory()).getFileHandle(suggestedName, { create: true });
+    });
+    await give(folder.path('orders.csv'), folder.path('customers.csv'));
+    await run();
+    await button('Download CSV').click();
+    await page.getByText('Saved orders-enriched.csv.').waitFor();
+    const saved = await page.evaluate(async () =>
+      (await (await showSaveFilePicker({ suggestedName: 'orders-enriched.csv' })).getFile()).text(),
+    );
+    expect(saved).toBe(`${folder.rowmatch('lookup orders.csv customers.csv --on login --on-no-match ignore')}`);
+    expect(await scratchFiles()).toHaveLength(2);
+  });
+});

@@ -1,0 +1,109 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { lacksChromium } from '../chromium.ts';
+import { eventually, folderWith, MAIN, serveSite, useWorkbench } from './harness.ts';
+
+async function startWeb() {
+  const server = spawn(process.execPath, [MAIN, 'web', '--port', '0']);
+  onTestFinished(() => void server.kill());
+  const [line] = await once(server.stdout, 'data');
+  return { server, address: String(line).trim() };
+}
+
+test('rowmatch web serves only the page, on loopback, refuses a wrong or busy port, and stops on a signal', async () => {
+  const { server, address } = await startWeb();
+  expect(address).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/$/);
+  const response = await fetch(address);
+  const policy = response.headers.get('content-security-policy');
+  expect(policy).toContain("default-src 'self'");
+  expect((await response.text()).replaceAll('&#39;', "'")).toContain(`content="${policy}"`);
+  expect((await fetch(`${address}..%2findex.js`)).status).toBe(404);
+
+  const onPort = (port) => spawnSync(process.execPath, [MAIN, 'web', '--port', port], { encoding: 'utf8' });
+  expect(onPort(new URL(address).port)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Choose another with --port'),
+  });
+  expect(onPort('70000')).toMatchObject({ status: 2, stderr: expect.stringContaining('from 0 to 65535') });
+  server.kill('SIGINT');
+  expect(await once(server, 'exit')).toEqual([130, null]);
+});
+
+// In every test of the page, the harness also fails on a request to elsewhere, and on a breach of the policy.
+describe.skipIf(lacksChromium())('the built site', () => {
+  const open = useWorkbench();
+
+  test('works from rowmatch web', async () => {
+    const { button, choose, run } = await open((await startWeb()).address);
+    await button('Try a small sample').click();
+    await choose(/^Partial$/);
+    await run();
+  });
+
+  test('fetches DuckDB, the editor and each format only on use, and then works with its server gone', async () => {
+    const site = await serveSite();
+    onTestFinished(site.stop);
+    const { page, button, field, choose, openAdvanced, run, download } = await open(site.address);
+    const onUse = () => [
+      ...new Set(site.served.flatMap((path) => /duckdb-eh|code-mirror|xlsx|parquet|arrow/.exec(path) ?? [])),
+    ];
+    expect(await page.evaluate(() => crossOriginIsolated)).toBe(false);
+    await eventually(() => page.evaluate(() => !!navigator.serviceWorker.controller)).toBe(true);
+
+    async function useEverything(afterEach) {
+      await button('Try a small sample').click();
+      await run();
+      await download();
+      afterEach([]);
+      await field('Output format').selectOption('xlsx');
+      await download('Download Excel');
+      afterEach(['xlsx']);
+      await openAdvanced();
+      await button('Write a query').click();
+      await field('SQL query').waitFor();
+      afterEach(['xlsx', 'code-mirror']);
+      await choose(/^Partial$/);
+      await run();
+      afterEach(['xlsx', 'code-mirror', 'duckdb-eh', 'arrow']);
+    }
+    await useEverything((expected) => expect(onUse().sort()).toEqual(expected.sort()));
+    const isKept = async () =>
+      (await Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).keys())))
+        .flat()
+        .some(({ url }) => url.endsWith('.wasm'));
+    await eventually(() => page.evaluate(isKept)).toBe(true);
+    site.stop();
+    await page.reload();
+    await useEverything(() => {});
+  });
+
+  test('works offline after a visit on which nothing was done', async () => {
+    const site = await serveSite();
+    const { page, button, run } = await open(site.address);
+    await eventually(() => page.evaluate(() => !!navigator.serviceWorker.controller)).toBe(true);
+    site.stop();
+    await page.reload();
+    await button('Try a small sample').click();
+    await run();
+  });
+
+  test('markup in a cell, a header or a file name stays text', async () => {
+    const markup = '<img src=x onerror=alert(1)><b>';
+    const folder = folderWith({
+      [`${markup}.csv`]: `${markup},n\n${markup.toUpperCase()},1\n`,
+      'customers.csv': `${markup},<i>name\n${markup},<script>alert(1)</script>\n${markup},again\n`,
+    });
+    const { page, give, part, button, run, rowsOf } = await open();
+    await give(folder.path(`${markup}.csv`), folder.path('customers.csv'));
+    await button('Use ci').click();
+    await run();
+    await eventually(() => rowsOf('Match rows')).toEqual([`${markup.toUpperCase()}|1|<script>alert(1)</script>`]);
+    expect(await part('Input').innerText()).toContain(`${markup}.csv`);
+    expect(await page.locator('.results .warning').innerText()).toContain(markup);
+    expect((await rowsOf('Keys that differ'))[0]).toContain(markup);
+    await button('Copy as…').click();
+    expect(await page.locator('dialog pre').innerText()).toContain(`'${markup}.csv'`);
+    expect(await page.locator('body :is(img, b, i, script):not(h1 img)').count()).toBe(0);
+  });
+});
