@@ -1,12 +1,12 @@
 /**
  * The process in which one contender runs once. A contender is a module that starts its engine on import and exports
- * `run(task, options)`. What that returns joins the result, so one that must leave work out can give its own `ms`.
+ * `run(task, options)`, and perhaps `close()`. What `run` returns joins the result, so it can give its own `ms`.
  */
 import { rm } from 'node:fs/promises';
 import { peakBytes } from './peak-memory.mjs';
 
 const { module, options, timeStartUp, tiny, full } = JSON.parse(process.argv[2]);
-const { run } = await import(`../contenders/${module}.mjs`);
+const { run, close } = await import(`../contenders/${module}.mjs`);
 
 async function time(task) {
   await rm(task.output, { force: true });
@@ -18,4 +18,5 @@ async function time(task) {
 await time(tiny);
 const result = await time(full);
 if (timeStartUp) result.startUpMs = (await time(tiny)).ms;
+await close?.();
 process.send(result, () => process.exit());

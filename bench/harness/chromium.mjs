@@ -1,0 +1,42 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { chromium } from 'playwright-core';
+import sirv from 'sirv';
+import { peakBytesOf } from './peak-memory.mjs';
+
+/** Opens a static site in a new Chromium. Its profile is on disk, or its private file system would be in memory. */
+export async function openSite(folder) {
+  const served = new Set();
+  const serve = sirv(folder, { setHeaders: (_, path) => served.add(path.endsWith('/') ? 'index.html' : path) });
+  const server = createServer(serve).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const profile = await mkdtemp(join(tmpdir(), 'rowmatch-chromium-'));
+  const context = await chromium.launchPersistentContext(profile, {
+    executablePath: process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
+    args: ['--disable-background-networking', '--disable-component-update', '--disable-sync'],
+    viewport: { width: 1440, height: 900 },
+  });
+  context.setDefaultTimeout(300_000);
+  const page = await context.newPage();
+  await page.goto(`http://127.0.0.1:${server.address().port}/`);
+  return {
+    page,
+    served,
+    version: context.browser().version(),
+    /** Of the largest of Chromium's processes. A page's workers run in its process. */
+    async peakBytes() {
+      const session = await context.browser().newBrowserCDPSession();
+      const { processInfo } = await session.send('SystemInfo.getProcessInfo');
+      return process.platform === 'linux' ? Math.max(...processInfo.map(({ id }) => peakBytesOf(id))) : Number.NaN;
+    },
+    async close() {
+      await context.close();
+      server.close().closeAllConnections();
+      await rm(profile, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}

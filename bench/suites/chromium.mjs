@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'vite';
+import { DATA_FOLDER } from '../data/generate.mjs';
+import { orders } from '../data/orders.mjs';
+import { race } from '../harness/race.mjs';
+import { whole } from '../harness/table.mjs';
+
+export default async function chromium(settings) {
+  await build({
+    root: fileURLToPath(new URL('../browser', import.meta.url)),
+    logLevel: 'error',
+    build: { outDir: join(DATA_FOLDER, 'browser'), emptyOutDir: true },
+  });
+  const contenders = ['rowmatch', 'duckdb-wasm'].map((name) => ({
+    name,
+    module: 'chromium',
+    options: { engine: name },
+  }));
+  const races = [];
+  for (const referenceRows of [10_000, 1_000_000]) {
+    const workload = orders({ referenceRows });
+    const title = `In Chromium, from files to bytes in memory: ${whole(workload.rows)} rows against ${whole(referenceRows)}`;
+    races.push(await race({ title, workload, contenders }, settings));
+  }
+  return races;
+}
