@@ -11,10 +11,14 @@ export class Block {
     return <u64>(<u32>low) | ((<u64>high) << 32);
   }
 
-  /** Cheaper than a mask, above all on ARM. */
-  @inline static holds(a: v128, b: v128, c: v128, d: v128, wanted: v128): bool {
+  /** Has a lane set if the block holds the byte. That is cheaper than a mask, above all on ARM. */
+  @inline static anyOf(a: v128, b: v128, c: v128, d: v128, wanted: v128): v128 {
     const low = v128.or(i8x16.eq(a, wanted), i8x16.eq(b, wanted));
-    return v128.any_true(v128.or(low, v128.or(i8x16.eq(c, wanted), i8x16.eq(d, wanted))));
+    return v128.or(low, v128.or(i8x16.eq(c, wanted), i8x16.eq(d, wanted)));
+  }
+
+  @inline static holds(a: v128, b: v128, c: v128, d: v128, wanted: v128): bool {
+    return v128.any_true(Block.anyOf(a, b, c, d, wanted));
   }
 
   /**

@@ -6,12 +6,10 @@ import { CR, CRLF, LF, QUOTE } from '../ascii';
 import { BATCH_FIELDS, BLOCK_BYTES, FIELD_ENDS, ROW_BYTES, ROWS, Row, rowAt, window } from './batch';
 import { Block, bitsBelowLowest, runawayQuotes, withoutStrayQuotes } from './block';
 import { Reader } from './reader';
+import { splitPlainRows } from './split-plain';
 
-/**
- * Fills `start`, `fieldEnds` and `line` of the rows from the cursor on, and of the row after them, and gives their
- * number: about `wanted` if there are that many. With none, `window.fault` may say why.
- */
-export function splitRows(reader: Reader, wanted: u32): u32 {
+/** Goes on from `first`, and gives the number of rows in the batch. */
+function splitAnyRows(reader: Reader, first: Row, wanted: u32): u32 {
   const delimiterLanes = i8x16.splat(<i8>reader.delimiter);
   const lfLanes = i8x16.splat(<i8>LF);
   const crLanes = i8x16.splat(<i8>CR);
@@ -20,9 +18,9 @@ export function splitRows(reader: Reader, wanted: u32): u32 {
   const rowLimit = ROWS + wanted * ROW_BYTES;
   const fieldLimit = FIELD_ENDS + BATCH_FIELDS * 4;
 
-  let row = ROWS;
-  let fieldEnds = FIELD_ENDS;
-  let line = window.line;
+  let row = changetype<usize>(first);
+  let fieldEnds = first.fieldEnds;
+  let line = first.line;
   // What the block before ended in: all ones inside quotes; 1 after a closing quote; 1 after a CR.
   let wasInside: u64 = 0;
   let justClosed: u64 = 0;
@@ -31,11 +29,8 @@ export function splitRows(reader: Reader, wanted: u32): u32 {
   // Each block writes as many entries as the fullest so far. The spare ones cost less than a mispredicted loop.
   let mostFields: u32 = 0;
   let mostRows: u32 = 0;
-  rowAt(0).start = window.cursor;
-  rowAt(0).fieldEnds = fieldEnds;
-  rowAt(0).line = line;
 
-  for (let block = window.cursor; block < end && row < rowLimit && fieldEnds < fieldLimit; block += BLOCK_BYTES) {
+  for (let block = first.start; block < end && row < rowLimit && fieldEnds < fieldLimit; block += BLOCK_BYTES) {
     const a = v128.load(block, 0);
     const b = v128.load(block, 16);
     const c = v128.load(block, 32);
@@ -94,4 +89,16 @@ export function splitRows(reader: Reader, wanted: u32): u32 {
     else if (runaway || (wasInside && window.isLast)) window.fault = FAULT_UNCLOSED_QUOTE;
   }
   return <u32>(row - ROWS) / ROW_BYTES;
+}
+
+/**
+ * Fills `start`, `fieldEnds` and `line` of the rows from the cursor on, and of the row after them, and gives their
+ * number: about `wanted` if there are that many. With none, `window.fault` may say why.
+ */
+export function splitRows(reader: Reader, wanted: u32): u32 {
+  const first = rowAt(0);
+  first.start = window.cursor;
+  first.fieldEnds = FIELD_ENDS;
+  first.line = window.line;
+  return splitAnyRows(reader, splitPlainRows(reader.delimiter, wanted), wanted);
 }

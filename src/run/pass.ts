@@ -14,7 +14,7 @@ import { columnsOf, connectOutlet, type TextOptions } from './outlet.ts';
 import { type Disposition, newVerdicts } from './verdicts.ts';
 
 /** Output is handed on when there is this much, and at the end of each slice of input. */
-const FLUSH_BYTES = 512 << 10;
+const FLUSH_BYTES = 2 << 20;
 /** Batches are made smaller where long values would add more than this. */
 const BATCH_VALUE_BYTES = 4 << 20;
 /** A chain has smaller batches, so that the entries it finds are still in the CPU's cache when they are written. */
@@ -55,6 +55,7 @@ export async function runPass(
   const reader = newReader(scope, input.dialect, input.columns.length);
   const verdicts = newVerdicts(scope, input, reader, binding, onBadRow);
   const { firstLookup, levels } = compile(scope, binding.lookups, verdicts, watches);
+  const allLevels = levels.flat();
   const scan = { reader, onSurplus: verdicts.surplusFields() };
   const outlets = call.newOutlets(scope.address);
   const writers = outputs.map(({ route, start }) => start(columnsOf(route, binding), input));
@@ -95,7 +96,7 @@ export async function runPass(
 
   /** Gives the number of rows done, which is 0 also when it had to wait for more text. */
   async function step(mostRows: number): Promise<number> {
-    const valueBytes = levels.flat().reduce((sum, { table }) => sum + call.longestValues(table), 1);
+    const valueBytes = allLevels.reduce((sum, { table }) => sum + call.longestValues(table), 1);
     const batchRows = Math.min(cachedRows, Math.ceil(BATCH_VALUE_BYTES / valueBytes));
     const count = await writing(() => advance(kernel, input, { ...scan, mostRows, batchRows, onBatch }));
     if (count === undefined) await input.backlog.pullMore();
@@ -108,7 +109,7 @@ export async function runPass(
   await writing(() => {
     for (const { route, text } of outputs) connectOutlet(scope, outlets, route, text, input, binding);
   });
-  const onDemand = levels.flat().filter(({ demand }) => demand);
+  const onDemand = allLevels.filter(({ demand }) => demand);
   const prepareBatch =
     onDemand.length > 0 && batchPreparer({ scope, input, levels: onDemand, firstLookup, scan, keepsAnswers, signal });
   while (!isAtEnd(input)) {

@@ -1,4 +1,4 @@
-// Feeds a backlog to the kernel's scanner, in slices that stay in the CPU's cache.
+// Feeds a backlog to the kernel's scanner, in slices large enough to hide the cost of each wait.
 import { errorAt, type Origin, type RowmatchError } from '../../errors.ts';
 import type { Backlog } from '../../io/backlog.ts';
 import {
@@ -17,7 +17,8 @@ import { counted } from '../../wording.ts';
 export const LF = 0x0a;
 export const CR = 0x0d;
 const QUOTE = 0x22;
-const SLICE_BYTES = 256 << 10;
+/** A little more than a chunk of a file, so that one slice also holds the row that the chunk before cut. */
+const SLICE_BYTES = 1088 << 10;
 const GUESSED_ROW_BYTES = 1024;
 /** Room for the longest row and its CRLF. */
 const LARGEST_SLICE = MAX_ROW_BYTES + 2;
