@@ -20,20 +20,25 @@ async function runOnce({ name, module = name, options = {}, timeStartUp }, tasks
   return result;
 }
 
-async function measure(contender, tasks, repeat) {
-  const { name, atLeast, atMost, checked = true } = contender;
+/** Adds a run to a contender's record, unless it has failed or is slow. */
+async function addRun(record, tasks) {
+  const { contender, runs } = record;
+  if (record.failure || runs[0]?.ms >= SLOW_MS) return;
   try {
-    const runs = [await runOnce(contender, tasks)];
-    const answer = checked ? (runs[0].answer ?? (await digestOf(tasks.full.output))) : undefined;
-    while (runs.length < repeat && runs[0].ms < SLOW_MS) runs.push(await runOnce(contender, tasks));
-    const median = runs.toSorted((one, other) => one.ms - other.ms)[runs.length >> 1];
-    const peakBytes = Math.max(...runs.map((run) => run.peakBytes));
-    return { name, atLeast, atMost, ...median, peakBytes, answer, runs: runs.length };
+    runs.push(await runOnce(contender, tasks));
+    if (contender.checked !== false) record.answer ??= runs[0].answer ?? (await digestOf(tasks.full.output));
   } catch (error) {
-    return { name, failure: error.message };
+    record.failure = error.message;
   } finally {
     for (const { output } of Object.values(tasks)) await rm(output, { force: true });
   }
+}
+
+function resultOf({ contender: { name, atLeast, atMost }, runs, answer, failure }) {
+  if (failure) return { name, failure };
+  const median = runs.toSorted((one, other) => one.ms - other.ms)[runs.length >> 1];
+  const peakBytes = Math.max(...runs.map((run) => run.peakBytes));
+  return { name, atLeast, atMost, ...median, peakBytes, answer, runs: runs.length };
 }
 
 /**
@@ -49,7 +54,10 @@ export async function race({ title, workload, contenders, rows = workload.rows }
   if (chosen.length === 0) return outcome;
 
   const tasks = await generate(workload);
-  for (const contender of chosen) outcome.results.push(await measure(contender, tasks, repeat));
+  const records = chosen.map((contender) => ({ contender, runs: [] }));
+  // They take turns, so that a busy spell on the machine does not fall on one of them alone.
+  for (let round = 0; round < repeat; round++) for (const record of records) await addRun(record, tasks);
+  outcome.results = records.map(resultOf);
   const answers = new Set(outcome.results.map(({ answer }) => answer).filter(Boolean));
   outcome.agree = answers.size <= 1;
   if (!outcome.agree || outcome.results.some(({ failure }) => failure)) process.exitCode = 1;
