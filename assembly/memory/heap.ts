@@ -49,13 +49,17 @@ function takeFree(size: usize): usize {
   return 0;
 }
 
-function takeTop(size: usize): usize {
+/** Grows the memory now for allocations to come. */
+export function reserve(size: u64): void {
   const missingPages = <i32>((<u64>top + size + READ_SLACK) >> PAGE_BITS) + 1 - memory.size();
-  if (missingPages > 0) {
-    // Each growth costs the host a new buffer object, so take a sixteenth more at a time.
-    const roomy = max(missingPages, max(GROWTH_PAGES, memory.size() >> 4));
-    if (memory.grow(roomy) < 0 && memory.grow(missingPages) < 0) outOfMemory();
-  }
+  if (missingPages <= 0) return;
+  // Each growth costs the host a new buffer object, so take a sixteenth more at a time.
+  const roomy = max(missingPages, max(GROWTH_PAGES, memory.size() >> 4));
+  if (memory.grow(roomy) < 0 && memory.grow(missingPages) < 0) outOfMemory();
+}
+
+function takeTop(size: usize): usize {
+  reserve(size);
   top += size;
   return top - size;
 }

@@ -2,7 +2,7 @@
 // the slots, with record numbers in place of addresses. So loading is a copy and a check: every length must stay
 // inside the records and every number must be a record's, and then no content can lead a probe astray.
 import { ENTRY_HEADER_BYTES } from '../../src/kernel/constants';
-import { allocate, release } from '../memory/heap';
+import { allocate, release, reserve } from '../memory/heap';
 import { Span, spanBetween, spanOf } from '../memory/span';
 import { Entry, JUMP } from './entry';
 import { addChunk, CHUNK_TAIL_BYTES, closeChunk, SEED_BYTES, SLOT_BYTES, Slot, Table } from './table';
@@ -53,6 +53,8 @@ export function numberSlots(table: Table): void {
 
 /** Gives the place where the host is to put the records of an empty table. */
 export function beginRecords(table: Table, length: u32, count: u32): usize {
+  // V8 may collect garbage whenever a large memory grows, so it grows once for the records and their index.
+  reserve(<u64>length + <u64>(count + 1) * (4 + 2 * SLOT_BYTES));
   addChunk(table, length + CHUNK_TAIL_BYTES);
   addresses = allocate((count + 1) * 4);
   store<usize>(addresses, 0);

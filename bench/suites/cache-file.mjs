@@ -5,12 +5,11 @@ import { generate } from '../data/generate.mjs';
 import { orders } from '../data/orders.mjs';
 import { race } from '../harness/race.mjs';
 
-/** The whole job is timed, on an input just large enough to show that both loads give the same answers. */
 const workload = orders({ rows: 1000, referenceRows: 1_000_000 });
 
 const contenders = [
-  { name: 'cache-file', module: 'rowmatch-cache-file' },
-  { name: 'csv', module: 'rowmatch', atLeast: 3 },
+  { name: 'cache-file', module: 'rowmatch-load', options: { fromCacheFile: true } },
+  { name: 'csv', module: 'rowmatch-load', atLeast: 3 },
 ];
 
 export default async function cacheFile(settings) {

@@ -79,33 +79,47 @@ export async function openCacheFile(
     return backlog.peek().subarray(0, length);
   }
 
-  /** Copies the next bytes into the kernel. */
-  async function receive(start: Pointer, length: number): Promise<Span> {
-    for (let done = 0; done < length; ) {
+  /** Copies the next bytes into the kernel, whose memory must not grow meanwhile. */
+  async function receive(span: Span): Promise<Span> {
+    for (let rest = kernel.view(span); rest.length > 0; await pace()) {
       if (backlog.length === 0) {
         check(!backlog.isLast, 'cut');
+        if (source.fill) {
+          check(await source.fill(rest), 'cut');
+          break;
+        }
         await backlog.pull();
       }
-      const count = Math.min(backlog.length, length - done);
-      backlog.copyTo(kernel.bytes(), (start >>> 0) + done, 0, count);
+      const count = Math.min(backlog.length, rest.length);
+      backlog.copyTo(rest, 0, 0, count);
       backlog.drop(count);
-      done += count;
+      rest = rest.subarray(count);
     }
-    return spanOf(start, length);
+    return span;
   }
 
-  /** `placeOf` says where each block goes, and `accept` is given its bounds once it is summed. */
-  async function readBlocks(
-    length: number,
-    placeOf: (offset: number) => Pointer,
-    accept?: (start: number, end: number) => void,
-  ): Promise<bigint> {
+  /** Sums the next bytes and keeps none. */
+  async function passOver(length: number): Promise<bigint> {
     let sum = 0n;
-    for (let offset = 0; offset < length; offset += BLOCK_BYTES) {
-      const start = placeOf(offset) >>> 0;
-      const blockLength = Math.min(BLOCK_BYTES, length - offset);
-      sum = call.checksum(await receive(start, blockLength), sum);
-      accept?.(start, start + blockLength);
+    for (let rest = length; rest > 0; rest -= BLOCK_BYTES) {
+      const blockLength = Math.min(BLOCK_BYTES, rest);
+      sum = call.checksum(await receive(spanOf(call.messageRoom(blockLength), blockLength)), sum);
+    }
+    return sum;
+  }
+
+  /** Puts the next bytes at `start` and sums them. `accept` is given the bounds of each block in turn. */
+  async function readPart(
+    start: number,
+    length: number,
+    accept: (start: number, end: number) => void,
+  ): Promise<bigint> {
+    await receive(spanOf(start, length));
+    let sum = 0n;
+    for (let at = start; at < start + length; at += BLOCK_BYTES) {
+      const end = Math.min(at + BLOCK_BYTES, start + length);
+      sum = call.checksum(spanOf(at, end - at), sum);
+      accept(at, end);
       await pace();
     }
     return sum;
@@ -121,7 +135,7 @@ export async function openCacheFile(
   /** Gives false if the index is of another layout, and was only checked. */
   async function readIndex(table: Pointer, { records, index }: Header): Promise<boolean> {
     if (index.layout !== INDEX_LAYOUT) {
-      await expectChecksum(await readBlocks(index.bytes, () => call.messageRoom(BLOCK_BYTES)));
+      await expectChecksum(await passOver(index.bytes));
       return false;
     }
     check(index.bytes === (2 * records.count + 1) * SLOT_BYTES && index.seed?.length === SEED_BYTES);
@@ -133,7 +147,7 @@ export async function openCacheFile(
       const count = call.acceptSlots(table, start, end);
       used += count < 0 ? Infinity : count;
     }
-    await expectChecksum(await readBlocks(index.bytes, (offset) => slots + offset, accept));
+    await expectChecksum(await readPart(slots, index.bytes, accept));
     // With a free slot, every probe ends.
     check(used <= records.count);
     return true;
@@ -147,7 +161,7 @@ export async function openCacheFile(
     function accept(_: number, end: number): void {
       acceptedEnd = call.acceptRecords(table, end, count) >>> 0;
     }
-    await expectChecksum(await readBlocks(bytes, (offset) => start + offset, accept));
+    await expectChecksum(await readPart(start, bytes, accept));
     check(acceptedEnd === start + bytes && call.entryCount(table) === count);
     const isIndexed = await readIndex(table, header);
     check((await peek(1)).length === 0);
@@ -165,9 +179,7 @@ export async function openCacheFile(
   check(version <= VERSION, 'newer');
   check(version > 0 && headerBytes <= MAX_HEADER_BYTES);
   const head = new Uint8Array(await peek(PREAMBLE_BYTES + headerBytes));
-  await expectChecksum(
-    await readBlocks(PREAMBLE_BYTES + headerBytes, () => call.messageRoom(Math.min(BLOCK_BYTES, head.length))),
-  );
+  await expectChecksum(await passOver(PREAMBLE_BYTES + headerBytes));
   const header = parseHeader(head.subarray(PREAMBLE_BYTES), origin);
   const info = infoOf(header, headerBytes);
   check((source.totalBytes ?? Infinity) >= info.fileBytes, 'cut');

@@ -6,6 +6,8 @@ import type { Files } from '../plugin.ts';
 export interface ByteSource {
   /** The next chunk, which is only lent until the call after it; undefined at the end. */
   read(): Promise<Uint8Array | undefined>;
+  /** Where the source is a file: puts the next bytes straight into `target`, and gives false if there are too few. */
+  fill?(target: Uint8Array): Promise<boolean>;
   /** Also ends a read that is waiting. */
   close(): Promise<void>;
   totalBytes?: number;
@@ -76,9 +78,16 @@ export async function openBytes(
   const open = async (): Promise<ByteSource> =>
     file ? requireFiles(files, file).open(file) : fromData(url ? await fetch(url, { signal }) : (data as ByteData));
   const source = await open().catch(fail);
+  const { fill } = source;
   const counting = {
     ...source,
     bytesRead: 0,
+    fill:
+      fill &&
+      ((target: Uint8Array): Promise<boolean> => {
+        counting.bytesRead += target.length;
+        return fill(target).catch(fail);
+      }),
     async read(): Promise<Uint8Array | undefined> {
       const chunk = await source.read().catch(fail);
       counting.bytesRead += chunk?.length ?? 0;

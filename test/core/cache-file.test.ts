@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { buildCacheFile, cacheFileInfo, compareRules, createLookup } from '../../src/index.ts';
 import { createKernel } from '../../src/kernel/kernel.ts';
-import { collector, failureOf, runText, STOCK } from './harness.ts';
+import { runJob } from '../../src/node/index.ts';
+import { collector, failureOf, runText, STOCK, scratch } from './harness.ts';
 
 async function build(options = {}, data = STOCK) {
   const file = collector();
@@ -60,6 +61,11 @@ test.each([{}, { compare: 'ci_ai' }, { duplicates: 'last' }])(
       await runText(input, { reference, ...options }),
     ];
     expect(fromFile.match).toBe(fromCsv.match);
+    // A path is read straight into the kernel.
+    const place = scratch({ 'stock.rmc': data });
+    const lookups = [{ reference: { cacheFile: place.path('stock.rmc') }, on: ['sku'], noMatch: 'ignore' }];
+    await runJob({ input: { data: input }, lookups, output: { match: place.path('out.csv') } });
+    expect(place.read('out.csv')).toBe(fromCsv.match);
     expect(fromFile.report.lookups[0]).toMatchObject({ referenceRows: 90_000, duplicateKeys: 10_000 });
     const info = await cacheFileInfo({ data });
     expect(info.fileBytes).toBe(data.length);
