@@ -1,30 +1,50 @@
-// Each engine runs in its worker, reads the chosen files, and leaves the output's bytes in the page's memory.
+// Each engine runs in its worker, reads the chosen files, and gives the output as parts of a Blob.
 import { AsyncDuckDB, VoidLogger } from '@duckdb/duckdb-wasm';
 import duckdbWorker from '@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js?url';
 import duckdbWasm from '@duckdb/duckdb-wasm/dist/duckdb-eh.wasm?url';
 import { createLookup, startWorker } from '../../dist/worker/index.js';
 
+const privateFile = async (name) => (await navigator.storage.getDirectory()).getFileHandle(name, { create: true });
+
+function startRowmatch() {
+  const worker = startWorker();
+  return async ([input, reference], options, match) => {
+    const lookup = await createLookup({ ...options, reference: { data: reference } }, { worker });
+    await lookup.run({ data: input }, { output: { match } }).finally(lookup.close);
+  };
+}
+
 const engines = {
-  rowmatch() {
-    const worker = startWorker();
-    return async ([input, reference], { lookup: options }) => {
+  'rowmatch-to-memory'() {
+    const enrich = startRowmatch();
+    return async (files, { lookup }) => {
       const chunks = [];
-      const match = new WritableStream({ write: (chunk) => void chunks.push(chunk) });
-      const lookup = await createLookup({ ...options, reference: { data: reference } }, { worker });
-      await lookup.run({ data: input }, { output: { match } }).finally(lookup.close);
+      await enrich(files, lookup, new WritableStream({ write: (chunk) => void chunks.push(chunk) }));
       return chunks;
     };
   },
 
+  rowmatch() {
+    const enrich = startRowmatch();
+    return async (files, { lookup, outputName }) => {
+      const file = await privateFile(outputName);
+      await enrich(files, lookup, await file.createWritable());
+      return [await file.getFile()];
+    };
+  },
+
+  // It takes several times as long when it writes to a file in its own memory.
   async 'duckdb-wasm'() {
     const database = new AsyncDuckDB(new VoidLogger(), new Worker(duckdbWorker));
     await database.instantiate(duckdbWasm);
     const connection = await database.connect();
-    return async (files, { sql, paths, output }) => {
+    return async (files, { sql, paths, outputName }) => {
       for (const [at, file] of files.entries())
         await database.registerFileBuffer(paths[at], new Uint8Array(await file.arrayBuffer()));
+      await database.registerOPFSFileName(`opfs://${outputName}`);
       await connection.query(sql);
-      return [await database.copyFileToBuffer(output)];
+      await database.dropFile(`opfs://${outputName}`);
+      return [await (await privateFile(outputName)).getFile()];
     };
   },
 };

@@ -1,16 +1,24 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { DATA_FOLDER } from '../data/generate.mjs';
 import { openSite } from '../harness/chromium.mjs';
 import { lookupSql, NO_DOWNLOADS } from './duckdb/sql.mjs';
 import { lookupOf } from './rowmatch/job.mjs';
 
+/** A new Chromium keeps both cores busy for a moment. */
+const SETTLING_MS = 3000;
+
 const site = await openSite(join(DATA_FOLDER, 'browser'));
+await setTimeout(SETTLING_MS);
 export const { close } = site;
 
 export async function run(task, { engine }) {
   const { page } = site;
   const paths = [task.input, task.lookups[0].reference];
-  const order = { lookup: lookupOf(task.lookups[0]), sql: `${NO_DOWNLOADS}; ${lookupSql(task)}`, paths, ...task };
+  const outputName = `${randomUUID()}.csv`;
+  const sql = `${NO_DOWNLOADS}; ${lookupSql({ ...task, output: `opfs://${outputName}` })}`;
+  const order = { lookup: lookupOf(task.lookups[0]), sql, paths, outputName };
   await page.setInputFiles('input', paths);
   const [download, ms] = await Promise.all([
     page.waitForEvent('download'),

@@ -12,7 +12,7 @@ export default async function chromium(settings) {
     logLevel: 'error',
     build: { outDir: join(DATA_FOLDER, 'browser'), emptyOutDir: true },
   });
-  const contenders = ['rowmatch', 'duckdb-wasm'].map((name) => ({
+  const contenders = ['rowmatch', 'rowmatch-to-memory', 'duckdb-wasm'].map((name) => ({
     name,
     module: 'chromium',
     options: { engine: name },
@@ -20,7 +20,7 @@ export default async function chromium(settings) {
   const races = [];
   for (const referenceRows of [10_000, 1_000_000]) {
     const workload = orders({ referenceRows });
-    const title = `In Chromium, from files to bytes in memory: ${whole(workload.rows)} rows against ${whole(referenceRows)}`;
+    const title = `In Chromium, from chosen files to the private file system: ${whole(workload.rows)} rows against ${whole(referenceRows)}`;
     races.push(await race({ title, workload, contenders }, settings));
   }
   return races;

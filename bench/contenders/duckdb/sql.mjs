@@ -50,5 +50,5 @@ export function lookupSql({ input, output, lookups }) {
   const joins = lookups.map((lookup, at) => joinOf(lookup, `reference${at}`));
   const select = `SELECT input.*, ${added.join(', ')} FROM ${readCsv(input, types)} AS input ${joins.join(' ')}`;
   const settings = lookups.some(({ range }) => range) ? SORTED_ASOF : '';
-  return `${settings} COPY (${select}) TO ${literal(output)} (FORMAT csv, HEADER)`;
+  return `${settings} COPY (${select}) TO ${literal(output)} (FORMAT csv, HEADER, USE_TMP_FILE false)`;
 }
