@@ -36,13 +36,19 @@ export function memberOf(row: Row, name: string): unknown {
   return name.split('.').reduce(step, row);
 }
 
+/** V8 is slow to add members to a spread. But assigning a member named `__proto__` would set the prototype. */
+export function copyOf(row: Row): Row {
+  return Object.hasOwn(row, '__proto__') ? { ...row } : Object.assign({}, row);
+}
+
 /** Sets a member, or else the end of a dotted path, copying the objects along it. */
 export function setMember(row: Row, name: string, value: unknown, followsPath: boolean): void {
-  const [first, ...rest] = followsPath && !Object.hasOwn(row, name) ? name.split('.') : [name];
+  const dot = followsPath && !Object.hasOwn(row, name) ? name.indexOf('.') : -1;
+  const first = dot < 0 ? name : name.slice(0, dot);
   let member = value;
-  if (rest.length > 0) {
+  if (dot >= 0) {
     member = { ...(memberOf(row, first) as Row) };
-    setMember(member as Row, rest.join('.'), value, true);
+    setMember(member as Row, name.slice(dot + 1), value, true);
   }
   if (first !== '__proto__') row[first] = member;
   else Object.defineProperty(row, first, { value: member, enumerable: true, writable: true, configurable: true });

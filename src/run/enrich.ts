@@ -3,7 +3,7 @@ import type { Engine } from '../engine.ts';
 import { parseConverted } from '../formats/converted.ts';
 import { convertedTable } from '../formats/converted-table.ts';
 import type { FormatColumn } from '../formats/format.ts';
-import { fromCell, memberOf, type Row, readObjects, setMember, toCell } from '../formats/objects.ts';
+import { copyOf, fromCell, memberOf, type Row, readObjects, setMember, toCell } from '../formats/objects.ts';
 import { ROUTE_MATCH } from '../kernel/constants.ts';
 import { newScope } from '../kernel/scope.ts';
 import type { LoadedLookup } from '../reference/level.ts';
@@ -36,7 +36,7 @@ function objectOutput(route: number, objects: Row[], results: Row[], onlyAdded: 
     const written = columns.map((column, index) => ({ column, index })).filter(({ column }) => !column.role);
     return async (bytes) => {
       for (const cells of parseConverted(bytes)) {
-        const result = onlyAdded ? {} : { ...objects[Number(cells[0])] };
+        const result = onlyAdded ? {} : copyOf(objects[Number(cells[0])]);
         for (const { column, index } of written) {
           const isReplaced = index < input.columns.length;
           // A miss leaves a member alone, and that includes its type.

@@ -199,6 +199,9 @@ describe('get and enrich', () => {
   test('a column named __proto__ stays a member', async () => {
     const added = await (await stock({ reference: { data: 'sku,__proto__\nK1,x\n' } })).get({ sku: 'K1' });
     expect(Object.entries(added)).toEqual([['__proto__', 'x']]);
+    const { match } = await (await stock()).enrich([JSON.parse('{"sku":"K1","__proto__":{"isAdmin":true}}')]);
+    expect(Object.keys(match[0])).toEqual(['sku', '__proto__', 'bin']);
+    expect(match[0].isAdmin).toBeUndefined();
   });
 });
 
