@@ -5,7 +5,8 @@ import { outOfMemory } from '../host';
 const ALIGNMENT: usize = 16;
 const HEADER_BYTES: usize = 16;
 const PAGE_BITS: u64 = 16;
-const GROWTH_PAGES = 16;
+/** Memory doubles until it grows by this much, 16 MiB, and later grows by a sixteenth. */
+const GROWTH_PAGES = 256;
 /** Vector loads may run this far past the end of any block. */
 const READ_SLACK: u64 = 128;
 
@@ -53,8 +54,8 @@ function takeFree(size: usize): usize {
 export function reserve(size: u64): void {
   const missingPages = <i32>((<u64>top + size + READ_SLACK) >> PAGE_BITS) + 1 - memory.size();
   if (missingPages <= 0) return;
-  // Each growth costs the host a new buffer object, so take a sixteenth more at a time.
-  const roomy = max(missingPages, max(GROWTH_PAGES, memory.size() >> 4));
+  // V8 counts each growth as a new buffer of the whole size, and collects garbage for it. Unused pages cost nothing.
+  const roomy = max(missingPages, max(min(memory.size(), GROWTH_PAGES), memory.size() >> 4));
   if (memory.grow(roomy) < 0 && memory.grow(missingPages) < 0) outOfMemory();
 }
 

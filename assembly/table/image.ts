@@ -53,7 +53,7 @@ export function numberSlots(table: Table): void {
 
 /** Gives the place where the host is to put the records of an empty table. */
 export function beginRecords(table: Table, length: u32, count: u32): usize {
-  // V8 may collect garbage whenever a large memory grows, so it grows once for the records and their index.
+  // Memory grows once, for the records and their index.
   reserve(<u64>length + <u64>(count + 1) * (4 + 2 * SLOT_BYTES));
   addChunk(table, length + CHUNK_TAIL_BYTES);
   addresses = allocate((count + 1) * 4);
