@@ -7,9 +7,9 @@ import { BATCH_ROWS } from '../../src/kernel/constants';
 import { appendSortable, Form } from '../key/form';
 import { Buffer } from '../memory/buffer';
 import { allocate, allocateZeroed, release } from '../memory/heap';
-import { Bytes, cellAt, lengthOf, NULL_CELL, Span } from '../memory/span';
+import { Bytes, cellAt, lengthOf, NULL_CELL, Span, startOf } from '../memory/span';
 import { Entry } from './entry';
-import { probeAt, warmEntries } from './probe';
+import { probeAt, SINK, warmEntries } from './probe';
 import { findOrAddEntry, newTable, Table } from './table';
 
 const ABOVE_ALL: u32 = 0xff;
@@ -89,6 +89,16 @@ function sortPoints(points: usize, count: u32, spare: usize): void {
   }
 }
 
+/** One row's end is usually the next one's start, and one point serves both. */
+function dropRepeats(group: Group): void {
+  let kept: u32 = 1;
+  for (let index: u32 = 1; index < group.pointCount; index++) {
+    const value = pointAt(group.points, index).value;
+    if (!Bytes.equal(value, pointAt(group.points, kept - 1).value)) pointAt(group.points, kept++).value = value;
+  }
+  group.pointCount = kept;
+}
+
 function firstUnpainted(points: usize, start: u32): u32 {
   let index = start;
   for (let point = pointAt(points, index); point.skip; point = pointAt(points, index)) {
@@ -147,6 +157,7 @@ export function newRanges(rows: Table, form: Form, fromPart: u32, toExclusive: b
   for (let entry = ranges.groups.first; entry; entry = entry!.next) {
     const group = changetype<Group>(entry.valuesStart);
     sortPoints(group.points, group.pointCount, spare);
+    dropRepeats(group);
   }
   // Entries link only forwards, so list them, in the order in which they win.
   let interval: Entry | null = ranges.intervals.first;
@@ -178,7 +189,17 @@ function beginSearches(count: u32): u32 {
   return most;
 }
 
+/** A comparison is too long for many to be under way at once, so a short loop first fetches the values it needs. */
+function warmMiddles(count: u32): void {
+  let sum: u32 = 0;
+  for (let i: u32 = 0; i < count; i++) {
+    sum += load<u32>(startOf(pointAt(searchAt(i).points, searchAt(i).pointCount >> 1).value));
+  }
+  store<u32>(SINK, sum);
+}
+
 function halveSearches(count: u32): void {
+  warmMiddles(count);
   for (let i: u32 = 0; i < count; i++) {
     const search = searchAt(i);
     const half = search.pointCount >> 1;
