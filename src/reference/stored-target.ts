@@ -25,8 +25,19 @@ function occurrenceOf(record: Uint8Array): Occurrence {
   return { key: unpackCells(original), line };
 }
 
-function boundOf(kernel: Kernel, form: Pointer, cell: Uint8Array, isUpper: boolean, isExclusive: boolean): Uint8Array {
-  return kernel.view(kernel.call.boundOf(form, kernel.send(cell)[0], isUpper, isExclusive)).slice();
+function upperBoundOf(kernel: Kernel, form: Pointer, cell: Uint8Array, isExclusive: boolean): Uint8Array {
+  return kernel.view(kernel.call.boundOf(form, kernel.send(cell)[0], true, isExclusive)).slice();
+}
+
+/**
+ * A store's bounds are inclusive, and the kernel's upper bound is not. So a point and a lower bound both move to the
+ * next possible value, which keeps their order.
+ */
+function justAfter(kernel: Kernel, form: Pointer, cell: Uint8Array): Uint8Array {
+  const value = kernel.view(kernel.call.boundOf(form, kernel.send(cell)[0], false, false));
+  const next = new Uint8Array(value.length + 1);
+  next.set(value);
+  return next;
 }
 
 function storedBoundsOf(kernel: Kernel, table: Pointer, { keys, range }: Layout): StoredRows['bounds'] {
@@ -37,8 +48,8 @@ function storedBoundsOf(kernel: Kernel, table: Pointer, { keys, range }: Layout)
       unpackCells(entryAt(kernel, entry).original).slice(keys.length).map(encodeCell),
     );
     return {
-      low: cells.map(([from]) => boundOf(kernel, form, from, false, false)),
-      high: cells.map(([, to]) => boundOf(kernel, form, to, true, range.toExclusive)),
+      low: cells.map(([from]) => justAfter(kernel, form, from)),
+      high: cells.map(([, to]) => upperBoundOf(kernel, form, to, range.toExclusive)),
     };
   });
 }
@@ -65,8 +76,7 @@ function splitRangeKeys(
     const form = newForm(scope, keyForm(range.from.type));
     return {
       keys: keys.map((key) => key.subarray(0, key.lastIndexOf(CELL_MARK))),
-      // A store's bounds are inclusive. The kernel's upper bound is not, so ask for the value just after this one.
-      points: keys.map((key) => boundOf(kernel, form, key.subarray(key.lastIndexOf(CELL_MARK) + 1), true, false)),
+      points: keys.map((key) => justAfter(kernel, form, key.subarray(key.lastIndexOf(CELL_MARK) + 1))),
     };
   });
 }

@@ -45,6 +45,14 @@ test('a range equals a plain scan, in partial and no cache', () =>
 
 const withoutFigures = ({ report, ...outputs }) => ({ ...outputs, counts: report?.outputs });
 
+test.each(['full', 'partial', 'none'])('a bound that adds only a NUL lies above the value, in %s', async (cache) => {
+  const reference = { data: 'band,from,to\nabove,a\0,\nbelow,,a\0\n' };
+  const range = { input: 'at', from: 'from', to: 'to', toExclusive: true };
+  const lookup = { reference, on: [], range, add: ['band'], cache };
+  const { match } = await outcomeOf({ data: 'at\na\na\0\n' }, lookup, { use });
+  expect(match).toBe('at,band\na,below\na\0,above\n');
+});
+
 test('a cascade over one reference with one rule equals a single lookup', () => {
   const levels = fc.tuple(fc.nat(3), anyCache, anyCache);
   return forAll(50, fc.tuple(job(40), levels), async ([{ input, lookup, onBadRow }, [top, second, third]]) => {
