@@ -18,7 +18,8 @@ const KATAKANA_OFFSET = 0x60;
 const MARKS = /([иИ]?)(\p{M}+)/gu;
 const ACCENTS = /[\u0300-\u036f]/g;
 const BREVE = '\u0306';
-const MARK_ABOVE = /[\u0300-\u0314]/;
+/** Whether a dot belongs to the I depends on the marks between them. */
+const CAPITAL_I_WITH_MARKS = /[Iİ]\p{M}*/gu;
 const PLAIN_LETTERS: Record<string, string> = {
   ...{ ø: 'o', ł: 'l', đ: 'd', ħ: 'h', ı: 'i', æ: 'ae', œ: 'oe' },
   ...{ Ø: 'O', Ł: 'L', Đ: 'D', Ħ: 'H', Æ: 'AE', Œ: 'OE' },
@@ -36,13 +37,13 @@ function usualWidth(character: string): string {
 
 /** Full case folding, a character at a time so that no context (such as a final sigma) plays a part. */
 function foldCase(text: string, isTurkish: boolean): string {
-  const paired = isTurkish ? text.replace(/İ|I([\u0316-\u0333]*)\u0307/g, 'i$1').replaceAll('I', 'ı') : text;
+  const paired = isTurkish ? text.replace(CAPITAL_I_WITH_MARKS, (cluster) => cluster.toLocaleLowerCase('tr')) : text;
   return paired.replace(/[^ı]/gu, (letter) => letter.toLowerCase().toUpperCase().toLowerCase());
 }
 
 function dropAccents(text: string, isTurkish: boolean): string {
-  const bare = text.replace(MARKS, (_, letter: string, marks: string) => {
-    const isShortI = letter !== '' && MARK_ABOVE.exec(marks)?.[0] === BREVE;
+  const bare = text.replace(MARKS, (cluster, letter: string, marks: string) => {
+    const isShortI = /^[йЙ]/.test(cluster.normalize('NFC'));
     return letter + (isShortI ? BREVE : '') + marks.replace(ACCENTS, '');
   });
   return bare.replace(LETTERS_WITH_STROKES, (letter) => (isTurkish && letter === 'ı' ? letter : PLAIN_LETTERS[letter]));

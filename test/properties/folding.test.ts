@@ -57,6 +57,15 @@ test.each([
   expectSameGroups(FOLDABLE, compare),
 );
 
+test.each([
+  ['a breve from its и', 'и\u0306', 'ci_ai'],
+  ['a dot from its I', 'I\u0307', 'Turkish_CI_AS'],
+])('only a mark that stands in the way parts %s', (_, [letter, above], compare) => {
+  const marks = FOLDABLE.filter((character) => /\p{M}/u.test(character));
+  const between = marks.map((mark) => letter + mark + above);
+  return expectSameGroups(between, compare);
+});
+
 const python = findProgram('python3');
 test.skipIf(lacks('Python', python))("the plain case folding equates what Python's does", () => {
   const script = `import json, unicodedata as u
@@ -69,7 +78,7 @@ print(json.dumps([[c, c.casefold()] for c in map(chr, range(0x1f000)) if u.categ
 
 /** Letters and marks that act on each other, in families small enough for random strings to meet. */
 const FAMILIES = [
-  'iIıİ\u0307\u0323\u0301\u0328',
+  'iIıİ\u0307\u0323\u0301\u0328\u0338\u0483',
   'иИйЙӣ\u0306\u0304\u0323\u0483',
   'sSßẞſσςΣ',
   'αᾳᾼΑιΙ\u0345\u0301\u0313',
