@@ -40,6 +40,11 @@ test.each([
   });
 });
 
+test.each(['"\r\n"', '\u00a0'])('with `columns`, a first row of %j alone sets the dialect', async (space) => {
+  const input = { data: `${space};\r\n`, columns: ['sku', 'n'] };
+  expect((await runText(input, { noMatch: 'ignore' })).match).toBe(`sku;n;bin\r\n${space};;\r\n`);
+});
+
 test('JSON may be in another encoding too', async () => {
   const input = { data: Buffer.from('\ufeff{"sku":"K1","n":1.0}', 'utf16le'), format: 'json', encoding: 'utf-16le' };
   const lookup = {

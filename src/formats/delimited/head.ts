@@ -137,6 +137,11 @@ function lineEndAt(text: Uint8Array, at: number): string {
   return text[at + 1] === LF ? '\r\n' : '\r';
 }
 
+/** As the scanner sees it. White space such as a quoted line end names no column, but it is a value. */
+function isRow({ fields }: Line): boolean {
+  return fields.some((field) => /[^ \t]/.test(field));
+}
+
 function findHeader(request: HeadRequest, start: Position, delimiters: string[]): Line | undefined {
   const { options, origin } = request;
   const takesFirstLine = options.skipLines !== undefined || options.columns !== undefined;
@@ -152,7 +157,7 @@ function findHeader(request: HeadRequest, start: Position, delimiters: string[])
       if (at.line === 1 && at.bytes.includes(0)) throw faultError(FAULT_ENCODING, origin, 1, options.encoding);
       if (readings[0].fault) unreadable ??= readings[0];
       if (readings[0].fault === FAULT_ENCODING || (unreadable && takesFirstLine)) return;
-      if (filledCount(readings[0].fields) > 0) {
+      if (options.columns ? isRow(readings[0]) : filledCount(readings[0].fields) > 0) {
         yield readings.filter(({ fault }) => !fault).map((line) => asCandidate(request, line, delimiters));
         if (takesFirstLine) return;
       }
