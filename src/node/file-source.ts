@@ -2,6 +2,8 @@ import { open } from 'node:fs/promises';
 import type { ByteSource } from '../io/byte-source.ts';
 
 const CHUNK_BYTES = 1 << 20;
+/** Chunks start small and double, since a reader may want only a header or a checksum before a `fill`. */
+const FIRST_CHUNK_BYTES = 1 << 15;
 /** Fresh memory costs a page fault for each 4 KiB, which threads can share. Node has four for files. */
 const FILLING_THREADS = 4;
 
@@ -13,10 +15,13 @@ export async function openFile(path: string): Promise<ByteSource> {
   const buffers = [0, 1].map(() => new Uint8Array(Math.min(CHUNK_BYTES, totalBytes ?? CHUNK_BYTES)));
   let ahead: Promise<Uint8Array | undefined> | undefined;
   let given = 0;
+  let chunkBytes = FIRST_CHUNK_BYTES;
 
   async function readNext(): Promise<Uint8Array | undefined> {
     const [buffer] = buffers.reverse();
-    const { bytesRead } = await file.read(buffer, 0, buffer.length, totalBytes ? given : null);
+    const length = Math.min(chunkBytes, buffer.length);
+    chunkBytes = 2 * length;
+    const { bytesRead } = await file.read(buffer, 0, length, totalBytes ? given : null);
     return bytesRead > 0 ? buffer.subarray(0, bytesRead) : undefined;
   }
 
@@ -29,6 +34,7 @@ export async function openFile(path: string): Promise<ByteSource> {
   async function fill(target: Uint8Array): Promise<boolean> {
     await ahead;
     ahead = undefined;
+    chunkBytes = FIRST_CHUNK_BYTES;
     const share = Math.ceil(target.length / FILLING_THREADS);
     const parts = Array.from({ length: FILLING_THREADS }, (_, part) =>
       fillFrom(given + part * share, target.subarray(part * share, (part + 1) * share)),
