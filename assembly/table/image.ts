@@ -1,7 +1,11 @@
 // A table as a cache file holds it. Its records are the entries as they lie in memory, and its index is the seed and
-// the slots, with record numbers in place of addresses. So loading is a copy and a check: every length must stay
-// inside the records and every number must be a record's, and then no content can lead a probe astray.
+// the slots, with places (offsets from 1) instead of addresses. So loading is a copy and a check: every length must
+// stay inside the records and every place must be a record's, and then no content can lead a probe astray.
+//
+// Looking each place up would cost a cache miss. Instead the index names every record exactly once, and both sides
+// are summed through a hash whose key is drawn at each load, so no file can be made to balance with a wrong place.
 import { ENTRY_HEADER_BYTES } from '../../src/kernel/constants';
+import { fillRandom } from '../host';
 import { allocate, release, reserve } from '../memory/heap';
 import { Span, spanBetween, spanOf } from '../memory/span';
 import { Entry, JUMP } from './entry';
@@ -9,8 +13,22 @@ import { addChunk, CHUNK_TAIL_BYTES, closeChunk, SEED_BYTES, SLOT_BYTES, Slot, T
 
 const LONGEST_RUN: usize = 1 << 20;
 
-/** The addresses of the records checked so far, by number from 1. */
-let addresses: usize = 0;
+const SCRAMBLE_KEY_BYTES = 24;
+const SCRAMBLE_KEY = memory.data(SCRAMBLE_KEY_BYTES, 8);
+
+/** The scrambled places of the records, less those that the index has named so far. */
+let balance: u64 = 0;
+
+function scramble(place: u32): u64 {
+  const first = (load<u64>(SCRAMBLE_KEY) + place) * (load<u64>(SCRAMBLE_KEY, 8) | 1);
+  const second = (first ^ (first >> 32)) * (load<u64>(SCRAMBLE_KEY, 16) | 1);
+  return second ^ (second >> 32);
+}
+
+/** The address to which places are added. */
+function originOf(table: Table): usize {
+  return changetype<usize>(table.first) - 1;
+}
 
 function endOfEntry(entry: Entry): usize {
   return entry.valuesStart + entry.valuesLength + entry.originalLength;
@@ -40,29 +58,48 @@ export function slotsOf(table: Table): Span {
   return spanOf(table.slots, table.capacity * SLOT_BYTES);
 }
 
-/** Readies the slots to be written. The table is of no use afterwards. */
-export function numberSlots(table: Table): void {
-  let number: u32 = 0;
-  for (let entry = table.first; entry; entry = entry!.next) entry.line = ++number;
+/** Readies the slots to be written. The table is of no use afterwards, since `line` holds each place not yet named. */
+export function placeSlots(table: Table): void {
+  let place: u32 = 1;
+  for (let entry = table.first; entry; entry = entry!.next) {
+    entry.line = place;
+    place += <u32>(endOfEntry(entry) - changetype<usize>(entry));
+  }
   for (let i: u32 = 0; i < table.capacity; i++) {
     const slot = changetype<Slot>(table.slots + i * SLOT_BYTES);
     const entry = slot.entry;
-    if (entry) slot.entry = changetype<Entry>(entry.line);
+    if (!entry) continue;
+    slot.entry = changetype<Entry>(entry.line);
+    entry.line = 0;
+  }
+  placeDuplicates(table);
+}
+
+/** A record that lost to another of its key has no slot, so the hash of a free slot names it. */
+function placeDuplicates(table: Table): void {
+  let slot = changetype<Slot>(table.slots);
+  for (let entry = table.first; entry; entry = entry!.next) {
+    if (!entry.line) continue;
+    while (slot.entry || slot.hash) slot = table.after(slot);
+    slot.hash = entry.line;
   }
 }
 
-/** Gives the place where the host is to put the records of an empty table. */
+/** Gives the address where the host is to put the records of an empty table. */
 export function beginRecords(table: Table, length: u32, count: u32): usize {
   // Memory grows once, for the records and their index.
-  reserve(<u64>length + <u64>(count + 1) * (4 + 2 * SLOT_BYTES));
+  reserve(<u64>length + <u64>(count + 1) * (2 * SLOT_BYTES));
   addChunk(table, length + CHUNK_TAIL_BYTES);
-  addresses = allocate((count + 1) * 4);
-  store<usize>(addresses, 0);
+  fillRandom(SCRAMBLE_KEY, SCRAMBLE_KEY_BYTES);
+  // So many slots name no record. They are free, which ends every probe.
+  balance = scramble(0) * (count + 1);
   return table.chunkEnd;
 }
 
 /** Takes in the whole records that have arrived before `end`, up to `count` in all. Gives the end of the last. */
 export function acceptRecords(table: Table, end: usize, count: u32): usize {
+  const origin = originOf(table);
+  let sum = balance;
   let at = table.chunkEnd;
   let accepted = table.entryCount;
   let longest = table.longestValues;
@@ -70,10 +107,12 @@ export function acceptRecords(table: Table, end: usize, count: u32): usize {
     const entry = changetype<Entry>(at);
     const size = <u64>entry.keyLength + entry.valuesLength + entry.originalLength + ENTRY_HEADER_BYTES;
     if (size > <u64>(end - at)) break;
-    store<usize>(addresses + ++accepted * 4, at);
+    sum += scramble(<u32>(at - origin));
+    accepted++;
     longest = max(longest, entry.valuesLength);
     at += <usize>size;
   }
+  balance = sum;
   table.chunkEnd = at;
   table.entryCount = accepted;
   table.longestValues = longest;
@@ -90,22 +129,27 @@ export function beginSlots(table: Table): void {
   table.capacity = capacity;
 }
 
-/** Turns the record numbers in some slots into addresses. Gives how many are in use, or -1 for a wrong number. */
-export function acceptSlots(table: Table, start: usize, end: usize): i32 {
-  const count = table.entryCount;
-  let used = 0;
+/** Turns the places in some slots into addresses. They may be used only if `isBalanced` after the last. */
+export function acceptSlots(table: Table, start: usize, end: usize): void {
+  const origin = originOf(table);
+  let sum = balance;
   for (let at = start; at < end; at += SLOT_BYTES) {
     const slot = changetype<Slot>(at);
-    const number = changetype<u32>(slot.entry);
-    if (number > count) return -1;
-    slot.entry = load<Entry | null>(addresses + number * 4);
-    used += <i32>(number !== 0);
+    const place = changetype<u32>(slot.entry);
+    // Masks, since a branch would be guessed wrong for every other slot.
+    const usedMask: u32 = -(<u32>(place !== 0));
+    sum -= scramble(place | (slot.hash & ~usedMask));
+    slot.hash &= usedMask;
+    slot.entry = changetype<Entry | null>((origin + place) & usedMask);
   }
-  return used;
+  balance = sum;
+}
+
+export function isBalanced(): bool {
+  return balance === 0;
 }
 
 export function endImage(table: Table, duplicateKeys: u32): void {
-  release(addresses);
   store<u64>(table.chunkEnd, JUMP);
   closeChunk(table);
   if (!table.entryCount) table.first = null;

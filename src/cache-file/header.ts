@@ -16,7 +16,7 @@ export const MAX_HEADER_BYTES = 16 << 20;
 export const BLOCK_BYTES = 1 << 20;
 export const CHECKSUM_BYTES = 8;
 /** Change it with the hash function, the slots, or the canonical form of any key. Older indexes are then rebuilt. */
-export const INDEX_LAYOUT = 'nh-linear-1';
+export const INDEX_LAYOUT = 'nh-linear-2';
 
 const MOST_BYTES = 2 ** 32 - 2 ** 24;
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));

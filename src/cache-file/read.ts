@@ -142,14 +142,8 @@ export async function openCacheFile(
     kernel.view(call.seedOf(table)).set(index.seed ?? []);
     call.beginSlots(table);
     const slots = startOf(call.slotsOf(table));
-    let used = 0;
-    function accept(start: number, end: number): void {
-      const count = call.acceptSlots(table, start, end);
-      used += count < 0 ? Infinity : count;
-    }
-    await expectChecksum(await readPart(slots, index.bytes, accept));
-    // With a free slot, every probe ends.
-    check(used <= records.count);
+    await expectChecksum(await readPart(slots, index.bytes, (start, end) => call.acceptSlots(table, start, end)));
+    check(Boolean(call.isBalanced()));
     return true;
   }
 

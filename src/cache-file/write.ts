@@ -24,8 +24,6 @@ import {
 type Write = (bytes: Uint8Array) => Promise<void>;
 
 const FIRST_NON_ASCII = 0x80;
-/** While loading, each record's address is noted. */
-const LOADING_BYTES_A_RECORD = 4;
 
 function runsOf({ call }: Kernel, table: Pointer): Span[] {
   const runs: Span[] = [];
@@ -74,7 +72,7 @@ function headerOf(kernel: Kernel, level: Level, runs: Span[]): Header {
     duplicates: plan.duplicates === 'last' ? 'last' : 'first',
     referenceRows: loaded.referenceRows ?? records.count,
     duplicateKeys: loaded.duplicateKeys,
-    memoryBytes: cacheBytes + records.count * LOADING_BYTES_A_RECORD + (index.layout ? 0 : records.bytes),
+    memoryBytes: cacheBytes + (index.layout ? 0 : records.bytes),
     records,
     index,
   };
@@ -123,7 +121,7 @@ export async function writeCacheFile({ kernel, lookups }: Engine, write: Write):
     runs.map((run) => () => kernel.view(run)),
     write,
   );
-  kernel.call.numberSlots(table);
+  if (header.index.layout) kernel.call.placeSlots(table);
   await writePart(kernel, header.index.layout ? [() => kernel.view(kernel.call.slotsOf(table))] : [], write);
   return infoOf(header, headerBytes.length);
 }

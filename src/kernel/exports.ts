@@ -57,11 +57,12 @@ export interface KernelExports {
   bytesOfRun(first: Pointer, last: Pointer): Span;
   seedOf(table: Pointer): Span;
   slotsOf(table: Pointer): Span;
-  numberSlots(table: Pointer): void;
+  placeSlots(table: Pointer): void;
   beginRecords(table: Pointer, length: number, count: number): Pointer;
   acceptRecords(table: Pointer, end: Pointer, count: number): Pointer;
   beginSlots(table: Pointer): void;
-  acceptSlots(table: Pointer, start: Pointer, end: Pointer): number;
+  acceptSlots(table: Pointer, start: Pointer, end: Pointer): void;
+  isBalanced(): number;
   endImage(table: Pointer, duplicateKeys: number): void;
 
   newColumn(

@@ -16,12 +16,15 @@ const from = (data) => ({ cacheFile: { data } });
 describe('files of version 1', () => {
   const fixture = (name) => readFileSync(new URL(`../fixtures/cache-files/${name}`, import.meta.url));
 
-  test('one with an index opens', async () => {
-    const lookup = await createLookup({ reference: from(fixture('version-1.rmc')), on: ['sku', 'lot'] });
+  test.each([
+    ['is used as it is', 'version-1-places.rmc'],
+    ['has another layout and is rebuilt', 'version-1.rmc'],
+  ])('one whose index %s opens', async (_, name) => {
+    const lookup = await createLookup({ reference: from(fixture(name)), on: ['sku', 'lot'] });
     expect(await lookup.get({ sku: 'k1 ', lot: '7.0' })).toEqual({ bin: 'north, top', note: null });
     expect(await lookup.get({ sku: 'K2', lot: 1000 })).toEqual({ bin: 'süd', note: 'a "b"\nc' });
     expect(await lookup.get({ sku: 'K2', lot: 7 })).toBeUndefined();
-    expect(await cacheFileInfo({ data: fixture('version-1.rmc') })).toMatchObject({
+    expect(await cacheFileInfo({ data: fixture(name) })).toMatchObject({
       version: 1,
       compare: 'ci',
       referenceRows: 3,

@@ -85,6 +85,19 @@ test('changed records and slots with a mended checksum give rows or one of our e
   expect([...ends]).toEqual(expect.arrayContaining(['done', 'invalid_cache_file']));
 });
 
+test.each([
+  ['points inside a record', (words, [first]) => words[first]++],
+  ['has two slips that cancel out', (words, [first, second]) => [words[first]++, words[second]--]],
+  ['names a record twice', (words, [first, second]) => words.copyWithin(first, second, second + 1)],
+  ['has no free slot', (words, [first]) => words.fill(words[first])],
+])('an index that %s is refused, though its checksum holds', async (_, change) => {
+  const words = new Uint32Array(new Uint8Array(files[0].index).buffer);
+  const placesInUse = [...words.keys()].filter((at) => at % 2 === 1 && words[at] > 0);
+  change(words, placesInUse);
+  const data = mended({ ...files[0], index: Buffer.from(words.buffer) });
+  expect(await endWith('asItIs', files[0], data)).toBe('invalid_cache_file');
+});
+
 test('a changed header with a mended checksum gives rows or one of our errors', () => {
   const values = [
     undefined,
