@@ -1,6 +1,6 @@
 // Two real runs over the whole input: one with the full cache, and one with the partial cache over DuckDB.
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { LookupOptions, Progress, Report, Rule } from 'rowmatch';
 import { nowhere, runLookups } from '../engine/run-lookups.ts';
 import { bindFiles } from '../job/bind-files.ts';
@@ -84,7 +84,7 @@ export function CachesView(): JSX.Element {
   const race = useAction<Report[]>();
   const studied = study.value;
   const compare = sharesRule ? rule.value : undefined;
-  useEffect(race.cancel, [studied, JSON.stringify(compare)]);
+  useLayoutEffect(race.cancel, [studied, JSON.stringify(compare)]);
 
   async function runBoth(signal: AbortSignal): Promise<Report[]> {
     onProgress(undefined);

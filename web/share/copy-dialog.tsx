@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Job } from 'rowmatch';
 import { asCode, asJson } from '../job/as-code.ts';
 import { asCommand, JOB_FILE_NAME, RUN_JOB_FILE } from '../job/as-command.ts';
@@ -16,7 +16,7 @@ export function CopyDialog({ job, onClose }: { job: Job; onClose(): void }): JSX
   const [form, setForm] = useState<Form>('Command');
   const copying = useAction<string>();
   const text = FORMS[form](job);
-  useEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
     <dialog ref={dialog} aria-label="Run this job elsewhere" onClose={onClose}>
       <div class="row spread">

@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 export interface Task<T> {
   /** While it is busy, that of the task before, so that the page does not flicker. */
@@ -13,7 +13,7 @@ type Work<T> = (signal: AbortSignal) => Promise<T>;
 export function useAction<T>(): Task<T> & { start(work: Work<T>): void; cancel(): void } {
   const [task, setTask] = useState<Task<T>>({ isBusy: false });
   const latest = useRef<AbortController | undefined>(undefined);
-  useEffect(() => () => latest.current?.abort(), []);
+  useLayoutEffect(() => () => latest.current?.abort(), []);
 
   function start(work: Work<T>): void {
     latest.current?.abort();
@@ -36,6 +36,6 @@ export function useAction<T>(): Task<T> & { start(work: Work<T>): void; cancel()
 /** Work that starts again whenever one of `inputs` changes. */
 export function useTask<T>(work: Work<T>, inputs: unknown[]): Task<T> {
   const action = useAction<T>();
-  useEffect(() => action.start(work), inputs);
+  useLayoutEffect(() => action.start(work), inputs);
   return action;
 }
