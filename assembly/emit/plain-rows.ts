@@ -3,7 +3,7 @@
 // cover most rows, and a miss picks its defaults without a branch, because mispredictions are the main cost here.
 import { CELL_MARK, EMPTY_MARK, PIECE_INPUT_ROW, PIECE_VALUES } from '../../src/kernel/constants';
 import { Buffer } from '../memory/buffer';
-import { Bytes, COPY_SLACK, lengthOf, startOf, VECTOR_BYTES } from '../memory/span';
+import { Bytes, COPY_SLACK, lanesOf, lengthOf, startOf, VECTOR_BYTES } from '../memory/span';
 import { matchesOf } from '../run/column';
 import { rowAt } from '../scan/batch';
 import { Entry } from '../table/entry';
@@ -42,7 +42,7 @@ export function emitPlainRows(
   first: u32,
   rowCount: u32,
 ): u32 {
-  const delimiters = i8x16.splat(<i8>writer.delimiter);
+  const delimiters = lanesOf(writer.delimiter);
   const specials = v128.load(SPECIAL_BY_LOW_NIBBLE);
   const lineEnd = writer.lineEnd;
   const lineEndLength = 1 + <u32>(lineEnd > 0xff);

@@ -8,6 +8,7 @@ export const VECTOR_BYTES: u32 = 16;
 /** `copy` moves two vectors at a step: most cells then take one step, and the loop is predictable. */
 export const COPY_SLACK: u32 = 2 * VECTOR_BYTES;
 export const NULL_CELL: Span = 0;
+const SPLAT_SOURCE = memory.data(4, 4);
 const EMPTY_TEXT = memory.data<u8>([<u8>EMPTY_MARK]);
 
 export function spanOf(start: usize, length: u32): Span {
@@ -37,6 +38,12 @@ export function emptyText(): Span {
 /** The characters of a cell: none for NULL, and none for the empty string. */
 export function textOf(cell: Span): Span {
   return load<u8>(startOf(cell)) === EMPTY_MARK ? spanOf(startOf(cell), 0) : cell;
+}
+
+/** A byte in every lane. V8 builds a plain splat anew in each turn of a loop, but keeps a loaded one in a register. */
+export function lanesOf(byte: u32): v128 {
+  store<u32>(SPLAT_SOURCE, byte);
+  return v128.load8_splat(SPLAT_SOURCE);
 }
 
 /** The first lane that is set, or 16. */

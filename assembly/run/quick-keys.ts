@@ -4,7 +4,7 @@ import { CELL_MARK, COLUMN_FIELD } from '../../src/kernel/constants';
 import { byteAt, QUOTE, UPPER_A, ZERO } from '../ascii';
 import { LETTERS } from '../key/fold';
 import { Buffer } from '../memory/buffer';
-import { Bytes, firstLane, spanOf, VECTOR_BYTES } from '../memory/span';
+import { Bytes, firstLane, lanesOf, spanOf, VECTOR_BYTES } from '../memory/span';
 import { Row } from '../scan/batch';
 import { Reader } from '../scan/reader';
 import { probeAt } from '../table/probe';
@@ -24,11 +24,11 @@ export function hasQuickKeys(key: KeyPart, reader: Reader): bool {
 export function buildQuickKeys(key: KeyPart, hasQuotes: bool, rows: usize, rowCount: u32, leftOver: usize): u32 {
   const form = key.form;
   const index = key.column.index;
-  const lowest = i8x16.splat(<i8>form.plainLowest);
-  const range = i8x16.splat(<i8>form.plainRange);
-  const caseBits = i8x16.splat(<i8>form.caseBit);
-  const upperA = i8x16.splat(<i8>UPPER_A);
-  const letters = i8x16.splat(LETTERS);
+  const lowest = lanesOf(form.plainLowest);
+  const range = lanesOf(form.plainRange);
+  const caseBits = lanesOf(form.caseBit);
+  const upperA = lanesOf(UPPER_A);
+  const letters = lanesOf(LETTERS);
   const lowestEdge = form.lowestEdge;
   const barredFirst: u32 = form.dropsZeros ? ZERO : CELL_MARK;
   let at = keys.room(rowCount * (LONGEST_KEY + 1));

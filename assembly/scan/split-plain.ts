@@ -1,15 +1,16 @@
 // Much text has neither quotes nor CR. This loop splits just that, and having no state to carry and no calls to make,
 // V8 keeps all of it in registers.
 import { CR, LF, QUOTE } from '../ascii';
+import { lanesOf } from '../memory/span';
 import { BATCH_FIELDS, BLOCK_BYTES, FIELD_ENDS, ROW_BYTES, ROWS, Row, rowAt, window } from './batch';
 import { Block } from './block';
 
 /** Goes on from the first row until a block is not plain or the batch is full. Gives the row that is not yet whole. */
 export function splitPlainRows(delimiter: u32, wanted: u32): Row {
-  const delimiterLanes = i8x16.splat(<i8>delimiter);
-  const lfLanes = i8x16.splat(<i8>LF);
-  const crLanes = i8x16.splat(<i8>CR);
-  const quoteLanes = i8x16.splat(<i8>QUOTE);
+  const delimiterLanes = lanesOf(delimiter);
+  const lfLanes = lanesOf(LF);
+  const crLanes = lanesOf(CR);
+  const quoteLanes = lanesOf(QUOTE);
   const end = window.end;
   const rowLimit = ROWS + wanted * ROW_BYTES;
   let row = ROWS;

@@ -3,6 +3,7 @@
 // scanned again when more has come.
 import { FAULT_UNCLOSED_QUOTE, FAULT_WIDE_ROW } from '../../src/kernel/constants';
 import { CR, CRLF, LF, QUOTE } from '../ascii';
+import { lanesOf } from '../memory/span';
 import { BATCH_FIELDS, BLOCK_BYTES, FIELD_ENDS, ROW_BYTES, ROWS, Row, rowAt, window } from './batch';
 import { Block, bitsBelowLowest, runawayQuotes, withoutStrayQuotes } from './block';
 import { Reader } from './reader';
@@ -10,10 +11,10 @@ import { splitPlainRows } from './split-plain';
 
 /** Goes on from `first`, and gives the number of rows in the batch. */
 function splitAnyRows(reader: Reader, first: Row, wanted: u32): u32 {
-  const delimiterLanes = i8x16.splat(<i8>reader.delimiter);
-  const lfLanes = i8x16.splat(<i8>LF);
-  const crLanes = i8x16.splat(<i8>CR);
-  const quoteLanes = i8x16.splat(<i8>QUOTE);
+  const delimiterLanes = lanesOf(reader.delimiter);
+  const lfLanes = lanesOf(LF);
+  const crLanes = lanesOf(CR);
+  const quoteLanes = lanesOf(QUOTE);
   const end = window.end;
   const rowLimit = ROWS + wanted * ROW_BYTES;
   const fieldLimit = FIELD_ENDS + BATCH_FIELDS * 4;
