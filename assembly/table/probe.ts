@@ -1,7 +1,7 @@
 // A large table misses the CPU's caches twice for each key, and WebAssembly has no prefetch. So a batch of keys goes
 // through in passes whose loads do not depend on each other, and the misses overlap.
 import { BATCH_ROWS, ENTRY_DUPLICATE } from '../../src/kernel/constants';
-import { Bytes, lengthOf, Span, startOf } from '../memory/span';
+import { Bytes, COPY_SLACK, lengthOf, Span, startOf } from '../memory/span';
 import { Row } from '../scan/batch';
 import { Entry } from './entry';
 import { closeChunk, resizeIndex, SLOT_BYTES, Slot, Table } from './table';
@@ -75,9 +75,10 @@ function guessEntries(table: Table, count: u32): void {
 export function warmEntries(count: u32): void {
   let sum: u32 = 0;
   for (let i: u32 = 0; i < count; i++) {
-    // A miss reads address 0, which is harmless and saves a branch. The second load is for the next cache line.
-    const entry = changetype<usize>(probeAt(i).entry);
-    sum += load<u32>(entry) + load<u32>(entry, WARMED_ENTRY_BYTES);
+    // A miss reads near address 0, which is harmless and saves a branch.
+    const entry = changetype<Entry>(probeAt(i).entry);
+    // The header, the next cache line, and the end of the values' first copy, which a long key pushes further on.
+    sum += load<u8>(changetype<usize>(entry), WARMED_ENTRY_BYTES) + load<u8>(entry.valuesStart, COPY_SLACK - 1);
   }
   store<u32>(SINK, sum);
 }
