@@ -43,7 +43,7 @@ function foldCase(text: string, isTurkish: boolean): string {
 
 function dropAccents(text: string, isTurkish: boolean): string {
   const bare = text.replace(MARKS, (cluster, letter: string, marks: string) => {
-    const isShortI = /^[йЙ]/.test(cluster.normalize('NFC'));
+    const isShortI = letter !== '' && /^[йЙ]/.test(cluster.normalize('NFC'));
     return letter + (isShortI ? BREVE : '') + marks.replace(ACCENTS, '');
   });
   return bare.replace(LETTERS_WITH_STROKES, (letter) => (isTurkish && letter === 'ı' ? letter : PLAIN_LETTERS[letter]));
