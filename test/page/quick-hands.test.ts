@@ -3,6 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { lacksChromium } from '../chromium.ts';
 import { eventually, useWorkbench } from './harness.ts';
 
+/** Preact renders in a microtask, so this returns with the click's markup in the page, and nothing drawn. */
+const CLICK = `window.click = async (control) => { control.click(); for (let turn = 0; turn < 10; turn++) await 0; }`;
+
 describe.skipIf(lacksChromium())('with no frame between two actions', () => {
   const open = useWorkbench();
 
@@ -10,15 +13,12 @@ describe.skipIf(lacksChromium())('with no frame between two actions', () => {
     const bench = await open();
     await bench.button('Try a small sample').click();
     await eventually(() => bench.page.locator('.rate').count()).toBe(4);
+    await bench.page.evaluate(CLICK);
     return bench;
   }
 
-  /** Preact renders in a microtask, so this returns with the click's markup in the page, and nothing drawn. */
-  const CLICK = `window.click = async (control) => { control.click(); for (let turn = 0; turn < 10; turn++) await 0; }`;
-
   test('the dialog has the keyboard as soon as it is in the page', async () => {
-    const { page, button } = await openSample();
-    await page.evaluate(CLICK);
+    const { button } = await openSample();
     const hasFocus = await button('Copy as…').evaluate(async (opener) => {
       await click(opener);
       return document.querySelector('dialog').matches(':modal:focus-within');
@@ -28,7 +28,6 @@ describe.skipIf(lacksChromium())('with no frame between two actions', () => {
 
   test('both caches run when asked for right after their view opens', async () => {
     const { page } = await openSample();
-    await page.evaluate(CLICK);
     await page.getByRole('radio', { name: 'Full or partial cache' }).evaluate(async (tab) => {
       await click(tab);
       await click(document.querySelector('.comparison button'));
@@ -37,8 +36,7 @@ describe.skipIf(lacksChromium())('with no frame between two actions', () => {
   });
 
   test('the rates of the rule before are marked as out of date at once', async () => {
-    const { page, part } = await openSample();
-    await page.evaluate(CLICK);
+    const { part } = await openSample();
     const leadingZeros = part('Compare').getByRole('checkbox', { name: 'Leading zeros' });
     const busy = await leadingZeros.evaluate(async (box) => {
       await click(box);
