@@ -1,15 +1,15 @@
 // Finds, for a few keys that missed, a reference key that some other rule or type would have matched, and words that
 // as a hint. The few keys go into a small table and the reference's are streamed past it, so no second copy of the
 // reference is built.
-
-import { type Advice, advice, naming, toAdvice, type Wording } from '../base/advice.ts';
+import { type Advice, advice, naming, option, toAdvice, type Wording } from '../base/advice.ts';
 import type { Cell } from '../base/rows.ts';
 import { quoteKey } from '../base/wording.ts';
+import { newFuzzy } from '../indexes/fuzzy.ts';
 import type { Level } from '../indexes/index.ts';
 import { isEquality, type Layout } from '../indexes/layout.ts';
 import { packCells } from '../kernel/cells.ts';
-import { entryAt, entryBatches, entryCount, originalKeyAt, tableBytes } from '../kernel/entries.ts';
-import type { EntryHandle, KeyPartHandle, TableHandle } from '../kernel/generated.ts';
+import { entryAt, entryBatches, entryCount, indexTable, originalKeyAt, tableBytes } from '../kernel/entries.ts';
+import { BUILDER, type EntryHandle, type KeyPartHandle, type TableHandle } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { inScope, type Scope } from '../kernel/scope.ts';
 import { canonicalizer, newKey } from '../keys/key.ts';
@@ -24,7 +24,38 @@ import {
   remedyFor,
   sortReasons,
 } from '../keys/reasons.ts';
-import { fuzzyHint } from './fuzzy-hint.ts';
+
+/** Surer than a lookup's default, in thousandths, since a wrong example would mislead. */
+const MIN_CONFIDENCE = 700;
+
+/** Tries fuzzy matching on a few keys that missed, so that it is offered only where it would help. */
+function fuzzyHint(
+  kernel: Kernel,
+  table: TableHandle,
+  { keys }: Layout,
+  missed: Cell[][],
+  sampled: number,
+): Advice | undefined {
+  if (keys.some(({ type, plan }) => type !== 'text' || plan.split)) return undefined;
+  return inScope(kernel, (scope) => {
+    const { call } = kernel;
+    const normalizer = normalizerOf('text', LOOSE);
+    const parts = keys.map((_, index) => ({ source: { kind: 'keyPart', index } as const, normalizer }));
+    const builder = scope.create(BUILDER, { key: newKey(scope, parts), original: newKey(scope, parts) });
+    const rows = scope.newTable();
+    for (const count of entryBatches(kernel, table)) call.buildBatch(builder, rows, count);
+    indexTable(kernel, rows);
+    const fields = { rows, minConfidence: MIN_CONFIDENCE, mostKeys: 1, mostRows: 1 };
+    const fuzzy = newFuzzy(scope, fields, Array(keys.length + 1).fill(0));
+    const [folded, made] = [canonicalizer(scope, normalizer), scope.newTable()];
+    const [first, ...others] = missed.flatMap((key) => {
+      const match = call.findSimilar(fuzzy, made, kernel.send(packCells(key.map((cell) => folded(cell) ?? null))));
+      return match ? [`${quoteKey(key)} is like the reference's ${quoteKey(originalKeyAt(kernel, match).key)}`] : [];
+    });
+    const reach = others.length > 0 ? `, and ${others.length} more of ${sampled} missed keys sampled` : '';
+    return first ? advice`${first}: ${option('match', 'fuzzy')} would match it${reach}.` : undefined;
+  });
+}
 
 export interface NearMiss {
   key: Cell[];

@@ -2,7 +2,7 @@
 import { advice, option } from '../base/advice.ts';
 import { invalidJob, wrapError } from '../base/errors.ts';
 import { writeCsv } from '../formats/csv/write-csv.ts';
-import { findFormat, formatOfPath, isJson } from '../formats/format-names.ts';
+import { findFormat, formatOfPath, isJson } from '../formats/format.ts';
 import { writeJson } from '../formats/json/write-json.ts';
 import { rowWriter } from '../formats/rows.ts';
 import type { OutputRows, Writer } from '../formats/writer.ts';

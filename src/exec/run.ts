@@ -2,7 +2,7 @@
 
 import { untilAborted } from '../base/abort.ts';
 import type { Progress, Report } from '../base/report.ts';
-import { isJson } from '../formats/format-names.ts';
+import { isJson } from '../formats/format.ts';
 import { fileNameOf, formatOfFile, openTable } from '../formats/open-table.ts';
 import type { OpenTable } from '../formats/table.ts';
 import type { OutputRows, Writer } from '../formats/writer.ts';

@@ -14,7 +14,7 @@ import type { InputSource } from '../kernel/columns.ts';
 import { COLUMN, COLUMN_CONSTANT, COLUMN_MEMBER, type ColumnHandle, WINDOW } from '../kernel/generated.ts';
 import { type FieldsOf, Scope } from '../kernel/scope.ts';
 import type { FormatColumn } from './format.ts';
-import { isJson } from './format-names.ts';
+import { isJson } from './format.ts';
 import { jsonKindOf } from './json/read-json.ts';
 import { fileNameOf, formatOfFile, openTable } from './open-table.ts';
 import type { OpenTable, Scanner, TableRequest } from './table.ts';

@@ -6,8 +6,8 @@ import { startOf } from '../kernel/kernel.ts';
 import { type FieldsOf, Scope } from '../kernel/scope.ts';
 import { checkCacheSize } from './full.ts';
 import type { LoadContext, Loaded } from './index.ts';
+import { makingProber } from './index.ts';
 import type { Layout } from './layout.ts';
-import { makingProber } from './made-matches.ts';
 
 /** The least score that passes. The margin is for thresholds such as 0.07, which a double holds as a little more. */
 const inThousandths = (threshold = 0): number => Math.ceil(threshold * 1000 - 1e-6);

@@ -1,14 +1,14 @@
 // What a loaded reference is to the rest of the engine. Every kind of index gives the kernel one struct, which the
 // pipeline probes with each batch of keys; assembly/indexes/index.ts is the other half of this interface.
-
 import type { CacheStats, Progress, Warning } from '../base/report.ts';
 import type { KeyType } from '../base/rows.ts';
 import type { FormatColumn } from '../formats/format.ts';
 import type { LevelPlan, LookupPlan } from '../job/plan.ts';
 import type { Reference } from '../job/schema.ts';
-import type { IndexHandle, TableHandle } from '../kernel/generated.ts';
+import { tableBytes } from '../kernel/entries.ts';
+import { INDEX, type IndexHandle, type TableHandle } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
-import type { Scope } from '../kernel/scope.ts';
+import type { FieldsOf, Scope } from '../kernel/scope.ts';
 import type { Plugin } from '../sources/plugin.ts';
 import type { IndexBuilder } from './build.ts';
 import type { OpenCacheFile } from './cache-file/read.ts';
@@ -93,4 +93,22 @@ export interface LoadContext {
   newBuilder?(plan: LevelPlan, layout: Layout, onlyKeys?: TableHandle): IndexBuilder;
   /** Registers something to close with the lookup. Calling the result takes that back. */
   own(resource: { close(): Promise<void> }): () => void;
+}
+
+/** Past this, the matches made so far are forgotten, and made again if they are needed. */
+const MOST_MADE_BYTES = 32 << 20;
+
+/** One run's use of an index that makes its matches as it is probed (assembly/indexes/made.ts). */
+export function makingProber(scope: Scope, rows: TableHandle, fields: Partial<FieldsOf<typeof INDEX>>): Prober {
+  const { kernel } = scope;
+  let made = scope.newTable();
+  const handle = scope.create(INDEX, { ...fields, made });
+  function release(): boolean {
+    if (tableBytes(kernel, made) < MOST_MADE_BYTES) return false;
+    scope.freeTable(made);
+    made = scope.newTable();
+    kernel.write(INDEX, handle, { made });
+    return true;
+  }
+  return { handle, entries: rows, release };
 }

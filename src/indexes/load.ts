@@ -10,8 +10,7 @@ import { rowsOf } from '../formats/rows.ts';
 import { filesOf } from '../io/byte-source.ts';
 import { looseName } from '../job/find-column.ts';
 import { allKeysOf, fuzzyKeysOf } from '../job/keys.ts';
-import { type LevelPlan, type LookupPlan, referenceNamesOf } from '../job/plan.ts';
-import { groupBySignature } from '../job/signature.ts';
+import { groupBySignature, type LevelPlan, type LookupPlan, referenceNamesOf } from '../job/plan.ts';
 import type { Source } from '../job/source.ts';
 import { packCells } from '../kernel/cells.ts';
 import type { TableHandle } from '../kernel/generated.ts';
@@ -155,6 +154,13 @@ async function open(plans: LevelPlan[], context: LoadContext): Promise<Opened> {
   };
 }
 
+/** Fuzzy and term indexes stand on a hash index, which may have come whole from a cache file. */
+async function searchIndex(hashed: Loaded, { plan, layout }: PendingLevel, context: LoadContext): Promise<Loaded> {
+  const kind = layout.search?.kind;
+  if (kind === 'term') return (await import('./terms.ts')).termIndex(hashed, plan, layout, context.kernel);
+  return kind === 'fuzzy' ? fuzzyIndex(hashed, plan, layout, context) : hashed;
+}
+
 /** Everything that decides what a level's cache holds. */
 function contentsOf({ plan, layout }: PendingLevel): unknown {
   const { cache, duplicates, nullsMatch, onlyKeys, keyQuery } = plan;
@@ -210,10 +216,8 @@ export async function loadLookups(lookups: LookupPlan[], context: LoadContext): 
       keepers.map(pendingOf),
     );
     for (const [at, plan] of keepers.entries()) keptRows.set(plan, { ...kept[at], plans });
-    for (const [at, [{ plan, layout }]] of sharers.entries()) {
-      if (layout.search?.kind === 'fuzzy') indexes[at] = await fuzzyIndex(indexes[at], plan, layout, context);
-      if (layout.search?.kind === 'term')
-        indexes[at] = (await import('./terms.ts')).termIndex(indexes[at], plan, layout, context.kernel);
+    for (const [at, [first]] of sharers.entries()) {
+      indexes[at] = await searchIndex(indexes[at], first, context);
     }
     const loadMs = openMs + performance.now() - startedAt;
     sharers.forEach((pending, at) => {

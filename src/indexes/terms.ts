@@ -22,8 +22,8 @@ import { foldingFor } from '../keys/key.ts';
 import { placed } from './duplicates.ts';
 import { checkCacheSize } from './full.ts';
 import type { Index, Loaded } from './index.ts';
+import { makingProber } from './index.ts';
 import type { Layout } from './layout.ts';
-import { makingProber } from './made-matches.ts';
 
 const SPACELESS =
   /[\p{sc=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { numberParser, numberWriter } from '../../src/formats/columnar/numbers.ts';
-import { parseValue } from '../../src/formats/columnar/parse-value.ts';
+import { parseValue } from '../../src/formats/columnar/text-column.ts';
 import { textOf } from '../../src/formats/columnar/value-text.ts';
 import { VectorBuilder, valuesOf } from '../../src/kernel/vectors.ts';
 

@@ -1,5 +1,5 @@
 import { quote } from '../../base/wording.ts';
-import { promisedFormat } from '../../formats/format-names.ts';
+import { promisedFormat } from '../../formats/format.ts';
 import type { FormatName } from '../../job/schema.ts';
 import { Problem } from './problem.ts';
 

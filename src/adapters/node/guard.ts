@@ -1,7 +1,7 @@
 // Decides, before anything is opened, whether a job may write the files that it names.
 import { fstatSync, statSync } from 'node:fs';
 import { invalidJob } from '../../base/errors.ts';
-import { promisedFormat } from '../../formats/format-names.ts';
+import { promisedFormat } from '../../formats/format.ts';
 import type { JobFile } from '../../job/files.ts';
 import { FORMAT_NAMES } from '../../job/schema.ts';
 import { expand, isGlob, wouldFind } from './glob.ts';

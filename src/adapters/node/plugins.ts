@@ -1,8 +1,12 @@
 // What Node adds to the core: paths, and every format and database, each imported only when a job needs it.
 import { existsSync } from 'node:fs';
+import { availableParallelism, totalmem } from 'node:os';
 import { pipeline } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
 import { createGunzip } from 'node:zlib';
 import { workersOn } from '../../exec/workers/plugin.ts';
+import type { Threads } from '../../exec/workers/threads.ts';
 import { arrow } from '../../formats/arrow/index.ts';
 import { parquet } from '../../formats/parquet/index.ts';
 import { xlsx } from '../../formats/xlsx/index.ts';
@@ -13,7 +17,26 @@ import { createFile } from './file-sink.ts';
 import { openFile } from './file-source.ts';
 import { expand } from './glob.ts';
 import { scratchFile } from './scratch-file.ts';
-import { nodeThreads } from './threads.ts';
+
+/** Copies of the references may take this share of the memory. */
+const MEMORY_SHARE = 1 / 8;
+
+const nodeThreads: Threads = {
+  get cores() {
+    return availableParallelism();
+  },
+  get spareBytes() {
+    return MEMORY_SHARE * Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  },
+  startMs: 250,
+  start(onAnswer, onEnd) {
+    // The program's own flags, such as --input-type, may not suit this script.
+    const worker = new Worker(new URL('./slice-worker.js', import.meta.url), { execArgv: [] });
+    worker.on('message', onAnswer).on('messageerror', onEnd).on('error', onEnd).on('exit', onEnd);
+    return { post: (order, transfer) => worker.postMessage(order, transfer), stop: () => void worker.terminate() };
+  },
+  turn: () => setImmediate(),
+};
 
 /** Each chunk is a round trip to zlib's thread. */
 const CHUNK_BYTES = 1 << 18;

@@ -25,8 +25,7 @@ import { canonicalizer } from '../../keys/key.ts';
 import { normalizerOf } from '../../keys/normalizer.ts';
 import { LOOSE } from '../../keys/reasons.ts';
 import type { Comparison, Unmatched } from './comparison.ts';
-import { type CountedKey, findingsOf } from './findings.ts';
-import { mergedKeysOf, mergesOf } from './merges.ts';
+import { type CountedKey, findingsOf, mergedKeysOf, mergesOf } from './findings.ts';
 import { isFuzzy, lookupsFor, type Variant, type VariantOptions, variantsOf } from './variants.ts';
 import { writeFindings } from './write-findings.ts';
 

@@ -4,7 +4,7 @@ import type { Cure } from '../../base/advice.ts';
 import type { CacheMode, LookupReport, Warning } from '../../base/report.ts';
 import type { Cell } from '../../base/rows.ts';
 import type { Reason } from '../../keys/reasons.ts';
-import type { Collision, Merge } from './merges.ts';
+import type { Collision, Merge } from './findings.ts';
 
 export interface ReferenceKey {
   key: Cell[];

@@ -7,8 +7,7 @@ import { packCells } from '../../kernel/cells.ts';
 import { CSV_WRITER, ROUTE_MATCH } from '../../kernel/generated.ts';
 import { NO_BYTES } from '../../kernel/kernel.ts';
 import type { Scope } from '../../kernel/scope.ts';
-import type { Findings } from './findings.ts';
-import type { Collision } from './merges.ts';
+import type { Collision, Findings } from './findings.ts';
 
 const ROWS_A_WRITE = 4096;
 /** Each search for near misses reads the whole reference, so it serves many keys. */

@@ -1,7 +1,85 @@
 // `rowmatch/duckdb` for browsers.
 import type { Plugin } from '../plugin.ts';
-import { browserHost } from './browser-host.ts';
+import type { Host, Scratch, Thread, ThreadListener } from './engine.ts';
 import { createPlugin, type DuckdbOptions } from './plugin.ts';
+
+const SCRATCH_PREFIX = 'rowmatch-duckdb-';
+const REMOVAL_WAITS_MS = [0, 20, 100, 400, 1000, 2000];
+
+/** DuckDB's script waits for ever for a file that does not load, so look before asking it to. */
+async function checkWasm(url: URL): Promise<void> {
+  const response = await fetch(url).catch((cause) => {
+    throw new Error('DuckDB is fetched at its first use, and there is no connection. Try again online.', { cause });
+  });
+  await response.body?.cancel();
+  const type = response.headers.get('content-type');
+  if (response.ok && type === 'application/wasm') return;
+  throw new Error(`${url} gave status ${response.status} and type ${type}. Serve it as application/wasm.`);
+}
+
+/** Vite's development server takes a package's name for a relative path. The package is then next to ours. */
+function resolved(url: URL): URL {
+  return new URL(url.href.replace('/rowmatch/dist/sources/duckdb/@duckdb/', '/@duckdb/'));
+}
+
+async function spawn({ onMessage, onFailure }: ThreadListener): Promise<Thread> {
+  // Bundlers copy the files that are named in just this form.
+  const wasm = resolved(new URL('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm', import.meta.url));
+  const script = resolved(new URL('@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js', import.meta.url));
+  await checkWasm(wasm);
+  const worker = new Worker(script);
+  worker.onmessage = ({ data }) => onMessage(data);
+  worker.onerror = (event) => {
+    event.preventDefault();
+    onFailure(new Error(event.message ?? `${script} could not be loaded`));
+  };
+  return {
+    wasm: wasm.href,
+    post: (message, transfer) => worker.postMessage(message, transfer),
+    terminate: async () => worker.terminate(),
+  };
+}
+
+function tryToRemove(root: FileSystemDirectoryHandle, name: string): Promise<boolean> {
+  return root.removeEntry(name, { recursive: true }).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** A folder whose lock is free was left by a page that closed in mid-run. */
+async function removeAbandoned(root: FileSystemDirectoryHandle): Promise<void> {
+  for await (const name of root.keys()) {
+    if (!name.startsWith(SCRATCH_PREFIX)) continue;
+    await navigator.locks.request(name, { ifAvailable: true }, async (lock) => {
+      if (lock) await tryToRemove(root, name);
+    });
+  }
+}
+
+/** An ended worker lets go of its files only a little later. What cannot be removed now is removed as abandoned. */
+async function removeWhenFree(root: FileSystemDirectoryHandle, name: string): Promise<void> {
+  for (const waitMs of REMOVAL_WAITS_MS) {
+    await new Promise((resolve) => setTimeout(resolve, waitMs));
+    if (await tryToRemove(root, name)) return;
+  }
+}
+
+async function createScratch(): Promise<Scratch> {
+  const root = await navigator.storage.getDirectory();
+  await removeAbandoned(root);
+  const name = SCRATCH_PREFIX + crypto.randomUUID();
+  const unlock = await new Promise<() => void>((onLocked) => {
+    navigator.locks.request(name, () => new Promise<void>((release) => onLocked(release)));
+  });
+  const folder = await root.getDirectoryHandle(name, { create: true });
+  const path = `${name}.duckdb`;
+  const handles: Scratch['handles'] = {};
+  for (const file of [path, `${path}.wal`]) handles[file] = await folder.getFileHandle(file, { create: true });
+  return { path, handles, remove: () => removeWhenFree(root, name).finally(unlock) };
+}
+
+const browserHost: Host = { spawn, createScratch };
 
 export { duckdbSource } from './database.ts';
 export type { DuckdbOptions };

@@ -1,7 +1,84 @@
 // `rowmatch/duckdb` for Node, Deno and Bun. Bundlers for browsers get ./browser.ts instead.
+
+import { rmSync } from 'node:fs';
+import { mkdtemp, rm, stat } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import type { Plugin } from '../plugin.ts';
-import { nodeHost } from './node-host.ts';
+import type { Host, Scratch, Thread, ThreadListener } from './engine.ts';
 import { createPlugin, type DuckdbOptions } from './plugin.ts';
+
+/**
+ * Gives DuckDB's script the globals of a web worker, and mends it for files that are only read: it opens each one for
+ * writing, and takes any that is allowed to be missing (the database, its log) to be so. It also logs every SQL error
+ * to standard output, where the rows may be going. And it downloads an extension for some functions, whatever its
+ * settings say, and waits for ever if that fails; given an XMLHttpRequest, it asks that instead.
+ */
+const BOOTSTRAP = `
+  const fs = require('node:fs');
+  const { parentPort, workerData: { script, readOnly } } = require('node:worker_threads');
+  const MAY_BE_MISSING = 1 << 7;
+  function readFilesOnly(runtime) {
+    const [{ openSync }, { openFile }] = [fs, runtime];
+    fs.openSync = (path) => openSync(path, 'r');
+    runtime.openFile = (module, id, flags) =>
+      openFile(module, id, fs.existsSync(runtime.resolveFileInfo(module, id).dataUrl) ? flags & ~MAY_BE_MISSING : flags);
+  }
+  console.log = () => {};
+  require(script);
+  const handle = globalThis.onmessage;
+  globalThis.onmessage = null;
+  globalThis.postMessage ??= (message, transfer) => parentPort.postMessage(message, transfer);
+  let isMended = !readOnly;
+  parentPort.on('message', (data) => {
+    if (data.type === 'OPEN') globalThis.XMLHttpRequest = class { status = 0; open() {} send() {} };
+    if (data.type === 'OPEN' && !isMended) {
+      readFilesOnly(globalThis.DUCKDB_RUNTIME);
+      isMended = true;
+    }
+    handle({ data });
+  });
+`;
+
+async function spawn({ onMessage, onFailure }: ThreadListener, { readOnly }: { readOnly: boolean }): Promise<Thread> {
+  const { resolve } = createRequire(import.meta.url);
+  const script = resolve('@duckdb/duckdb-wasm/dist/duckdb-node-eh.worker.cjs');
+  const wasm = resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm');
+  const worker = new Worker(BOOTSTRAP, { eval: true, execArgv: [], workerData: { script, readOnly } });
+  worker.on('message', onMessage);
+  worker.on('error', onFailure);
+  worker.on('exit', () => onFailure(new Error('DuckDB has stopped')));
+  return {
+    wasm,
+    post: (message, transfer) => worker.postMessage(message, transfer),
+    setBusy: (isBusy) => (isBusy ? worker.ref() : worker.unref()),
+    terminate: async () => void (await worker.terminate()),
+  };
+}
+
+async function createScratch(): Promise<Scratch> {
+  const folder = await mkdtemp(join(tmpdir(), 'rowmatch-'));
+  const whole = { recursive: true, force: true };
+  const removeAtExit = (): void => rmSync(folder, whole);
+  process.once('exit', removeAtExit);
+  return {
+    path: join(folder, 'reference.duckdb'),
+    handles: {},
+    async remove() {
+      await rm(folder, whole);
+      process.off('exit', removeAtExit);
+    },
+  };
+}
+
+async function versionOf(path: string): Promise<string> {
+  const [file, log] = await Promise.all([stat(path), stat(`${path}.wal`).catch(() => undefined)]);
+  return [file.ino, file.size, file.mtimeMs, log?.size].join();
+}
+
+const nodeHost: Host = { spawn, createScratch, versionOf };
 
 export { duckdbSource } from './database.ts';
 export type { DuckdbOptions };

@@ -2,9 +2,9 @@ import { advice, option } from '../../base/advice.ts';
 import { invalidJob } from '../../base/errors.ts';
 import type { Cell } from '../../base/rows.ts';
 import type { Plugin } from '../plugin.ts';
+import { createQueue } from '../sql/database.ts';
 import { serverTimeoutMs, withinLimits } from '../sql/deadline.ts';
 import type { Sql } from '../sql/fragment.ts';
-import { createQueue } from '../sql/queue.ts';
 import {
   driverError,
   importDriver,
@@ -13,11 +13,11 @@ import {
   serverPlugin,
   type Transaction,
 } from '../sql/server.ts';
-import { guardText, type TextGuard } from './code-page.ts';
 import { db2 } from './db2.ts';
 import { oracle } from './oracle.ts';
 import { postgres } from './postgres.ts';
 import type { Connection, Driver, Server } from './server.ts';
+import { guardText, type TextGuard } from './server.ts';
 import { sqlServer } from './sql-server.ts';
 
 /** Db2 can be set to accept Oracle's SQL, so it is asked first. */

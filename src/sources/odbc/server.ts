@@ -1,6 +1,7 @@
 // The part of the package `odbc` that we use, and what each kind of database behind it must state. The package's own
 // types are not there unless it is installed, which takes a compiler.
 import type { Cell } from '../../base/rows.ts';
+import { quote } from '../../base/wording.ts';
 import { type Dialect, decimalBounds, integerBounds, type SqlColumn } from '../sql/database.ts';
 import { joinSql, type Sql, sql } from '../sql/fragment.ts';
 import type { UserQuery } from '../sql/user-query.ts';
@@ -119,5 +120,47 @@ export function hoistingWith(nest: Dialect['nest']): Dialect['nest'] {
       orderAt: orderAt === undefined ? undefined : orderAt - start,
     };
     return { ...nest(rest, numbered), prefix: [...tokens.slice(0, start).flat(), ' '] };
+  };
+}
+
+/**
+ * The package `odbc` takes narrow text for UTF-8, but a driver may take it for the local code page. Then a key with ü
+ * would miss, and a value would be damaged. One letter, sent each way, shows whether that happens.
+ */
+
+export interface TextGuard {
+  sent(statement: Sql): void;
+  received(rows: Cell[][]): Cell[][];
+}
+
+const SAMPLE = 'ü';
+const BEYOND_ASCII = /\P{ASCII}/u;
+
+function requireAscii(values: unknown[]): void {
+  const text = values.find((value): value is string => typeof value === 'string' && BEYOND_ASCII.test(value));
+  if (text === undefined) return;
+  throw new Error(
+    `the ODBC driver does not use UTF-8, and would damage ${quote(text)}. Run in a UTF-8 locale, such as LC_ALL=C.UTF-8, or on Windows with the UTF-8 code page. Oracle also needs NLS_LANG=.AL32UTF8, and Db2 DB2CODEPAGE=1208.`,
+  );
+}
+
+/** ASCII is the same in every code page, so it always passes. */
+export async function guardText(
+  { dialect, umlaut }: Server,
+  run: (statement: Sql) => Promise<Cell[][]>,
+): Promise<TextGuard> {
+  const answer = dialect.toText(umlaut, { name: '', type: 'text', sqlType: '' });
+  // A database that cannot hold the letter refuses the query, which says nothing about the driver.
+  const [[isEqual, letter]] = await run(
+    sql`SELECT CASE WHEN p.k0 = ${umlaut} THEN 'y' ELSE 'n' END, ${answer} FROM ${dialect.probes([[SAMPLE]])} p`,
+  ).catch(() => [['y', SAMPLE]]);
+  return {
+    sent(statement) {
+      if (isEqual !== 'y') requireAscii(statement.map((part) => (typeof part === 'string' ? part : part.value)));
+    },
+    received(rows) {
+      if (letter !== SAMPLE) rows.forEach(requireAscii);
+      return rows;
+    },
   };
 }

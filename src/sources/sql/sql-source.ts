@@ -1,15 +1,134 @@
 import { advice, option } from '../../base/advice.ts';
 import { invalidJob, messageOf } from '../../base/errors.ts';
+import type { Cell } from '../../base/rows.ts';
 import type { Reference } from '../../job/schema.ts';
-import type { KeyRequest, Source } from '../../job/source.ts';
-import type { Database, Relation, SqlColumn } from './database.ts';
-import { eachWithinLimits, withinLimits } from './deadline.ts';
-import { quoteTable, type Sql } from './fragment.ts';
-import { prepareKeyQuery } from './key-query.ts';
+import type { KeyRequest, Source, SourceRow } from '../../job/source.ts';
+import { type Database, type Dialect, NO_ROWS, type Relation, type SqlColumn } from './database.ts';
+import { eachWithinLimits, type Limits, withinLimits } from './deadline.ts';
+import { type Bound, type Fragment, quoteTable, type Scalar, type Sql, sql } from './fragment.ts';
 import { matchKeys } from './match-keys.ts';
-import { refuseNumbersOrderedAsText, refuseRoundedNumbers } from './number-params.ts';
-import { type Fetch, type RunQuery, select, selectFrom, selectNoRows } from './selection.ts';
-import { parseQuery, type UserQuery } from './user-query.ts';
+import { type Fetch, inStatements, type RunQuery, select, selectFrom, selectNoRows } from './selection.ts';
+import { fillMarks, parseQuery, type UserQuery } from './user-query.ts';
+import { exactKey, fitKey } from './values.ts';
+
+/**
+ * A parameter takes the type of what it is compared with, so `price > $min` on a text column would put 100 below 20.
+ * To find such a comparison, the query is described with a number in the parameter's place, which the database refuses.
+ */
+
+/** Digits after a leading zero are a code, such as a postcode, and no amount. */
+const NUMBER = /^[+-]?(?!0\d)(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const FRACTION = /^\s*[+-]?\d*\.\d+\s*$/;
+const ORDERING = /^([<>]|between)$/i;
+
+async function refuseNumbersOrderedAsText(
+  { dialect, describe }: { dialect: Dialect; describe(statement: Sql): Promise<unknown> },
+  query: UserQuery,
+  params: Record<string, Scalar>,
+): Promise<void> {
+  const { textAgainstNumber } = dialect;
+  if (!textAgainstNumber || !query.tokens.some((token) => typeof token === 'string' && ORDERING.test(token))) return;
+  for (const [name, fragment] of query.named) {
+    const value = String(params[name.slice(1)]).trim();
+    if (!NUMBER.test(value) || !query.tokens.includes(fragment)) continue;
+    const tokens = query.tokens.map((token) => (token === fragment ? 'CAST(0 AS DOUBLE PRECISION)' : token));
+    const refusal = await describe(selectNoRows(dialect.nest({ ...query, tokens }, false))).then(() => '', messageOf);
+    if (!textAgainstNumber.test(refusal)) continue;
+    throw invalidJob(
+      advice`The query compares ${name}, which is ${value}, with text, where "100" comes before "20". To compare numbers, cast the column, as in CAST(price AS DECIMAL(18,4)), or give a file's column a type in ${option('types')}. To compare text, write CAST(${name} AS VARCHAR).`,
+      { source: 'reference' },
+    );
+  }
+}
+
+/** Text is cast to the type of the column beside it, so that against integers `n > $min` would take 8.6 for 9. */
+async function refuseRoundedNumbers(
+  typeOf: (parameter: Bound) => Promise<SqlColumn | undefined>,
+  query: UserQuery,
+): Promise<void> {
+  const tokens = query.tokens.filter((token) => typeof token !== 'string' || token.trim());
+  for (const [name, fragment] of query.named) {
+    if (typeof fragment === 'string' || Array.isArray(fragment) || typeof fragment.value !== 'string') continue;
+    const isUncast = tokens.some((token, at) => token === fragment && !/^(as|:)$/i.test(String(tokens[at + 1])));
+    if (!isUncast || !FRACTION.test(fragment.value)) continue;
+    const column = await typeOf(fragment);
+    if (column?.bounds === undefined || fitKey(fragment.value, column)?.isExact) continue;
+    throw invalidJob(
+      `The query would round ${name}, which is ${fragment.value}, to ${column.sqlType}. Write CAST(${name} AS DECIMAL(38,10)).`,
+      { source: 'reference' },
+    );
+  }
+}
+
+/**
+ * A job's own query for one key. Where the database can say what type each `?` has, a batch runs as one lateral join
+ * of that query to a table of the keys; otherwise the query runs once for each key.
+ */
+
+async function prepareKeyQuery(
+  { database, run, limits }: { database: Database; run: RunQuery; limits: Limits },
+  query: UserQuery,
+  wanted: string[],
+): Promise<Fetch> {
+  const { dialect } = database;
+  const describe = (statement: Sql): Promise<SqlColumn[]> =>
+    withinLimits(limits, (signal) => database.describe(statement, signal));
+  const types = await withinLimits(limits, async (signal) => database.typesOfMarks?.(query, signal));
+  const isOrdered = query.orderAt !== undefined;
+
+  function filled(text: (position: number) => Fragment, numbered: boolean): Relation {
+    const fill = (at: number): Fragment => (types ? dialect.fromText(text(at), types[at]) : text(at));
+    return dialect.nest(fillMarks(query, fill), numbered);
+  }
+
+  const unfilled = filled(() => ({ value: null }), false);
+  const columns = await describe(selectNoRows(unfilled));
+  const { list, toRow } = select(dialect, columns, wanted);
+
+  async function fetchOne(key: Cell[], signal: AbortSignal): Promise<SourceRow[]> {
+    const relation = filled((at) => ({ value: key[at] }), isOrdered);
+    const order = relation.ordinal ? ` ORDER BY r.${relation.ordinal}` : '';
+    return (await run(sql`${selectFrom(relation, list)}${order}`, signal)).map(toRow);
+  }
+
+  function joined(keys: Cell[][]): Sql {
+    const { from } = filled((at) => `rowmatch_keys.k${at}`, false);
+    return sql`SELECT ${list}, CAST(rowmatch_keys.i AS VARCHAR(10)) AS key_position
+      FROM ${dialect.probes(keys)} rowmatch_keys CROSS JOIN LATERAL ${from} r`;
+  }
+
+  async function fetchAll(keys: Cell[][], signal: AbortSignal): Promise<SourceRow[][]> {
+    const answers = keys.map((): SourceRow[] => []);
+    if (!canBatch) {
+      for (const [at, key] of keys.entries()) answers[at] = await fetchOne(key, signal);
+      return answers;
+    }
+    for (const [start, some] of inStatements(dialect, unfilled.from, keys)) {
+      for (const cells of await run(joined(some), signal)) answers[start + Number(cells.at(-1))].push(toRow(cells));
+    }
+    // A join need not keep the order of each key's rows.
+    for (const [at, rows] of answers.entries()) {
+      if (isOrdered && rows.length > 1) answers[at] = await fetchOne(keys[at], signal);
+    }
+    return answers;
+  }
+
+  // A refusal, as of `LIMIT ?`, is of the batched form alone: the query itself has just been accepted.
+  const canBatch =
+    types !== undefined &&
+    (await withinLimits(limits, async (signal) => database.canJoinLaterally?.(signal))) !== false &&
+    (await describe([...joined([query.marks.map(() => null)]), NO_ROWS]).then(Boolean, () => false));
+
+  return async (keys, signal) => {
+    const fitted = keys.map((key) =>
+      key.map((part, at) => (part === null || !types ? part : exactKey(part, types[at]))),
+    );
+    const usable = fitted.filter((key): key is Cell[] => !key.includes(undefined));
+    const found = usable.length === 0 ? [] : await fetchAll(usable, signal);
+    let next = 0;
+    return fitted.map((key) => (key.includes(undefined) ? [] : found[next++]));
+  };
+}
 
 export type SqlReference = Pick<Reference, 'table' | 'sql' | 'params' | 'timeoutSeconds'>;
 

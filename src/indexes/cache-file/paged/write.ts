@@ -38,14 +38,16 @@ import { describeLookup, type Write, writeHead } from '../write.ts';
 import {
   DIRECTORY_ENTRY_BYTES,
   entryBytesAt,
+  isFolded,
+  noteCharacters,
   PAGE_LAYOUT,
   type PagesHeader,
   pageChecksum,
   ROW_NUMBER_BYTES,
+  recordFolds,
 } from './format.ts';
 import { EXAMPLE_LENGTH, repeatFinder } from './repeats.ts';
 import { Sorter, type Visit } from './sorter.ts';
-import { isFolded, noteCharacters, recordFolds } from './unicode.ts';
 
 const SMALLEST_PAGE_BYTES = 4096;
 /** Pages grow rather than pass this number, which keeps the directory within 2 MiB. */
