@@ -124,7 +124,7 @@ export async function runPass(pipeline: Pipeline, writers: Writer[], options: Pa
   const share = options.use?.find((plugin) => plugin.share)?.share;
   if (share) await share({ pipeline, writers, options, drain, pace });
   else if (Number(options.workers) > 1)
-    throw invalidJob(advice`${option('workers')} needs rowmatch/node, which can start threads.`);
+    throw invalidJob(advice`${option('workers')} needs rowmatch/node or rowmatch/worker.`);
   const onDemand = pipeline.levels.flat().filter(({ prober }) => prober.onDemand);
   while (!scanner.isAtEnd && pipeline.rows < mostRows) {
     if (onDemand.length > 0) await fetchAndDrain(onDemand);

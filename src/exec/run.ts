@@ -108,9 +108,7 @@ async function runInput(
     const unusedWriters = await Promise.all(
       sides.map(async ({ unused }, at) => unused && (await import('./unused.ts')).trackUnused(pipeline, at, unused)),
     );
-    // The keys that a count forgets depend on when it is pruned, and used rows are marked in this kernel alone.
-    const workers = sides.some(({ keyCounts, unused }) => keyCounts || unused) ? 1 : options.workers;
-    await runPass(pipeline, writers, { ...options, afterStep, workers, use, counters, outputs });
+    await runPass(pipeline, writers, { ...options, afterStep, use, counters, outputs });
     for (const count of counts) {
       const { keyCounts } = lookups[count.lookup].plan;
       await untilAborted(

@@ -19,8 +19,7 @@ export function tellingRows(writer: Writer, request: WriteRequest, listener: Row
     route === ROUTE_MATCH ? valueCounts.map((_, lookup) => newColumn(scope, { kind: 'matched', lookup })) : [];
   return {
     ...writer,
-    // The listener would not hear of rows that another thread wrote.
-    append: undefined,
+    listener,
     add() {
       const missed = new Uint8Array(list.length);
       for (const marker of markers) {

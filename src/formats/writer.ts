@@ -1,4 +1,5 @@
 // What every writer takes: a match list for each batch, from which it gathers the columns of its output.
+import type { RowListener } from '../io/sink.ts';
 import type { OutputOptions } from '../job/schema.ts';
 import type { CellSource } from '../kernel/columns.ts';
 import { type ColumnHandle, VECTOR } from '../kernel/generated.ts';
@@ -95,5 +96,7 @@ export interface Writer {
   flush(): Promise<void> | undefined;
   /** For text: writes next what a writer on another thread flushed, which had no header or BOM. It may change the bytes. */
   append?(bytes: Uint8Array): Promise<void>;
+  /** It hears of the rows that `add` gathers, and must be told of those that are appended. */
+  listener?: RowListener;
   end?(): Promise<void>;
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { BrowserContext } from 'playwright-core';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { lacksChromium, startChromium } from '../chromium.ts';
+import { forceNestedWorkers } from '../worker/nested.ts';
 import { BUNDLERS, writeApp } from './bundlers.ts';
 import { type Installed, PROJECT } from './install.ts';
 
@@ -64,6 +65,14 @@ export function bundlersSuite(installed: Installed) {
       expect([...files, ...requests].filter((name) => /duckdb|\.wasm/i.test(name))).toEqual([]);
       // Only the one that compare.js keeps running.
       await expect.poll(() => page.workers().length, { timeout: 20_000 }).toBe(1);
+
+      const seen = await forceNestedWorkers(page.workers()[0]);
+      const matched = await page.evaluate(async ({ customers }) => {
+        const orders = `customer\n${'K1\nk2\n'.repeat(30_000)}`;
+        return (await app.compare(orders, customers, ['ci'])).rules[0].matched;
+      }, FILES);
+      expect(matched).toBe(60_000);
+      expect((await seen()).results).toBeGreaterThan(0);
     });
 
     test('a worker file with DuckDB and Excel', async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { lacksChromium } from '../chromium.ts';
-import { eventually, folderWith, useWorkbench } from './harness.ts';
+import { forceNestedWorkers } from '../worker/nested.ts';
+import { eventually, folderWith, serveSite, useWorkbench } from './harness.ts';
 
 describe.skipIf(lacksChromium())('many rows', () => {
   const open = useWorkbench();
@@ -42,6 +43,39 @@ describe.skipIf(lacksChromium())('many rows', () => {
     expect(await scratchFiles()).toHaveLength(1);
     await button('Start over').click();
     await eventually(scratchFiles).toEqual([]);
+  });
+
+  test('workers give the download, the counts and the grid of one thread, also offline', async () => {
+    const logins = ['ana7', 'guest', 'Ruth0', 'kofi1', 'ruth0'];
+    const rows = Array.from({ length: 100_000 }, (_, at) => `${at + 1},${logins[at % logins.length]}\n`);
+    const folder = folderWith({ 'orders.csv': `order,login\n${rows.join('')}` });
+    const site = await serveSite();
+    const { page, give, field, part, run, download, rowsOf } = await open(site.address);
+    await eventually(() => page.evaluate(() => !!navigator.serviceWorker.controller)).toBe(true);
+    site.stop();
+    await page.reload();
+    await give(folder.path('orders.csv'), folder.path('customers.csv'));
+    await page.locator('.comparison[aria-busy=false] .rate').first().waitFor();
+
+    async function outcome() {
+      await run();
+      await field('Only the misses').check();
+      await part('Match rows').press('End');
+      await eventually(async () => (await rowsOf('Match rows')).at(-1)).toBe('99998|Ruth0|');
+      const grid = await part('Match rows').innerText();
+      await field('Only the misses').uncheck();
+      return { grid, flow: await page.locator('.flow').innerText(), text: (await download()).bytes.toString() };
+    }
+    const alone = await outcome();
+    const seen = await forceNestedWorkers(page.workers().find((worker) => worker.url().includes('engine')));
+    expect(await outcome()).toEqual(alone);
+    const afterRun = await seen();
+    expect(afterRun).toMatchObject({ started: 2, running: 0 });
+    expect(afterRun.results).toBeGreaterThan(0);
+
+    await part('Compare').getByRole('checkbox', { name: 'Case' }).check();
+    await eventually(() => page.locator('.rate').allInnerTexts()).toEqual(['60.0%', ...Array(4).fill('80.0%')]);
+    expect((await seen()).results).toBeGreaterThan(afterRun.results);
   });
 
   test('a download too large for memory comes from a scratch file, which the next visit removes at the latest', async () => {

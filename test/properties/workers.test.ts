@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { workersOn } from '../../src/exec/workers/plugin.ts';
 import { serveSlices } from '../../src/exec/workers/serve.ts';
 import { compareRules, createLookup } from '../../src/index.ts';
+import { streamSink, withOwnSink } from '../../src/io/sink.ts';
 import { forAll } from './harness.ts';
 
 /** Workers on this thread, each with a kernel of its own, that get everything through the structured clone. */
@@ -29,22 +30,24 @@ function tinySlices(sliceBytes, { diesAfter = Infinity, ...others } = {}) {
     };
   }
   const turn = () => new Promise((resolve) => setImmediate(resolve));
-  return { seen, use: [workersOn({ cores: 4, spareBytes: 2 ** 30, startMs: 0, sliceBytes, start, turn, ...others })] };
+  return { seen, use: [workersOn({ cores: 4, memoryBytes: 2 ** 33, startMs: 0, sliceBytes, start, turn, ...others })] };
 }
 
 const withoutTimes = (value) => JSON.parse(JSON.stringify(value, (name, each) => (/Ms$/.test(name) ? 0 : each)));
 
-async function outcome(input, lookups, { output, ...options }, use) {
+async function outcome(input, lookups, { output, listens, ...options }, use) {
   const chunks = { match: [], noMatch: [], error: [] };
-  const streams = Object.entries(chunks).map(([name, list]) => [
-    name,
-    new WritableStream({ write: (bytes) => void list.push(bytes) }),
-  ]);
+  const missed = { match: [], noMatch: [], error: [] };
+  const streams = Object.entries(chunks).map(([name, list]) => {
+    const stream = new WritableStream({ write: (bytes) => void list.push(bytes) });
+    const rows = { start() {}, add: (flags) => missed[name].push(...flags) };
+    return [name, listens ? withOwnSink(async () => ({ ...streamSink(stream), rows })) : stream];
+  });
   const lookup = await createLookup(lookups, { use });
   try {
     const all = { ...options, explainMisses: true, output: { ...output, ...Object.fromEntries(streams) } };
     const report = withoutTimes(await lookup.run(input, all));
-    return { report, outputs: Object.values(chunks).map((list) => Buffer.concat(list).toString('latin1')) };
+    return { report, missed, outputs: Object.values(chunks).map((list) => Buffer.concat(list).toString('latin1')) };
   } catch (error) {
     return { error: error.toJSON() };
   } finally {
@@ -99,6 +102,7 @@ const lookups = fc
   )
   .map(([options, noMatch]) => ({ reference: REFERENCE, noMatch, ...options }));
 const options = fc.record({
+  listens: fc.boolean(),
   onBadRow: rarely(fc.constant('error-output'), fc.constant('fail'), 4),
   output: fc.constantFrom(
     {},
@@ -231,7 +235,7 @@ describe('a run with workers', () => {
 
   test.each([
     ['one for each core but two', {}, {}, 2],
-    ['fewer where the copies would not fit', { spareBytes: 50 << 20 }, {}, 1],
+    ['fewer where the copies would not fit', { memoryBytes: 400 << 20 }, {}, 1],
     ['none for a small job', { startMs: 100 }, {}, 0],
     ['none for unused', {}, { unused: nowhere() }, 0],
     ['none for keyCounts', {}, { keyCounts: nowhere() }, 0],

@@ -2,6 +2,7 @@
 import type { Page } from 'playwright-core';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { lacksChromium } from '../chromium.ts';
+import { forceNestedWorkers } from './nested.ts';
 import { startSite } from './site.ts';
 
 describe.skipIf(lacksChromium())('rowmatch/worker', () => {
@@ -22,6 +23,69 @@ describe.skipIf(lacksChromium())('rowmatch/worker', () => {
       await page.close();
       expect(uncaught.filter((message) => !/broken worker file|no business/.test(message))).toEqual([]);
     };
+  });
+
+  describe('nested workers', () => {
+    beforeEach(() =>
+      page.evaluate(async () => {
+        const worker = rowmatch.startWorker();
+        const lookup = await rowmatch.createLookup(stock({ noMatch: 'no-match-output' }), { worker });
+        const rows = Array.from({ length: 60_000 }, (_, at) => `${['K1', 'k2', 'K2', `K${at}`][at % 4]},"${at},"\n`);
+        const text = `sku,n\n${rows.join('')}`;
+        async function outcome(workers) {
+          const [data, match, noMatch] = [new Blob([text]), collector(), collector()];
+          const all = [
+            await lookup.run({ data }, { output: { match: match.stream, noMatch: noMatch.stream }, workers }),
+            await rowmatch.compareRules({ data }, stock(), { worker, workers }),
+          ];
+          const texts = [await match.text(), await noMatch.text()];
+          return JSON.stringify([all, texts], (name, value) => (name.endsWith('Ms') ? 0 : value));
+        }
+        Object.assign(globalThis, { lookup, text, outcome });
+      }),
+    );
+
+    test.each([
+      ['works', true],
+      ['dies', true],
+      ['cannot start', false],
+      ['does not load', false],
+    ])('a run and a comparison are those of one thread, with a nested worker that %s', async (fate, helps) => {
+      const seen = await forceNestedWorkers(page.workers()[0], fate);
+      const alone = await page.evaluate(() => outcome());
+      expect((await seen()).started).toBe(0);
+      expect(await page.evaluate(async (alone) => (await outcome(2)) === alone, alone)).toBe(true);
+      const { results, ...workers } = await seen();
+      expect([workers, results > 0]).toEqual([{ started: 2, running: 0 }, helps]);
+    });
+
+    test('a small job starts none', async () => {
+      await page.workers()[0].evaluate(() => {
+        globalThis.Worker = function Worker() {
+          globalThis.hasStarted = true;
+        };
+      });
+      await page.evaluate(() =>
+        lookup.run({ data: STOCK }, { output: { match: collector().stream, noMatch: collector().stream }, workers: 4 }),
+      );
+      expect(await page.workers()[0].evaluate(() => globalThis.hasStarted)).toBe(undefined);
+    });
+
+    test('a cancel ends them, and aborts the output', async () => {
+      const seen = await forceNestedWorkers(page.workers()[0]);
+      await page.evaluate(() => {
+        const [match, controller] = [collector(), new AbortController()];
+        const output = { match: match.stream, noMatch: collector().stream };
+        const running = lookup.run({ data: stalled(text).stream }, { output, workers: 3, signal: controller.signal });
+        const failures = Promise.all([failureOf(running), match.aborted.then(describeError)]);
+        Object.assign(globalThis, { controller, failures });
+      });
+      await expect.poll(async () => (await seen()).results, { timeout: 20_000 }).toBeGreaterThan(0);
+      const failures = await page.evaluate(() => controller.abort() ?? failures);
+      expect(failures.map(({ code }) => code)).toEqual(['aborted', 'aborted']);
+      await expect.poll(seen).toMatchObject({ started: 2, running: 0 });
+      await expectWorkers(1);
+    });
   });
 
   describe('results', () => {

@@ -16,7 +16,7 @@ export const createLookup = (
 ): Promise<Lookup> => rowmatch.createLookup(lookups, inWorker(options));
 
 export const compareRules: typeof rowmatch.compareRules = (input, lookups, options) =>
-  rowmatch.compareRules(input, lookups, inWorker(options));
+  rowmatch.compareRules(input, lookups, inWorker({ workers: 'auto' as const, ...options }));
 
 export const preview: typeof rowmatch.preview = (table, options) => rowmatch.preview(table, inWorker(options));
 

@@ -5,7 +5,7 @@ import { createLookup } from './engine.ts';
 export async function runLookups(input: FileOptions, lookups: LookupOptions[], options: RunOptions): Promise<Report> {
   const lookup = await createLookup(lookups, { signal: options.signal, onProgress: options.onProgress });
   try {
-    return await lookup.run(input, options);
+    return await lookup.run(input, { workers: 'auto', ...options });
   } finally {
     await lookup.close();
   }

@@ -18,17 +18,14 @@ import { openFile } from './file-source.ts';
 import { expand } from './glob.ts';
 import { scratchFile } from './scratch-file.ts';
 
-/** Copies of the references may take this share of the memory. */
-const MEMORY_SHARE = 1 / 8;
-
 const nodeThreads: Threads = {
   get cores() {
     return availableParallelism();
   },
-  get spareBytes() {
-    return MEMORY_SHARE * Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  get memoryBytes() {
+    return Math.min(totalmem(), process.constrainedMemory() || Infinity);
   },
-  startMs: 250,
+  startMs: 100,
   start(onAnswer, onEnd) {
     // The program's own flags, such as --input-type, may not suit this script.
     const worker = new Worker(new URL('./slice-worker.js', import.meta.url), { execArgv: [] });

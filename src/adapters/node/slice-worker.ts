@@ -4,4 +4,5 @@ import { serveSlices } from '../../exec/workers/serve.ts';
 
 const port = parentPort as MessagePort;
 const obey = serveSlices((answer, transfer) => port.postMessage(answer, transfer));
-port.on('message', (order) => obey(order).catch(() => process.exit(1)));
+const end = (): never => process.exit(1);
+port.on('message', (order) => obey(order).catch(end)).on('messageerror', end);

@@ -8,11 +8,43 @@ import { preview } from '../../api/preview.ts';
 import { type Advice, reword } from '../../base/advice.ts';
 import { RowmatchError } from '../../base/errors.ts';
 import type { LoadOptions } from '../../exec/engine.ts';
+import { workersOn } from '../../exec/workers/plugin.ts';
+import type { Threads } from '../../exec/workers/threads.ts';
 import type { Plugin } from '../../sources/plugin.ts';
 import { unpack } from './pack.ts';
 import { type Call, type CallerSide, HELLO, outcomeOf, type Ready, type WorkerSide } from './protocol.ts';
 
 const FUNCTIONS = { createLookup, compareRules, preview, buildCacheFile, cacheFileInfo };
+
+/** Where a browser does not tell its memory. */
+const USUAL_MEMORY_GB = 4;
+
+const nestedWorkers: Threads = {
+  get cores() {
+    return navigator.hardwareConcurrency;
+  },
+  get memoryBytes() {
+    return ((navigator as { deviceMemory?: number }).deviceMemory ?? USUAL_MEMORY_GB) * 2 ** 30;
+  },
+  startMs: 100,
+  start(onAnswer, onEnd) {
+    // Bundlers follow a worker that is named in just this form.
+    const worker = new Worker(new URL('./slice-worker.js', import.meta.url), { type: 'module' });
+    worker.onmessage = ({ data }) => onAnswer(data);
+    worker.onerror = worker.onmessageerror = (event: Event) => {
+      // Or it would go on to the page, as if this worker had failed.
+      event.preventDefault();
+      onEnd();
+    };
+    return { post: (order, transfer) => worker.postMessage(order, transfer), stop: () => worker.terminate() };
+  },
+  turn: () =>
+    new Promise((resolve) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => resolve(port1.close());
+      port2.postMessage(undefined);
+    }),
+};
 
 function invoke(target: object, name: string, parameters: unknown[]): Promise<unknown> {
   return (target as Record<string, (...given: unknown[]) => Promise<unknown>>)[name](...parameters);
@@ -70,7 +102,7 @@ export function exposeRowmatch({ use = [] }: Pick<LoadOptions, 'use'> = {}): voi
   const holding = holdLock();
   async function announce(): Promise<void> {
     const { port1, port2 } = new MessageChannel();
-    serve(port1, use);
+    serve(port1, [...use, workersOn(nestedWorkers)]);
     const ready: Ready = { rowmatch: 'ready', port: port2, lock: await holding };
     postMessage(ready, { transfer: [port2] });
   }

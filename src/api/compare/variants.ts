@@ -154,6 +154,7 @@ export function lookupsFor(lookups: LookupOptions[], variants: Variant[], option
   const before = lookups.slice(0, at).map(
     (lookup): LookupOptions => ({
       ...lookup,
+      keyCounts: undefined,
       unused: undefined,
       noMatch: lookup.noMatch === 'ignore' ? 'ignore' : 'drop',
     }),

@@ -14,10 +14,6 @@ export interface KernelCopy {
   probers: Pick<Prober, 'handle' | 'entries'>[][];
 }
 
-/** Where memory can be shared, posting it copies nothing. A page usually has none. */
-export const postableBytes = (length: number): Uint8Array =>
-  new Uint8Array(new (globalThis.SharedArrayBuffer ?? ArrayBuffer)(length));
-
 /** Without what was needed only to load it, which may be a stream or a connection. */
 function withoutSources({ level: { plan, layout, loaded, loadMs } }: RunLevel): Level {
   const { rows, bytes } = loaded.index;
@@ -32,7 +28,8 @@ function withoutSources({ level: { plan, layout, loaded, loadMs } }: RunLevel): 
 export async function copyOf(pipeline: Pipeline): Promise<{ copy: KernelCopy; lookups: LoadedLookup[] }> {
   const module = await kernelModule();
   const { kernel } = pipeline.scope;
-  const memory = postableBytes(kernel.call.peakBytes() >>> 0);
+  // Where memory can be shared, posting it copies nothing. A page usually has none.
+  const memory = new Uint8Array(new (globalThis.SharedArrayBuffer ?? ArrayBuffer)(kernel.call.peakBytes() >>> 0));
   memory.set(kernel.bytes().subarray(0, memory.length));
   const probers = pipeline.levels.map((each) => each.map(({ prober: { handle, entries } }) => ({ handle, entries })));
   const lookups = pipeline.binding.lookups.map(({ plan }, at) => {

@@ -6,7 +6,6 @@ import { GENEROUS_ROW_BYTES, type Position } from '../../formats/text-scanner.ts
 import type { ReadBuffer } from '../../io/read-buffer.ts';
 import { BATCH_ROWS } from '../../kernel/generated.ts';
 import type { Scope } from '../../kernel/scope.ts';
-import { postableBytes } from './copy.ts';
 import type { Slice } from './threads.ts';
 
 type Cut = Pick<Slice, 'bytes' | 'endLine'>;
@@ -15,7 +14,7 @@ export class Cutter {
   readonly #scope: Scope;
   readonly #input: OpenTable;
   readonly #buffer: ReadBuffer;
-  readonly #spares: Uint8Array[] = [];
+  readonly #spares: Uint8Array<ArrayBuffer>[] = [];
   #cursor: CsvCursor | undefined;
 
   constructor(scope: Scope, input: OpenTable, buffer: ReadBuffer) {
@@ -40,13 +39,13 @@ export class Cutter {
     return cut;
   }
 
-  reuse({ buffer }: Uint8Array): void {
+  reuse({ buffer }: Slice['bytes']): void {
     this.#spares.push(new Uint8Array(buffer));
   }
 
-  #copy(length: number, size: number): Uint8Array {
+  #copy(length: number, size: number): Slice['bytes'] {
     const spare = this.#spares.pop();
-    const memory = spare && spare.length >= length ? spare : postableBytes(Math.max(length, size));
+    const memory = spare && spare.length >= length ? spare : new Uint8Array(Math.max(length, size));
     this.#buffer.copyTo(memory, 0, 0, length);
     return memory.subarray(0, length);
   }

@@ -28,13 +28,13 @@ interface Dealt {
   result?: SliceResult;
 }
 
-function recipeOf({ pipeline, options }: SharedPass, slicing: Slicing): PassRecipe {
+function recipeOf({ pipeline, writers, options }: SharedPass, slicing: Slicing): PassRecipe {
   const { firstSilent, onBadRow, outputs = [], counters = [] } = options;
   return {
     ...{ firstSilent, onBadRow, table: slicing.recipe },
-    outputs: outputs.map(({ route, format, style }) => {
+    outputs: outputs.map(({ route, format, style }, at) => {
       const { match, noMatch, error, ...rest } = style;
-      return { route, format, style: rest };
+      return { route, format, style: rest, hasListener: !!writers[at].listener };
     }),
     counters: counters.map(({ keys, table, handle, ...counter }) => ({
       ...counter,
@@ -147,6 +147,7 @@ class Dealer {
     }
     this.#slicing.addNotes(result.notes);
     this.#slicing.moveTo({ ...start, line: endLine });
+    for (const [at, { listener }] of writers.entries()) listener?.add(result.missed[at]);
     const writing = result.outputs.map((output, at) => output.length > 0 && writers[at].append?.(output));
     await untilAborted(Promise.all(writing), options.signal);
 

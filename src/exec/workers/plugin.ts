@@ -13,16 +13,20 @@ const PAYBACK = 3;
 const TIMED_SHARE = 0.25;
 /** Copying the kernel's memory out and in again, mostly in page faults. */
 const COPIED_BYTES_A_MS = 1 << 20;
+/** Where their number is automatic, the workers may take this share of the memory. */
+const MEMORY_SHARE = 1 / 8;
 /** A thread's own heap and buffers. */
 const THREAD_BYTES = 32 << 20;
 /** Steps are sized to take about this long, so that workers start early where rows are slow. */
 const STEP_MS = 8;
 
 function canShare({ pipeline, writers, options }: SharedPass): boolean {
-  const { input, scanner } = pipeline.binding;
+  const { input, scanner, lookups } = pipeline.binding;
   const levels = pipeline.levels.flat();
   if (!scanner.slicing || input.csv?.lineEnd === '\r' || writers.some(({ append }) => !append)) return false;
   if (options.mostRows || options.mostRowsWritten || levels.some(({ prober }) => prober.onDemand)) return false;
+  // The keys that a count forgets depend on when it is pruned, and used rows are marked in this kernel alone.
+  if (lookups.some(({ plan }) => plan.keyCounts || plan.unused)) return false;
   // Entries that are made during the run lie at other addresses in each copy.
   return !(options.keepsEntries && levels.some(({ prober, aggregator }) => prober.release || aggregator));
 }
@@ -39,7 +43,7 @@ async function share(pass: SharedPass, threads: Threads): Promise<void> {
   const { pipeline, drain, options } = pass;
   const { scanner } = pipeline.binding;
   const copyBytes = pipeline.scope.kernel.call.peakBytes() >>> 0;
-  const affordable = Math.floor(threads.spareBytes / (copyBytes + THREAD_BYTES));
+  const affordable = Math.floor((MEMORY_SHARE * threads.memoryBytes) / (copyBytes + THREAD_BYTES));
   const { workers = 1 } = options;
   // One core is this thread's, and another is kept busy by reads and writes.
   const count = workers === 'auto' ? Math.min(threads.cores - 2, MOST_AUTOMATIC - 1, affordable) : workers - 1;
@@ -59,7 +63,10 @@ async function share(pass: SharedPass, threads: Threads): Promise<void> {
   const isWorthIt = (): boolean => busyMs >= TIMED_SHARE * threads.startMs && msLeft(pass, busyMs) >= PAYBACK * startMs;
   do await stepAlone();
   while (!scanner.isAtEnd && !isWorthIt());
-  if (!scanner.isAtEnd) await (await import('./deal.ts')).deal(pass, threads, count, stepAlone);
+  if (scanner.isAtEnd) return;
+  // A site may be offline by now. The result is the same without workers.
+  const dealing = await import('./deal.ts').catch(() => undefined);
+  await dealing?.deal(pass, threads, count, stepAlone);
 }
 
 export function workersOn(threads: Threads): Plugin {

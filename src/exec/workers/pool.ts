@@ -16,6 +16,8 @@ interface Worker {
 
 export class Pool {
   readonly #workers = new Set<Worker>();
+  /** Memory that the workers have sent back. */
+  readonly #spares: ArrayBuffer[] = [];
   /** The slices that were lost with a worker. */
   lost = 0;
 
@@ -47,10 +49,15 @@ export class Pool {
   async sendCopies(pipeline: Pipeline, recipe: PassRecipe): Promise<void> {
     const wanting = [...this.#workers].filter(({ wantsCopy }) => wantsCopy);
     if (wanting.length === 0) return;
-    const order = { ...(await copyOf(pipeline)), recipe };
-    for (const worker of wanting) {
-      worker.wantsCopy = false;
-      worker.thread.post(order, []);
+    try {
+      const order = { ...(await copyOf(pipeline)), recipe };
+      for (const worker of wanting) {
+        worker.thread.post(order, []);
+        worker.wantsCopy = false;
+      }
+    } catch {
+      // There is no memory for another copy.
+      for (const worker of wanting) if (worker.wantsCopy) this.#end(worker);
     }
   }
 
@@ -59,7 +66,8 @@ export class Pool {
     const free = [...this.#workers].filter(({ isReady, waiters }) => isReady && waiters.length < SLICES_A_WORKER);
     const [worker] = free.sort((one, other) => one.waiters.length - other.waiters.length);
     if (!worker) return undefined;
-    worker.thread.post({ slice }, slice.spares);
+    const bytes = this.#copy(slice.bytes);
+    worker.thread.post({ slice: { ...slice, bytes } }, [bytes.buffer, ...slice.spares]);
     return new Promise((resolve) => worker.waiters.push(resolve));
   }
 
@@ -67,9 +75,22 @@ export class Pool {
     for (const worker of this.#workers) this.#end(worker);
   }
 
+  /**
+   * The dealer keeps each slice, in case it has no result, so a worker is handed a copy. That is cheaper than cloning, which
+   * takes fresh memory, and than shared memory, which V8 copies byte by byte unless both ends are aligned.
+   */
+  #copy(bytes: Slice['bytes']): Slice['bytes'] {
+    const spare = this.#spares.pop();
+    const memory = spare && spare.byteLength >= bytes.length ? spare : new ArrayBuffer(bytes.buffer.byteLength);
+    const copy = new Uint8Array(memory, 0, bytes.length);
+    copy.set(bytes);
+    return copy;
+  }
+
   #hear(worker: Worker, answer: Answer): void {
     if (answer === 'ready') worker.isReady = true;
     else {
+      this.#spares.push(answer.spare);
       worker.wantsCopy ||= answer.wantsNewCopy;
       worker.waiters.shift()?.(answer.result);
     }

@@ -15,6 +15,8 @@ export function serveSlices(post: (answer: Answer, transfer: ArrayBuffer[]) => v
   let kernel: Kernel;
   let runner: SliceRunner;
   let mostBytes = 0;
+  /** The runner lets go of a slice's memory only when it takes the next. */
+  let spare = new ArrayBuffer(0);
   let last = Promise.resolve();
 
   async function obey(order: Order): Promise<void> {
@@ -28,7 +30,8 @@ export function serveSlices(post: (answer: Answer, transfer: ArrayBuffer[]) => v
     const result = await runner.run(order.slice);
     const wantsNewCopy = kernel.call.peakBytes() >>> 0 > mostBytes;
     if (wantsNewCopy) mostBytes = Infinity;
-    post({ result, wantsNewCopy }, result?.outputs.map(({ buffer }) => buffer) ?? []);
+    post({ result, wantsNewCopy, spare }, [spare, ...(result?.outputs.map(({ buffer }) => buffer) ?? [])]);
+    spare = order.slice.bytes.buffer;
   }
 
   return (order) => (last = last.then(() => obey(order)));

@@ -6,7 +6,7 @@ import type { OpenTable, Slicing, TextRecipe } from '../../formats/table.ts';
 import type { Writer } from '../../formats/writer.ts';
 import type { LoadedLookup } from '../../indexes/index.ts';
 import { ReadBuffer } from '../../io/read-buffer.ts';
-import type { Sink } from '../../io/sink.ts';
+import type { RowListener, Sink } from '../../io/sink.ts';
 import { KEY_COUNTER, type KeyCounterHandle, LEVEL, ROUTE_ERROR, ROUTER, type Struct } from '../../kernel/generated.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import { Scope } from '../../kernel/scope.ts';
@@ -45,6 +45,16 @@ function tableOf(kernel: Kernel, recipe: TextRecipe, buffer: ReadBuffer): OpenTa
   return jsonTable(kernel, buffer, recipe, () => true);
 }
 
+function concatenated(parts: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const part of parts) {
+    whole.set(part, at);
+    at += part.length;
+  }
+  return whole;
+}
+
 interface Bound {
   pipeline: Pipeline;
   writers: Writer[];
@@ -60,6 +70,8 @@ export class SliceRunner {
   #bound: Bound | undefined;
   #slice: Slice | undefined;
   #outputs: Uint8Array<ArrayBuffer>[] = [];
+  /** By output and batch. */
+  #missed: Uint8Array[][] = [];
 
   constructor(kernel: Kernel, lookups: LoadedLookup[], recipe: PassRecipe) {
     this.#kernel = kernel;
@@ -102,8 +114,9 @@ export class SliceRunner {
     }));
     const pipeline = new Pipeline(scope, binding, { onBadRow, counters });
     const writers: Writer[] = [];
-    for (const [at, { route, format, style }] of outputs.entries()) {
-      const sink = { write: (bytes: Uint8Array) => this.#keep(at, bytes) } as Sink;
+    for (const [at, { route, format, style, hasListener }] of outputs.entries()) {
+      const listener: RowListener = { start() {}, add: (missed) => this.#missed[at].push(missed) };
+      const sink = { write: (bytes) => this.#keep(at, bytes), rows: hasListener ? listener : undefined } as Sink;
       const newWriter = writerFactory(format, sink, { ...style, header: false, bom: false }, [], OUTPUT_NAMES[route]);
       writers.push(await newWriter(await rowsOfOutput(pipeline, route, style)));
     }
@@ -129,6 +142,7 @@ export class SliceRunner {
     const startedAt = performance.now();
     const slicing = pipeline.binding.scanner.slicing as Slicing;
     this.#outputs = writers.map((_, at) => new Uint8Array(spares[at] ?? new ArrayBuffer(0), 0, 0));
+    this.#missed = writers.map(() => []);
     for (const [at, { handle }] of counters.entries()) {
       if (!counting[at]) this.#kernel.write(KEY_COUNTER, handle as KeyCounterHandle, { mostKeys: 0 });
     }
@@ -142,6 +156,7 @@ export class SliceRunner {
     const end = slicing.pause();
     const result = {
       outputs: this.#outputs,
+      missed: this.#missed.map(concatenated),
       rows: pipeline.rows,
       counts: updateCounts(pipeline, () => 0),
       keys: counters.map((counter) => this.#takeKeys(pipeline.scope, counter)),

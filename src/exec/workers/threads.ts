@@ -15,8 +15,8 @@ export interface Thread {
 
 export interface Threads {
   cores: number;
-  /** What the copies of the references may take together, where the number of workers is automatic. */
-  spareBytes: number;
+  /** All that the machine has. */
+  memoryBytes: number;
   /** About how long a thread takes to start. At 0, every job gets workers, and slices go to them at once. */
   startMs: number;
   /** The largest slice. */
@@ -32,13 +32,13 @@ export interface PassRecipe {
   table: TextRecipe;
   firstSilent?: number;
   onBadRow?: Disposition;
-  outputs: { route: number; format: FormatName; style: OutputOptions }[];
+  outputs: { route: number; format: FormatName; style: OutputOptions; hasListener: boolean }[];
   /** A counter's keys are given by their positions in `keysOf`. */
   counters: (Pick<KeyCounter, 'lookup' | 'firstLookup' | 'onlyMisses' | 'mostKeys'> & { keys: number[] })[];
 }
 
 export interface Slice {
-  bytes: Uint8Array;
+  bytes: Uint8Array<ArrayBuffer>;
   start: Position;
   /** The line after its last. */
   endLine: number;
@@ -50,6 +50,8 @@ export interface Slice {
 
 export interface SliceResult {
   outputs: Uint8Array<ArrayBuffer>[];
+  /** For each output, what its `RowListener` is to hear. */
+  missed: Uint8Array[];
   rows: number;
   counts: number[];
   /** The entries of each counter, one after another. */
@@ -61,4 +63,4 @@ export interface SliceResult {
 export type Order = { copy: KernelCopy; lookups: LoadedLookup[]; recipe: PassRecipe } | { slice: Slice };
 
 /** One for each order, in their order. A slice has no result if it did not end with a row, or if anything failed. */
-export type Answer = 'ready' | { result?: SliceResult; wantsNewCopy: boolean };
+export type Answer = 'ready' | { result?: SliceResult; wantsNewCopy: boolean; spare: ArrayBuffer };
