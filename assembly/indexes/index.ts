@@ -3,22 +3,26 @@
 // Partial and no cache have no kind of their own. The host puts the answers for a batch into a hash index.
 import { cellOf } from '../batch/column';
 import { listedRow, Row } from '../batch/row';
-import { INDEX_FUZZY, INDEX_HASH, INDEX_TERM } from '../constants';
+import { BATCH_ROWS, INDEX_FUZZY, INDEX_HASH, INDEX_RANGE, INDEX_TERM } from '../constants';
 import { KeyPart } from '../keys/keys';
-import { appendSortable } from '../keys/sortable';
+import { buildQuickKeys, hasQuickKeys } from '../keys/quick-keys';
+import { appendInOrder, appendSortable } from '../keys/sortable';
 import { Buffer } from '../memory/buffer';
-import { NO_BYTES, Span, spanOf } from '../memory/span';
+import { endOf, lengthOf, NO_BYTES, spanBetween, spanOf, startOf } from '../memory/span';
 import { Cursor, cursorAt, openList, openTree } from './cursor';
 import { Entry, firstDuplicateFrom } from './entry';
 import { Fuzzy } from './fuzzy/build';
 import { findAllSimilar } from './fuzzy/probe';
 import { findAll, probeAt } from './probe';
-import { findAllInRange, pointOfProbe, Ranges } from './ranges';
+import { findAllInRange, pointOfProbe } from './range-search';
+import { Ranges } from './ranges';
 import { SegmentTree } from './segment-tree';
 import { findEntry, findOrAddEntry, freeTable, newTable, Table } from './table';
 import { Terms } from './terms/build';
 import { findAllTerms } from './terms/probe';
 
+const PROBED_ROWS = memory.data(BATCH_ROWS * 4, 16);
+const LEFT_OVER = memory.data((BATCH_ROWS + 1) * 4, 16);
 const values = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
 @unmanaged
@@ -37,11 +41,33 @@ export class Index {
   made: Table;
 }
 
-/** Gives a span by its offset in `values`. It is empty for NULL, and for a value that does not parse. */
-function appendArgument(argument: KeyPart, row: Row): Span {
-  const offset = values.length;
+/** Appends nothing for NULL, and for a value that does not parse. */
+function appendArgument(argument: KeyPart, row: Row): void {
   if (!appendSortable(argument.normalizer, values, cellOf(argument.column, row))) row.redirect = argument.onInvalid;
-  return spanOf(offset, values.length - offset);
+}
+
+/** Gives each probe its row's sortable value as its key. Most values are canonical as they stand, like quick keys. */
+function buildArguments(argument: KeyPart, count: u32): void {
+  let isQuick = hasQuickKeys(argument);
+  for (let i: u32 = 0; i < count; i++) {
+    store<Row>(PROBED_ROWS + i * 4, probeAt(i).row);
+    // Building quick keys would clear it.
+    if (probeAt(i).hasNull) isQuick = false;
+  }
+  const leftCount = isQuick ? buildQuickKeys(argument, PROBED_ROWS, count, LEFT_OVER) : 0;
+  store<u32>(LEFT_OVER + leftCount * 4, count);
+  values.clear();
+  for (let i: u32 = 0, left = LEFT_OVER; i < count; i++) {
+    const probe = probeAt(i);
+    const offset = values.length;
+    const isLeft = load<u32>(left) === i;
+    left += <u32>isLeft * 4;
+    if (isLeft || !isQuick) appendArgument(argument, probe.row);
+    else appendInOrder(argument.normalizer, values, spanBetween(startOf(probe.key) + 1, endOf(probe.key)));
+    probe.key = spanOf(offset, values.length - offset);
+  }
+  // The buffer has stopped moving, so the offsets can become addresses.
+  for (let i: u32 = 0; i < count; i++) probeAt(i).key += values.start;
 }
 
 /** A row whose NULL key kept it from being probed must still have a value that parses, as in the other modes. */
@@ -59,16 +85,17 @@ export function probeIndex(index: Index, argument: KeyPart | null, count: u32): 
     findAllSimilar(index.fuzzy, index.made, count);
     return;
   }
-  findAll(index.table, count);
+  const table = index.table;
+  // With no key beside the range, there is one group.
+  if (index.kind === INDEX_RANGE && !lengthOf(probeAt(0).key))
+    for (let i: u32 = 0; i < count; i++) probeAt(i).entry = table.first;
+  else findAll(table, count);
   if (index.kind === INDEX_HASH) return;
   if (index.kind === INDEX_TERM) {
     findAllTerms(index.terms, index.made, argument!, count);
     return;
   }
-  values.clear();
-  for (let i: u32 = 0; i < count; i++) probeAt(i).key = appendArgument(argument!, probeAt(i).row);
-  // The buffer has stopped moving, so the offsets can become addresses.
-  for (let i: u32 = 0; i < count; i++) probeAt(i).key += values.start;
+  buildArguments(argument!, count);
   findAllInRange(index.ranges, count);
 }
 

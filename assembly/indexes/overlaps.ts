@@ -4,13 +4,13 @@
 import { Buffer } from '../memory/buffer';
 import { Bytes, Span } from '../memory/span';
 import { Entry } from './entry';
-import { Group, pointAt, pointNumber, Ranges } from './ranges';
+import { Group, lowerOf, pointAt, pointNumber, Ranges, upperOf } from './ranges';
 import { Table } from './table';
 
 const found = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
 function isEmpty(interval: Entry): bool {
-  return !Bytes.isBefore(interval.key, interval.values);
+  return !Bytes.isBefore(lowerOf(interval), upperOf(interval));
 }
 
 /** Sets `skip` on each point that lies inside an interval which starts before it, and clears it on the others. */
@@ -21,8 +21,8 @@ function markInnerPoints(ranges: Ranges): void {
   }
   for (let interval = ranges.intervals.first; interval; interval = interval!.next) {
     const group = changetype<Group>(interval.line);
-    const start = pointAt(group.points, pointNumber(group, interval.key));
-    start.skip = max(start.skip, pointNumber(group, interval.values));
+    const start = pointAt(group.points, pointNumber(lowerOf(interval)));
+    start.skip = max(start.skip, pointNumber(upperOf(interval)));
   }
   for (let entry = ranges.groups.first; entry; entry = entry!.next) {
     const group = changetype<Group>(entry.valuesStart);
@@ -40,7 +40,7 @@ function partnerOf(ranges: Ranges, rows: Table, interval: Entry): Entry | null {
   let row = rows.first;
   for (let other = ranges.intervals.first; other; other = other!.next, row = row!.next) {
     if (other === interval || other.line !== interval.line || isEmpty(other)) continue;
-    if (Bytes.isBefore(other.key, interval.values) && Bytes.isBefore(interval.key, other.values)) break;
+    if (Bytes.isBefore(lowerOf(other), upperOf(interval)) && Bytes.isBefore(lowerOf(interval), upperOf(other))) break;
   }
   return row;
 }
@@ -56,7 +56,7 @@ export function findOverlaps(ranges: Ranges, rows: Table, examples: u32): Span {
   for (let interval = ranges.intervals.first; interval; interval = interval!.next, row = row!.next) {
     if (isEmpty(interval)) continue;
     const group = changetype<Group>(interval.line);
-    const start = pointAt(group.points, pointNumber(group, interval.key));
+    const start = pointAt(group.points, pointNumber(lowerOf(interval)));
     if (start.skip && count++ < examples) {
       found.appendWord(changetype<u32>(row));
       found.appendWord(changetype<u32>(partnerOf(ranges, rows, interval)));

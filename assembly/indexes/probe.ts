@@ -15,7 +15,7 @@ const WINDOW_SLOTS: u32 = 4;
 const NO_GUESS = memory.data<i32>([-1]);
 const PREFETCHED_ENTRY_BYTES = 48;
 /** Prefetching loads are summed into this, so that no compiler drops them. */
-const SINK = memory.data(4, 4);
+export const SINK = memory.data(4, 4);
 
 /** One row's key on its way through a table. */
 @unmanaged
@@ -25,6 +25,13 @@ export class Probe {
   entry: Entry | null;
   row: Row;
   hasNull: bool;
+
+  /** For a key without NULL. */
+  @inline begin(key: Span, row: Row): void {
+    this.key = key;
+    this.row = row;
+    this.hasNull = false;
+  }
 }
 
 export function probeAt(index: u32): Probe {

@@ -1,22 +1,27 @@
 // The index for ranges, prefixes and networks. The bounds of all rows with one key cut the line into segments, and each segment is
-// given the row that wins there. A search is then one hash probe and one binary search, however rows overlap.
+// given the row that wins there. A search (range-search.ts) is then one hash probe and one descent, however
+// rows overlap.
 //
 // Values are compared by their heads, the first eight bytes as one number, and byte by byte only where those are equal.
-import { BATCH_ROWS, BOUNDS_BETWEEN } from '../constants';
+import { BOUNDS_BETWEEN } from '../constants';
+import { Buffer } from '../memory/buffer';
 import { allocate, allocateZeroed, release } from '../memory/heap';
-import { Bytes, lengthOf, NO_BYTES, Span, startOf } from '../memory/span';
+import { Bytes, endOf, lengthOf, NO_BYTES, Span, spanBetween, startOf } from '../memory/span';
 import { Bounds, keyWithoutInterval, lower, readInterval, upper } from './bounds';
 import { Entry } from './entry';
-import { prefetchEntries, probeAt } from './probe';
 import { findEntry, findOrAddEntry, newTable, Table } from './table';
 
 export const POINT_BYTES: u32 = 16;
-const HEAD_BYTES: u32 = 8;
+export const HEAD_BYTES: u32 = 8;
 const GROUP_BYTES: u32 = 12;
-const SEARCH_BYTES: u32 = 16;
-const SEARCHES = memory.data(BATCH_ROWS * SEARCH_BYTES, 64);
-/** The probes whose heads did not settle their search. */
-const TIES = memory.data(BATCH_ROWS * 4, 16);
+/** Each bound of an interval follows the number of its point. */
+const NUMBER_BYTES: u32 = 4;
+/** Each tier of heads has every eighth of the one below, and eight heads fill a cache line. */
+export const TIER_BITS: u32 = 3;
+const MOST_TIERS: u32 = 11;
+const LINE_BYTES: u32 = HEAD_BYTES << TIER_BITS;
+
+const boundBytes = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
 /** The start of a segment. */
 @unmanaged
@@ -27,13 +32,13 @@ export class Point {
   skip: u32;
 
   /** While sorting, the head of the value lies in place of the two fields above. */
-  @inline get head(): u64 {
-    return load<u64>(changetype<usize>(this), offsetof<Point>('entry'));
+  @inline get head(): i64 {
+    return load<i64>(changetype<usize>(this), offsetof<Point>('entry'));
   }
 
-  @inline setValue(value: Span, head: u64): void {
+  @inline setValue(value: Span, head: i64): void {
     this.value = value;
-    store<u64>(changetype<usize>(this), head, offsetof<Point>('entry'));
+    store<i64>(changetype<usize>(this), head, offsetof<Point>('entry'));
   }
 }
 
@@ -45,14 +50,6 @@ export class Group {
   pointCount: u32;
 }
 
-/** The points that may still hold a probe's value, by their numbers among all. */
-@unmanaged
-class Search {
-  head: u64;
-  first: u32;
-  count: u32;
-}
-
 @unmanaged
 export class Ranges {
   groups: Table;
@@ -60,39 +57,43 @@ export class Ranges {
   intervals: Table;
   /** The first of these belongs to no group and has no row. */
   points: usize;
-  heads: usize;
+  /** The address of each tier, from the one that has the heads of all points. */
+  tiers: usize;
+  /** The row of each point, packed closer than the points are. */
+  winners: usize;
   bytes: usize;
   hasOverlaps: bool;
+}
+
+export function tierOf(ranges: Ranges, tier: u32): usize {
+  return load<usize>(ranges.tiers + tier * 4);
 }
 
 export function pointAt(points: usize, index: u32): Point {
   return changetype<Point>(points + index * POINT_BYTES);
 }
 
-function searchAt(index: u32): Search {
-  return changetype<Search>(SEARCHES + index * SEARCH_BYTES);
+export function headAt(heads: usize, index: u32): i64 {
+  return load<i64>(heads + index * HEAD_BYTES);
 }
 
-function headAt(heads: usize, index: u32): u64 {
-  return load<u64>(heads + index * HEAD_BYTES);
-}
-
-function headOf(value: Span): u64 {
+/** Signed, since vectors compare only so. */
+export function headOf(value: Span): i64 {
   const head = bswap<u64>(load<u64>(startOf(value)));
-  return lengthOf(value) < HEAD_BYTES ? head & ~(u64.MAX_VALUE >> (8 * lengthOf(value))) : head;
+  return (lengthOf(value) < HEAD_BYTES ? head & ~(u64.MAX_VALUE >> (8 * lengthOf(value))) : head) ^ i64.MIN_VALUE;
 }
 
-/** The number of one of the group's own points. */
-export function pointNumber(group: Group, bound: Span): u32 {
-  const head = headOf(bound);
-  let first: u32 = 0;
-  for (let count = group.pointCount; count > 1; count -= count >> 1) {
-    const middle = first + (count >> 1);
-    const other = headAt(group.heads, middle);
-    const isBefore = other === head ? Bytes.isBefore(bound, pointAt(group.points, middle).value) : head < other;
-    first = select<u32>(first, middle, isBefore);
-  }
-  return first;
+export function lowerOf(interval: Entry): Span {
+  return spanBetween(interval.keyStart + NUMBER_BYTES, interval.valuesStart);
+}
+
+export function upperOf(interval: Entry): Span {
+  return spanBetween(interval.valuesStart + NUMBER_BYTES, endOf(interval.values));
+}
+
+/** The number, within its group, of the point at an interval's bound. */
+export function pointNumber(bound: Span): u32 {
+  return load<u32>(startOf(bound) - NUMBER_BYTES);
 }
 
 function isBefore(left: Point, right: Point): bool {
@@ -117,14 +118,17 @@ function sortPoints(points: usize, count: u32, spare: usize): void {
 }
 
 /** Moves the heads to their own list. One row's end is usually the next one's start, and one point serves both. */
-function dropRepeats(group: Group): void {
+function numberPoints(group: Group): void {
   let kept: u32 = 0;
   for (let index: u32 = 0; index < group.pointCount; index++) {
     const point = pointAt(group.points, index);
+    const value = point.value;
     const mayRepeat = kept > 0 && point.head === headAt(group.heads, kept - 1);
-    if (mayRepeat && Bytes.equal(point.value, pointAt(group.points, kept - 1).value)) continue;
-    store<u64>(group.heads + kept * HEAD_BYTES, point.head);
-    pointAt(group.points, kept++).setValue(point.value, 0);
+    if (!mayRepeat || !Bytes.equal(value, pointAt(group.points, kept - 1).value)) {
+      store<i64>(group.heads + kept * HEAD_BYTES, point.head);
+      pointAt(group.points, kept++).setValue(value, 0);
+    }
+    store<u32>(startOf(value) - NUMBER_BYTES, kept - 1);
   }
   group.pointCount = kept;
 }
@@ -178,7 +182,14 @@ function addInterval(ranges: Ranges, rows: Table, row: Entry, bounds: Bounds): v
   readInterval(bounds, row);
   // Of rows with one interval, the winner stands for all.
   if (isKeyed && row.isDuplicate && findEntry(rows, row.key) !== row) upper.clear();
-  ranges.intervals.add(lower.contents, upper.contents, NO_BYTES, changetype<u32>(group));
+  boundBytes.clear();
+  boundBytes.appendWord(0);
+  boundBytes.append(lower.contents);
+  boundBytes.appendWord(0);
+  boundBytes.append(upper.contents);
+  const middle = boundBytes.start + NUMBER_BYTES + lower.length;
+  const from = spanBetween(boundBytes.start, middle);
+  ranges.intervals.add(from, spanBetween(middle, boundBytes.end), NO_BYTES, changetype<u32>(group));
 }
 
 function layOutPoints(ranges: Ranges): void {
@@ -186,14 +197,31 @@ function layOutPoints(ranges: Ranges): void {
   for (let entry = ranges.groups.first; entry; entry = entry!.next) {
     const group = changetype<Group>(entry.valuesStart);
     group.points = ranges.points + next * POINT_BYTES;
-    group.heads = ranges.heads + next * HEAD_BYTES;
+    group.heads = tierOf(ranges, 0) + next * HEAD_BYTES;
     next += group.pointCount;
     group.pointCount = 0;
   }
   for (let interval = ranges.intervals.first; interval; interval = interval!.next) {
     const group = changetype<Group>(interval.line);
-    pointAt(group.points, group.pointCount++).setValue(interval.key, headOf(interval.key));
-    pointAt(group.points, group.pointCount++).setValue(interval.values, headOf(interval.values));
+    pointAt(group.points, group.pointCount++).setValue(lowerOf(interval), headOf(lowerOf(interval)));
+    pointAt(group.points, group.pointCount++).setValue(upperOf(interval), headOf(upperOf(interval)));
+  }
+}
+
+/** A search reads the eight heads after a multiple of eight, so a cache line starts at the second. */
+function addTier(ranges: Ranges, tier: u32, headCount: u32): usize {
+  const length = headCount * HEAD_BYTES + 3 * LINE_BYTES;
+  const heads = (allocateZeroed(length) | (LINE_BYTES - 1)) + 1 - HEAD_BYTES;
+  store<usize>(ranges.tiers + tier * 4, heads);
+  ranges.bytes += length;
+  return heads;
+}
+
+function addUpperTiers(ranges: Ranges, pointCount: u32): void {
+  for (let tier: u32 = 1, last = pointCount >> TIER_BITS; last > 0; tier++, last >>= TIER_BITS) {
+    const heads = addTier(ranges, tier, last + 1);
+    const below = tierOf(ranges, tier - 1);
+    for (let nth: u32 = 0; nth <= last; nth++) store<i64>(heads + nth * HEAD_BYTES, headAt(below, nth << TIER_BITS));
   }
 }
 
@@ -223,18 +251,20 @@ export function newRanges(rows: Table, bounds: Bounds, lastWins: bool): Ranges {
   ranges.intervals = newTable();
   for (let row = rows.first; row; row = row!.next) addInterval(ranges, rows, row, bounds);
   const count = rows.entryCount;
-  const pointCount = 2 * count + 1;
+  const pointCount: u32 = 2 * count + 1;
   ranges.points = allocateZeroed(pointCount * POINT_BYTES);
-  ranges.heads = allocateZeroed(pointCount * HEAD_BYTES);
-  ranges.bytes = ranges.groups.bytes + ranges.intervals.bytes + pointCount * (POINT_BYTES + HEAD_BYTES);
+  ranges.tiers = allocate(MOST_TIERS * 4);
+  ranges.bytes = ranges.groups.bytes + ranges.intervals.bytes + pointCount * (POINT_BYTES + 4);
+  addTier(ranges, 0, pointCount);
   layOutPoints(ranges);
 
   const spare = allocate(count * POINT_BYTES);
   for (let entry = ranges.groups.first; entry; entry = entry!.next) {
     const group = changetype<Group>(entry.valuesStart);
     sortPoints(group.points, group.pointCount, spare);
-    dropRepeats(group);
+    numberPoints(group);
   }
+  addUpperTiers(ranges, pointCount);
   let interval: Entry | null = ranges.intervals.first;
   let listed: u32 = 0;
   for (let row = rows.first; row && interval; row = row!.next, interval = interval!.next) {
@@ -242,99 +272,16 @@ export function newRanges(rows: Table, bounds: Bounds, lastWins: bool): Ranges {
     const group = changetype<Group>(interval.line);
     stroke.row = row;
     stroke.points = group.points;
-    stroke.start = pointNumber(group, interval.key);
-    stroke.end = pointNumber(group, interval.values);
+    stroke.start = pointNumber(lowerOf(interval));
+    stroke.end = pointNumber(upperOf(interval));
   }
   if (bounds.kind !== BOUNDS_BETWEEN) paintNarrowestFirst(spare, count);
   for (let i: u32 = 0; i < count && bounds.kind === BOUNDS_BETWEEN; i++) {
     if (!paint(strokeAt(spare, lastWins ? count - 1 - i : i))) ranges.hasOverlaps = true;
   }
   release(spare);
+  ranges.winners = allocate(pointCount * 4);
+  for (let i: u32 = 0; i < pointCount; i++)
+    store<Entry | null>(ranges.winners + i * 4, pointAt(ranges.points, i).entry);
   return ranges;
-}
-
-/** The number, among all the points, of the one at which a probe's search ended. */
-export function pointOfProbe(probe: u32): u32 {
-  return searchAt(probe).first;
-}
-
-function firstPointOf(ranges: Ranges, group: Group): u32 {
-  return <u32>(group.points - ranges.points) / POINT_BYTES;
-}
-
-function groupOf(probe: u32): Group {
-  return changetype<Group>(probeAt(probe).entry!.valuesStart);
-}
-
-/** Gives the most points that a search has. A probe that cannot match gets the point that has no row. */
-function beginSearches(ranges: Ranges, count: u32): u32 {
-  let most: u32 = 0;
-  for (let i: u32 = 0; i < count; i++) {
-    const search = searchAt(i);
-    const canMatch = probeAt(i).entry !== null && lengthOf(probeAt(i).key) > 0;
-    search.head = headOf(probeAt(i).key);
-    search.first = canMatch ? firstPointOf(ranges, groupOf(i)) : 0;
-    search.count = canMatch ? groupOf(i).pointCount : 1;
-    most = max(most, search.count);
-  }
-  return most;
-}
-
-function halveByHeads(heads: usize, count: u32): void {
-  for (let at = SEARCHES; at < SEARCHES + count * SEARCH_BYTES; at += SEARCH_BYTES) {
-    const search = changetype<Search>(at);
-    const half = search.count >> 1;
-    search.first += half & (<u32>(search.head < headAt(heads, search.first + half)) - 1);
-    search.count -= half;
-  }
-}
-
-/** Each search is at the last point whose head is not above its own. Widens it to those that share the head, and one more. */
-function widenToTies(ranges: Ranges, probe: u32): void {
-  const search = searchAt(probe);
-  const lowest = firstPointOf(ranges, groupOf(probe));
-  const last = search.first;
-  for (let step: u32 = 1; search.first > lowest && headAt(ranges.heads, search.first) === search.head; step *= 2) {
-    search.first -= min(step, search.first - lowest);
-  }
-  search.count = last - search.first + 1;
-}
-
-/** Gives the number of the searches in TIES that have more than one point left. */
-function halveByBytes(points: usize, tieCount: u32): u32 {
-  let left: u32 = 0;
-  for (let nth: u32 = 0; nth < tieCount; nth++) {
-    const probe = load<u32>(TIES + nth * 4);
-    const search = searchAt(probe);
-    const half = search.count >> 1;
-    search.first += half & (<u32>Bytes.isBefore(probeAt(probe).key, pointAt(points, search.first + half).value) - 1);
-    search.count -= half;
-    store<u32>(TIES + left * 4, probe);
-    left += <u32>(search.count > 1);
-  }
-  return left;
-}
-
-/**
- * Each probe comes with a sortable value as its key and its entry in `groups`, and leaves with the row that fits. The
- * binary searches take their steps together and without a branch, so that their cache misses overlap.
- */
-export function findAllInRange(ranges: Ranges, count: u32): void {
-  for (let most = beginSearches(ranges, count); most > 1; most -= most >> 1) halveByHeads(ranges.heads, count);
-  let tieCount: u32 = 0;
-  for (let i: u32 = 0; i < count; i++) {
-    if (!searchAt(i).first || headAt(ranges.heads, searchAt(i).first) !== searchAt(i).head) continue;
-    widenToTies(ranges, i);
-    store<u32>(TIES + tieCount++ * 4, i);
-  }
-  while (tieCount) tieCount = halveByBytes(ranges.points, tieCount);
-  for (let i: u32 = 0; i < count; i++) {
-    const search = searchAt(i);
-    const point = pointAt(ranges.points, search.first);
-    const head = headAt(ranges.heads, search.first);
-    // Only the first point of a group can lie above the value.
-    const mayBeAbove = head >= search.head && search.first > 0 && search.first === firstPointOf(ranges, groupOf(i));
-    probeAt(i).entry = mayBeAbove && Bytes.isBefore(probeAt(i).key, point.value) ? null : point.entry;
-  }
-  prefetchEntries(count);
 }

@@ -6,7 +6,7 @@
 import { outOfMemory } from '../host';
 import { allocate, allocateZeroed } from '../memory/heap';
 import { Entry } from './entry';
-import { Group, POINT_BYTES, pointNumber, Ranges } from './ranges';
+import { Group, lowerOf, POINT_BYTES, pointNumber, Ranges, upperOf } from './ranges';
 import { Table } from './table';
 
 @unmanaged
@@ -37,8 +37,8 @@ function addRows(tree: SegmentTree, ranges: Ranges): void {
   for (let interval = ranges.intervals.first; interval; interval = interval!.next, number++) {
     const group = changetype<Group>(interval.line);
     const firstLeaf = tree.leafCount + <u32>(group.points - ranges.points) / POINT_BYTES;
-    let low = firstLeaf + pointNumber(group, interval.key);
-    let high = firstLeaf + pointNumber(group, interval.values);
+    let low = firstLeaf + pointNumber(lowerOf(interval));
+    let high = firstLeaf + pointNumber(upperOf(interval));
     for (; low < high; low >>= 1, high >>= 1) {
       if (low & 1) addToNode(tree, low++, number);
       if (high & 1) addToNode(tree, --high, number);

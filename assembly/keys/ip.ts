@@ -1,7 +1,7 @@
 // IPv4 and IPv6 addresses, and blocks of them. An address is 16 bytes, and IPv4 lies in ::ffff:0:0/96.
 import { byteAt, CASE_BIT, COLON, isDigit, isHexDigit, LOWER_A, POINT, SLASH, ZERO } from '../ascii';
 import { Buffer } from '../memory/buffer';
-import { Bytes, endOf, Span, spanBetween, spanOf, startOf } from '../memory/span';
+import { Bytes, endOf, Span, spanBetween, spanOf, startOf, VECTOR_BYTES } from '../memory/span';
 
 const ADDRESS_BYTES: u32 = 16;
 const ADDRESS_BITS: u32 = 128;
@@ -19,18 +19,29 @@ const ABOVE_IPV4: u32 = 3;
 /** How many leading bits the last block that was read fixes. */
 let prefixBits: u32 = 0;
 
-/** A leading zero is refused, since some programs read it as octal. */
+/** A leading zero is refused, since some programs read it as octal. No branch depends on the lengths of the parts. */
 function readIpv4(start: usize, end: usize, target: usize): bool {
-  let at = start;
-  for (let nth: u32 = 0; nth < 4; nth++) {
-    if (nth && (at >= end || byteAt(at++) !== POINT)) return false;
-    const first = at;
-    let value: u32 = 0;
-    for (; at < end && at < first + 3 && isDigit(byteAt(at)); at++) value = value * 10 + byteAt(at) - ZERO;
-    if (at === first || value > 0xff || (at > first + 1 && byteAt(first) === ZERO)) return false;
-    store<u8>(target + nth, value);
+  const length = <u32>(end - start);
+  if (length >= VECTOR_BYTES) return false;
+  const bytes = v128.load(start);
+  const inText = ((<u32>1) << length) - 1;
+  const points = i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(<i8>POINT))) & inText;
+  const digits = i8x16.bitmask(i8x16.lt_u(i8x16.sub(bytes, i8x16.splat(<i8>ZERO)), i8x16.splat(10))) & inText;
+  if (<u32>(points | digits) !== inText || popcnt(points) !== 3) return false;
+  let address: u32 = 0;
+  let faults: u32 = 0;
+  for (let ends: u32 = points | (inText + 1), at: u32 = 0; ends; ends &= ends - 1) {
+    const count = ctz(ends) - at;
+    const word = load<u32>(start + at) & 0x0f0f0f0f;
+    // The units go to the highest byte.
+    const placed = word << (32 - 8 * count);
+    const value = ((placed >> 8) & 0xff) * 100 + ((placed >> 16) & 0xff) * 10 + (placed >> 24);
+    faults |= <u32>(count - 1 > 2) | (value >> 8) | (<u32>(count > 1) & <u32>((word & 0xff) === 0));
+    address = (address << 8) | value;
+    at += count + 1;
   }
-  return at === end;
+  store<u32>(target, bswap(address));
+  return !faults;
 }
 
 function readIpv6(start: usize, end: usize): bool {

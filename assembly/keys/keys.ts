@@ -3,7 +3,7 @@ import { Redirect, Row } from '../batch/row';
 import { BATCH_ROWS, CELL_MARK } from '../constants';
 import { Probe, probeAt } from '../indexes/probe';
 import { Buffer } from '../memory/buffer';
-import { spanOf } from '../memory/span';
+import { NO_BYTES, spanOf } from '../memory/span';
 import { Normalizer } from './normalizer';
 import { buildQuickKeys, hasQuickKeys } from './quick-keys';
 import { nothingLeft } from './steps';
@@ -63,8 +63,12 @@ function withoutDropped(count: u32): u32 {
  * is redirected instead. The keys last until the next call.
  */
 export function buildKeys(key: KeyPart | null, rows: usize, rowCount: u32): u32 {
+  if (!key) {
+    for (let i: u32 = 0; i < rowCount; i++) probeAt(i).begin(NO_BYTES, load<Row>(rows + i * 4));
+    return rowCount;
+  }
   let leftCount = rowCount;
-  if (key && hasQuickKeys(key)) leftCount = buildQuickKeys(key, rows, rowCount, LEFT_OVER);
+  if (hasQuickKeys(key)) leftCount = buildQuickKeys(key, rows, rowCount, LEFT_OVER);
   else for (let i: u32 = 0; i < rowCount; i++) store<u32>(LEFT_OVER + i * 4, i);
 
   keys.clear();

@@ -76,10 +76,7 @@ export function buildQuickKeys(key: KeyPart, rows: usize, rowCount: u32, leftOve
     } while (done < length && plain === done);
     if (plain < length) continue;
 
-    const probe = probeAt(i);
-    probe.key = spanOf(at, length + 1);
-    probe.row = row;
-    probe.hasNull = false;
+    probeAt(i).begin(spanOf(at, length + 1), row);
     at += length + 1;
     leftCount--;
   }

@@ -3,7 +3,7 @@ import { byteAt, UPPER_Z } from '../ascii';
 import { ORDER_CLUSTERS, ORDER_PLAIN, ORDER_REVERSED, TYPE_IP, TYPE_TEXT, TYPE_TIMESTAMP } from '../constants';
 import { Buffer } from '../memory/buffer';
 import { textOf } from '../memory/cell';
-import { endOf, lengthOf, Span, spanBetween, spanOf, startOf } from '../memory/span';
+import { endOf, lengthOf, Span, spanBetween, spanOf, startOf, VECTOR_BYTES } from '../memory/span';
 import { characterLength, decode } from './fold';
 import { appendSortableAddress, readAddress } from './ip';
 import { appendCanonical, isNumeric, Normalizer } from './normalizer';
@@ -39,7 +39,11 @@ function appendClusters(buffer: Buffer, text: Span): void {
 
 function appendReversed(buffer: Buffer, text: Span): void {
   const target = buffer.reserve(lengthOf(text));
-  for (let done: u32 = 0; done < lengthOf(text); done++) store<u8>(target + done, byteAt(endOf(text) - 1 - done));
+  // The last step reads a little before the text, and writes that past the end.
+  for (let done: u32 = 0; done < lengthOf(text); done += VECTOR_BYTES) {
+    const bytes = v128.load(endOf(text) - done - VECTOR_BYTES);
+    v128.store(target + done, i8x16.shuffle(bytes, bytes, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0));
+  }
   buffer.end += lengthOf(text);
 }
 
@@ -51,6 +55,17 @@ function appendText(normalizer: Normalizer, buffer: Buffer, text: Span): void {
   else buffer.append(text);
 }
 
+/** The value is canonical, and not NULL. */
+export function appendInOrder(normalizer: Normalizer, buffer: Buffer, value: Span): void {
+  if (isNumeric(normalizer)) buffer.end = writeSortableNumber(value, buffer.reserve(lengthOf(value) + 2));
+  else if (normalizer.type === TYPE_TEXT) appendText(normalizer, buffer, textOf(value));
+  else {
+    // A Z would sort after the point of a fraction. Without it, a local time orders as if it were UTC.
+    const hasZone = normalizer.type === TYPE_TIMESTAMP && byteAt(endOf(value) - 1) === UPPER_Z;
+    buffer.append(spanOf(startOf(value), lengthOf(value) - <u32>hasZone));
+  }
+}
+
 /** Appends nothing for NULL. Gives false if the cell does not parse. */
 export function appendSortable(normalizer: Normalizer, buffer: Buffer, cell: Span): bool {
   if (normalizer.type === TYPE_IP && lengthOf(cell) && readAddress(trimWhiteSpace(textOf(cell)))) {
@@ -59,14 +74,6 @@ export function appendSortable(normalizer: Normalizer, buffer: Buffer, cell: Spa
   }
   canonical.clear();
   if (!appendCanonical(normalizer, canonical, cell)) return false;
-  const value = canonical.contents;
-  if (!lengthOf(value)) return true;
-  if (isNumeric(normalizer)) buffer.end = writeSortableNumber(value, buffer.reserve(lengthOf(value) + 2));
-  else if (normalizer.type === TYPE_TEXT) appendText(normalizer, buffer, textOf(value));
-  else {
-    // A Z would sort after the point of a fraction. Without it, a local time orders as if it were UTC.
-    const hasZone = normalizer.type === TYPE_TIMESTAMP && byteAt(endOf(value) - 1) === UPPER_Z;
-    buffer.append(spanOf(startOf(value), lengthOf(value) - <u32>hasZone));
-  }
+  if (canonical.length) appendInOrder(normalizer, buffer, canonical.contents);
   return true;
 }

@@ -39,10 +39,15 @@ const TURN_MS = 50;
  */
 export function pacer(signal: AbortSignal, report: () => void): () => Promise<void> {
   let lastTurn = performance.now();
+  let turn: Promise<void> | undefined;
   return async () => {
-    if (performance.now() - lastTurn >= TURN_MS) {
+    const waited = performance.now() - lastTurn;
+    // A timer takes a millisecond or more, so it is set early. Work that waits for files finds it already past.
+    if (waited >= TURN_MS / 2) turn ??= new Promise((resolve) => setTimeout(resolve));
+    if (waited >= TURN_MS) {
       report();
-      await new Promise((resolve) => setTimeout(resolve));
+      await turn;
+      turn = undefined;
       lastTurn = performance.now();
     }
     throwIfAborted(signal);
