@@ -6,11 +6,12 @@ import { buildKeys, KeyPart } from '../keys/keys';
 import { appendCanonical, infinityOf } from '../keys/normalizer';
 import { Buffer } from '../memory/buffer';
 import { hasMark, withoutMark } from '../memory/cell';
-import { Bytes, NO_BYTES, Span } from '../memory/span';
+import { Bytes, endOf, NO_BYTES, Span, spanBetween, startOf } from '../memory/span';
 import { Entry } from './entry';
 import { findAll, probeAt } from './probe';
 import { Table } from './table';
 
+const ONLY_SLOTS = memory.data(BATCH_ROWS * 8, 16);
 const values = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 const original = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
@@ -101,9 +102,15 @@ export function entriesAsBatch(start: Entry): u32 {
 
 /**
  * Notes, in the line of each entry of `wanted`, the first entry of the batch that has its key under `key`. It finds
- * near misses for a few keys without building a second large table.
+ * near misses for a few keys without building a second large table. A key of one part is also each row's only slot, from
+ * which quick keys can be made.
  */
 export function searchBatch(key: KeyPart, wanted: Table, rowCount: u32): void {
+  for (let i: u32 = 0; i < rowCount; i++) {
+    const original = matchOf(0, rowAt(i))!.original;
+    rowAt(i).fields = ONLY_SLOTS + i * 8;
+    rowAt(i).setSlot(0, spanBetween(startOf(original) + 1, endOf(original)));
+  }
   const count = buildKeys(key, SELECTION, selectRows(rowCount));
   findAll(wanted, count);
   for (let i: u32 = 0; i < count; i++) {

@@ -5,7 +5,7 @@ import { Row } from '../batch/row';
 import { CELL_MARK, COLUMN_FIELD, COLUMN_MEMBER, COLUMN_VECTOR, LITERAL_MARK } from '../constants';
 import { probeAt } from '../indexes/probe';
 import { Buffer } from '../memory/buffer';
-import { Bytes, endOf, firstLane, lanesOf, spanOf, startOf, VECTOR_BYTES } from '../memory/span';
+import { Bytes, COPY_SLACK, endOf, firstLane, lanesOf, spanOf, startOf, VECTOR_BYTES } from '../memory/span';
 import { LETTERS } from './fold';
 import { KeyPart } from './keys';
 
@@ -21,8 +21,29 @@ export function hasQuickKeys(key: KeyPart): bool {
   return column.kind === COLUMN_VECTOR || column.kind === COLUMN_MEMBER;
 }
 
-/** Fills the probe of each row that it can. Puts the indexes of the rest in `leftOver`, and gives their number. */
-export function buildQuickKeys(key: KeyPart, rows: usize, rowCount: u32, leftOver: usize): u32 {
+/**
+ * The commonest case has a loop of its own: a short field without quotes, compared as it stands. Gives the index of the
+ * first row that has none.
+ */
+function buildStrictKeys(index: u32, rows: usize, rowCount: u32): u32 {
+  let at = keys.end;
+  let i: u32 = 0;
+  for (; i < rowCount; i++) {
+    const row = load<Row>(rows + i * 4);
+    if (index >= row.fieldCount) break;
+    const start = index ? row.endOfField(index - 1) + 1 : row.start;
+    const length = <u32>(row.endOfField(index) - start);
+    if (length > COPY_SLACK || byteAt(start) === QUOTE || !length) break;
+    store<u8>(at, CELL_MARK);
+    Bytes.copy(at + 1, start, 0);
+    probeAt(i).begin(spanOf(at, length + 1), row);
+    at += length + 1;
+  }
+  keys.end = at;
+  return i;
+}
+
+function buildPlainKeys(key: KeyPart, rows: usize, first: u32, rowCount: u32, leftOver: usize): u32 {
   const kind = key.column.kind;
   const hasQuotes = kind === COLUMN_FIELD && key.column.dialect.hasQuotes;
   const normalizer = key.normalizer;
@@ -34,10 +55,10 @@ export function buildQuickKeys(key: KeyPart, rows: usize, rowCount: u32, leftOve
   const letters = lanesOf(LETTERS);
   const lowestEdge = normalizer.lowestEdge;
   const barredFirst: u32 = normalizer.dropsZeros ? ZERO : CELL_MARK;
-  let at = keys.reserve(rowCount * (LONGEST_KEY + 1));
+  let at = keys.end;
   let leftCount: u32 = 0;
 
-  for (let i: u32 = 0; i < rowCount; i++) {
+  for (let i = first; i < rowCount; i++) {
     const row = load<Row>(rows + i * 4);
     store<u32>(leftOver + leftCount++ * 4, i);
     let start: usize;
@@ -81,4 +102,13 @@ export function buildQuickKeys(key: KeyPart, rows: usize, rowCount: u32, leftOve
     leftCount--;
   }
   return leftCount;
+}
+
+/** Fills the probe of each row that it can. Puts the indexes of the rest in `leftOver`, and gives their number. */
+export function buildQuickKeys(key: KeyPart, rows: usize, rowCount: u32, leftOver: usize): u32 {
+  keys.clear();
+  keys.reserve(rowCount * (LONGEST_KEY + 1));
+  const isStrictField = key.column.kind === COLUMN_FIELD && key.normalizer.isStrict;
+  const done = isStrictField ? buildStrictKeys(key.column.index, rows, rowCount) : 0;
+  return done < rowCount ? buildPlainKeys(key, rows, done, rowCount, leftOver) : 0;
 }

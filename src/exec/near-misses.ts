@@ -8,8 +8,16 @@ import { newFuzzy } from '../indexes/fuzzy.ts';
 import type { Level } from '../indexes/index.ts';
 import { isEquality, type Layout } from '../indexes/layout.ts';
 import { packCells } from '../kernel/cells.ts';
+import type { CellSource } from '../kernel/columns.ts';
 import { entryAt, entryBatches, entryCount, indexTable, originalKeyAt, tableBytes } from '../kernel/entries.ts';
-import { BUILDER, type EntryHandle, type KeyPartHandle, type TableHandle } from '../kernel/generated.ts';
+import {
+  BUILDER,
+  COLUMN,
+  COLUMN_VECTOR,
+  type EntryHandle,
+  type KeyPartHandle,
+  type TableHandle,
+} from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { inScope, type Scope } from '../kernel/scope.ts';
 import { canonicalizer, newKey } from '../keys/key.ts';
@@ -127,9 +135,13 @@ function search(
       ? 0
       : kernel.call.findOrAddEntry(wanted, kernel.send(packCells(cells as Cell[])), 0, 0);
   });
+  const sourceOf = (index: number): CellSource =>
+    normalizers.length === 1
+      ? { kind: 'input', index, describe: () => scope.create(COLUMN, { kind: COLUMN_VECTOR }) }
+      : { kind: 'keyPart', index };
   const referenceKey = newKey(
     scope,
-    normalizers.map(({ reference }, index) => ({ source: { kind: 'keyPart', index }, normalizer: reference })),
+    normalizers.map(({ reference }, index) => ({ source: sourceOf(index), normalizer: reference })),
   );
   if (entries.some(Boolean))
     for (const count of entryBatches(kernel, table))

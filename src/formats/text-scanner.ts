@@ -113,10 +113,10 @@ export class TextCursor {
 
   /** A batch may be all blank lines, so this reads on while the cursor moves. */
   #read(count: number): number {
-    for (;;) {
-      const before = this.#field('cursor');
+    for (let before = -1; ; ) {
       const rows = this.#grammar.read(this.window, count);
       if (rows > 0 || this.#field('cursor') === before) return rows;
+      before = this.#field('cursor');
     }
   }
 }

@@ -73,8 +73,10 @@ export class Kernel {
     return this.#load(handle >>> 0, struct.fields[name]) as Fields[Name];
   }
 
-  #load(address: number, [offset, type]: Struct<0, { field: 0 }>['fields']['field']): unknown {
-    const at = address + offset;
+  #load(address: number, field: Struct<0, { field: 0 }>['fields']['field']): unknown {
+    // Destructuring goes through an iterator, which is slow until V8 has optimised it, and slow to optimise.
+    const at = address + field[0];
+    const type = field[1];
     const byte = this.bytes()[at];
     if (type === 'u32') return this.#numbers.getUint32(at, true);
     if (type === 'i32') return this.#numbers.getInt32(at, true);

@@ -1,6 +1,6 @@
 // Finds quotes that were read as quoting but were probably meant as text. It looks only at batches in which the
 // scanner met text after a closing quote or a row of several lines, so other text pays nothing.
-import { byteAt, CR, LF } from '../../ascii';
+import { CR, LF } from '../../ascii';
 import { Row, rowAt } from '../../batch/row';
 import { Window } from '../../batch/window';
 import { STRAY_SWALLOWS_ROWS, STRAY_TEXT_AFTER } from '../../constants';
@@ -33,14 +33,27 @@ function isRowOnEachLine(dialect: Dialect, start: usize, end: usize): bool {
   return true;
 }
 
-/** The last line is the cheapest to find, and in a true text of several lines it rarely has a row's delimiters. */
-function swallowsRows(dialect: Dialect, row: Row, next: Row): bool {
+/** The fields of the line that ends here, were its quotes plain text. Some line end stands before every row. */
+function fieldsOfLineBefore(dialect: Dialect, end: usize): u32 {
+  const delimiterLanes = lanesOf(dialect.delimiter);
   const lfLanes = lanesOf(LF);
-  let at = load<usize>(next.fields - 4);
-  while (at > row.start + VECTOR_BYTES && !v128.any_true(i8x16.eq(v128.load(at - VECTOR_BYTES), lfLanes)))
+  const crLanes = lanesOf(CR);
+  let fields: u32 = 1;
+  let at = end;
+  while (true) {
     at -= VECTOR_BYTES;
-  while (at > row.start && byteAt(at - 1) !== LF) at--;
-  return isRowOnEachLine(dialect, at, next.start) && isRowOnEachLine(dialect, row.start, at);
+    const bytes = v128.load(at);
+    const delimiters = i8x16.bitmask(i8x16.eq(bytes, delimiterLanes));
+    const breaks = i8x16.bitmask(v128.or(i8x16.eq(bytes, lfLanes), i8x16.eq(bytes, crLanes)));
+    if (breaks) return fields + popcnt(delimiters >> (31 - clz(breaks)));
+    fields += popcnt(delimiters);
+  }
+}
+
+/** The last line goes first: in a true text of several lines it rarely has a row's delimiters. */
+function swallowsRows(dialect: Dialect, row: Row, next: Row): bool {
+  const end = load<usize>(next.fields - 4);
+  return fieldsOfLineBefore(dialect, end) === dialect.width && isRowOnEachLine(dialect, row.start, next.start);
 }
 
 /** Notes the first such row in the window, among the `found` that were just split. */
