@@ -1,8 +1,10 @@
 // Several keys in one cell. The batch is probed in rounds, first with each row's first key, then with its second, so
 // every round is as fast as a plain probe. The cursors of a row's keys are then linked into one.
+import { byteAt } from '../ascii';
 import { Column, cellOf, setPart } from '../batch/column';
 import { listedRow, Row } from '../batch/row';
-import { BATCH_ROWS } from '../constants';
+import { BATCH_ROWS, CELL_MARK } from '../constants';
+import { appendElements } from '../formats/json/text';
 import { CURSOR_BYTES, Cursor, copyCursor, cursorAt } from '../indexes/cursor';
 import { probeAt } from '../indexes/probe';
 import { findOrAddEntry, freeTable, newTable, Table } from '../indexes/table';
@@ -12,7 +14,7 @@ import { findMark } from '../keys/steps';
 import { trimWhiteSpace } from '../keys/trim';
 import { Buffer } from '../memory/buffer';
 import { textOf } from '../memory/cell';
-import { lengthOf, Span, spanBetween } from '../memory/span';
+import { Bytes, lengthOf, Span, spanBetween } from '../memory/span';
 
 const PROGRESS_BYTES: u32 = 16;
 const PROGRESS = memory.data(BATCH_ROWS * PROGRESS_BYTES, 16);
@@ -63,7 +65,8 @@ export function beginSplit(splitter: Splitter, rows: usize, rowCount: u32): void
   for (let i: u32 = 0; i < rowCount; i++) {
     const progress = progressOf(listedRow(rows, i));
     progress.at = cells.length;
-    cells.append(textOf(cellOf(splitter.cell, listedRow(rows, i))));
+    const cell = cellOf(splitter.cell, listedRow(rows, i));
+    if (!appendElements(cells, cell)) cells.append(textOf(cell));
     progress.end = cells.length;
     progress.first = 0;
   }
@@ -73,9 +76,12 @@ export function beginSplit(splitter: Splitter, rows: usize, rowCount: u32): void
 function takePart(splitter: Splitter, progress: Progress): Span {
   while (progress.at < progress.end) {
     const start = cells.start + progress.at;
-    const end = findMark(start, cells.start + progress.end, splitter.separator);
-    progress.at += <u32>(end - start) + lengthOf(splitter.separator);
-    const part = trimWhiteSpace(spanBetween(start, end));
+    const limit = cells.start + progress.end;
+    // An element of an array is one key, even if it holds the separator.
+    const isElement = byteAt(start) === <u32>CELL_MARK;
+    const end = isElement ? Bytes.find(start + 1, limit, CELL_MARK) : findMark(start, limit, splitter.separator);
+    progress.at += <u32>(end - start) + (isElement ? 0 : lengthOf(splitter.separator));
+    const part = trimWhiteSpace(spanBetween(start + <usize>isElement, end));
     if (lengthOf(part)) return part;
   }
   return 0;

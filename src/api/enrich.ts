@@ -1,7 +1,8 @@
 // `enrich` and `get`. Only the keys go into the kernel, and only the added values come out.
 import { throwIfAborted } from '../base/abort.ts';
+import { advice, option } from '../base/advice.ts';
 import type { Origin } from '../base/errors.ts';
-import type { Report } from '../base/report.ts';
+import { type Report, type Warning, warningOf } from '../base/report.ts';
 import { bind, namesFromInput } from '../exec/bind.ts';
 import type { Engine } from '../exec/engine.ts';
 import { OUTPUT_NAMES } from '../exec/outputs.ts';
@@ -47,6 +48,14 @@ function requestOf(lookups: LoadedLookup[]): ReturnType<typeof namesFromInput> &
   return { ...namesFromInput(lookups), origin };
 }
 
+function unwrittenFiles({ plan }: LoadedLookup): Warning[] {
+  return (['unused', 'keyCounts'] as const)
+    .filter((name) => plan[name])
+    .map((name) =>
+      warningOf('unwritten_file', { lookup: plan.name }, advice`enrich does not write ${option(name)}. Use run.`),
+    );
+}
+
 export async function enrich<T>(
   { kernel, lookups }: Engine,
   objects: Row[],
@@ -61,7 +70,9 @@ export async function enrich<T>(
     const writers = OUTPUT_NAMES.map((_, route) => objectWriter(pipeline.output(route), objects, table.members));
     await runPass(pipeline, writers, options);
     const [match, noMatch, error] = writers.map(({ results }) => results() as (T & Row)[]);
-    return { match, noMatch, error, report: makeReport(pipeline, performance.now() - startedAt) };
+    const report = makeReport(pipeline, performance.now() - startedAt);
+    report.warnings.push(...lookups.flatMap(unwrittenFiles));
+    return { match, noMatch, error, report };
   } finally {
     scope.free();
   }

@@ -27,6 +27,8 @@ export interface Origin {
   source?: 'input' | 'reference';
   lookup?: string;
   file?: string;
+  /** What messages call a file that is neither the input nor a reference. */
+  role?: string;
 }
 
 export interface ErrorDetails extends Origin {
@@ -60,7 +62,7 @@ export class RowmatchError extends AdvisingError {
   declare readonly column?: string;
   declare readonly value?: string;
 
-  constructor(code: ErrorCode, message: Wording, { cause, ...details }: ErrorDetails = {}) {
+  constructor(code: ErrorCode, message: Wording, { cause, role, ...details }: ErrorDetails = {}) {
     super(message, cause === undefined ? undefined : { cause });
     this.code = code;
     // Safari and Bun give every error a line and a column of their own: those of the JavaScript.
@@ -84,8 +86,8 @@ function adviceOf(cause: unknown): Advice {
 }
 
 /** Such as "the input orders.csv". */
-export function nameOf({ source, file }: Origin): string {
-  return ['the', source ?? 'file', file].filter(Boolean).join(' ');
+export function nameOf({ source, role = source, file }: Origin): string {
+  return ['the', role ?? 'file', file].filter(Boolean).join(' ');
 }
 
 /** An error whose message starts with where it happened: "Line 3 of the input orders.csv: ...". */

@@ -18,6 +18,7 @@ export interface Warning extends Pick<Origin, 'source' | 'lookup'> {
     | 'text_aggregate'
     | 'text_range'
     | 'uncalculated_formulas'
+    | 'unwritten_file'
     | 'no_key_counts';
   message: string;
   /** The options that the message names. */

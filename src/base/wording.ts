@@ -54,3 +54,7 @@ export function didYouMean(wanted: string, names: string[]): string {
     .sort((a, b) => a.distance - b.distance);
   return nearest ? ` Did you mean ${quote(nearest.name)}?` : '';
 }
+
+/** Such as "3", or in a list of files, "3 of may.csv". */
+export const lineOfFile = ({ line, file }: { line?: number; file?: string }): string =>
+  `${line}${file ? ` of ${file}` : ''}`;

@@ -234,8 +234,8 @@ const RENAMED = new Map([
 
 const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
-function flagOf(option: string, side: Side): string | undefined {
-  if (READING_OPTIONS.includes(option)) return `--${side}-${kebab(option)}`;
+function flagOf(option: string, side?: Side): string | undefined {
+  if (READING_OPTIONS.includes(option)) return side && `--${side}-${kebab(option)}`;
   return SAME_NAME.includes(option) ? `--${kebab(option)}` : RENAMED.get(option);
 }
 
@@ -251,18 +251,20 @@ function argumentOf(value: unknown): string {
 const OUTPUT_CHOICES: unknown[] = ['no-match-output', 'error-output'];
 
 /** The flag, and its argument if the cure has one. */
-function wordsOf({ option, current, value = current }: Cure, side: Side): (string | undefined)[] {
+function wordsOf({ option, current, value = current }: Cure, side?: Side): (string | undefined)[] {
   if (option === 'paged') return ['--paged'];
   if (OUTPUT_CHOICES.includes(value)) return [`--${value}`, 'FILE'];
   return value === undefined ? [flagOf(option, side)] : [flagOf(option, side), argumentOf(value)];
 }
 
 /** An error, a warning or a hint. */
-export type Notice = Pick<Warning, 'message' | 'cures' | 'source'>;
+export type Notice = Pick<Warning, 'message' | 'cures' | 'source' | 'lookup'>;
 
 /** `accepted` lists the flags of the command, since advice must not name one that it would refuse. */
 export function withFlagNames(notice: Notice, accepted: string[]): Advice {
-  const side = accepted.includes('--input-format') ? (notice.source ?? 'input') : 'reference';
+  // A lookup's other files, such as its decisions, have no flags for how they are read.
+  const source = notice.source ?? (notice.lookup ? undefined : 'input');
+  const side = accepted.includes('--input-format') ? source : 'reference';
   return reword(notice, ({ cures }) => {
     const flags = cures.map((cure) => wordsOf(cure, side));
     return flags.every(([flag]) => flag && accepted.includes(flag)) ? flags.flat().join(' ') : undefined;

@@ -3,7 +3,7 @@
 import type { Comparison, ReferenceKey } from '../api/compare/comparison.ts';
 import type { LookupReport, Report } from '../base/report.ts';
 import type { Cell } from '../base/rows.ts';
-import { counted, quoteKey } from '../base/wording.ts';
+import { counted, lineOfFile, quoteKey } from '../base/wording.ts';
 import type { Notice } from './flags.ts';
 
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Hangul}\u30a0-\u30ff\uff01-\uff60\p{Emoji_Presentation}]/gu;
@@ -126,8 +126,8 @@ export function comparisonText(comparison: Comparison, top: number, reword: (not
       : []),
     ...section('Keys whose result depends on the rule', totals.differences, top, [
       ['key', 'rows', 'line', 'differs in', ...labels],
-      ...differences.map(({ key, rows: count, line, reasons, matches }) => [
-        ...[shown(key), formatCount(count), `${line}`, reasons.join(', ')],
+      ...differences.map(({ key, rows: count, line, file, reasons, matches }) => [
+        ...[shown(key), formatCount(count), lineOfFile({ line, file }), reasons.join(', ')],
         ...labels.map((label) => shownMatch(matches[label])),
       ]),
     ]),
@@ -137,8 +137,8 @@ export function comparisonText(comparison: Comparison, top: number, reword: (not
     ]),
     ...section('Keys that no rule matches', totals.unmatched, top, [
       ['key', 'rows', 'line', 'nearest', 'differs in', 'cure'],
-      ...unmatched.map(({ key, rows: count, line, nearest, reasons, cure = '', cures }) => [
-        ...[shown(key), formatCount(count), `${line}`],
+      ...unmatched.map(({ key, rows: count, line, file, nearest, reasons, cure = '', cures }) => [
+        ...[shown(key), formatCount(count), lineOfFile({ line, file })],
         ...[shownMatch(nearest), reasons.join(', '), reword({ message: cure, cures }).message],
       ]),
     ]),

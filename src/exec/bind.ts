@@ -130,9 +130,11 @@ function bindKey(
   const normalizer =
     plan.isLive && key.type === 'text' ? { type: key.type } : normalizerFor(key.plan, key.type, column, inputFormat);
   const { match } = key.referenceNormalizer;
+  // The kernel takes an array apart only if it is marked as JSON.
+  const whole: CellSource = bound.column.isJson ? { kind: 'marked', mark: LITERAL_MARK, source: cell } : cell;
   return {
     ...{ ...bound, column },
-    source: split ? cell : transformed(cell, inputSteps),
+    source: split ? whole : transformed(cell, inputSteps),
     split: split === undefined ? undefined : { separator: split, part: transformed(SPLIT_PART, inputSteps) },
     normalizer: match === 'network' ? normalizer : { ...normalizer, match },
     nullMisses: nullMisses(plan, layout, key),

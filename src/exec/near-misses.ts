@@ -4,7 +4,7 @@
 import { type Advice, advice, naming, option, toAdvice, type Wording } from '../base/advice.ts';
 import type { Cell } from '../base/rows.ts';
 import { quoteKey } from '../base/wording.ts';
-import { newFuzzy } from '../indexes/fuzzy.ts';
+import { newFuzzy } from '../indexes/full.ts';
 import type { Level } from '../indexes/index.ts';
 import { isEquality, type Layout } from '../indexes/layout.ts';
 import { packCells } from '../kernel/cells.ts';

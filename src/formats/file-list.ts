@@ -16,6 +16,7 @@ import { type FieldsOf, Scope } from '../kernel/scope.ts';
 import type { FormatColumn } from './format.ts';
 import { isJson } from './format.ts';
 import { jsonKindOf } from './json/read-json.ts';
+import { lineNumbers } from './line-numbers.ts';
 import { fileNameOf, formatOfFile, openTable } from './open-table.ts';
 import type { OpenTable, Scanner, TableRequest } from './table.ts';
 import { keepNullTexts } from './vector-scanner.ts';
@@ -263,22 +264,6 @@ function scanList(list: FileList, scope: Scope): Scanner {
   };
 }
 
-/** Numbers the lines on from one file to the next, for what is found only after all have been read. */
-function lineNumbers(list: FileList): NonNullable<OpenTable['lines']> {
-  const starts: { number: number; base: number; file?: string }[] = [];
-  return {
-    base(lastLine) {
-      const { number, origin } = list;
-      if (starts.at(-1)?.number !== number) starts.push({ number, base: lastLine, file: origin.file });
-      return starts[starts.length - 1].base;
-    },
-    placeOf(line) {
-      const { base = 0, file } = starts.findLast((start) => start.base < line) ?? {};
-      return { file, line: line - base };
-    },
-  };
-}
-
 export async function openFileList(options: FileOptions, whole: TableRequest): Promise<OpenTable> {
   const { fileColumn } = options;
   const files = await listFiles(options, whole);
@@ -309,7 +294,7 @@ export async function openFileList(options: FileOptions, whole: TableRequest): P
       csv: first.csv,
       json: isAllJson ? { isBare: files.length === 1 && !!first.json?.isBare } : undefined,
       isLikeFirst: () => list.isLikeFirst,
-      lines: files.length > 1 ? lineNumbers(list) : undefined,
+      lines: files.length > 1 ? lineNumbers(() => ({ table: list.table, file: list.origin.file }), true) : undefined,
       scan: (scope) => scanList(list, scope),
       blankLines: () => list.passed.blankLines + list.table.blankLines(),
       lastLine() {

@@ -61,11 +61,13 @@ export interface OpenTable {
   native?: unknown;
   /** In a list of files: whether the one being read has the dialect and the columns of the first. */
   isLikeFirst?(): boolean;
-  /** In a list of files, the lines of entries count on from one file to the next. */
+  /** Where each entry needs a number of its own in place of its line: in a list of files, and for `unused`. */
   lines?: {
-    /** What to add to the lines of the file being read, given the last line so far. */
-    base(lastLine: number): number;
-    placeOf(line: number): { file?: string; line: number };
+    /** Numbers the rows of the batch now in the kernel. */
+    number(kernel: Kernel, rowCount: number): void;
+    last: number;
+    isList: boolean;
+    placeOf(number: number): { file?: string; line: number };
   };
   scan(scope: Scope): Scanner;
   blankLines(): number;

@@ -133,7 +133,7 @@ function numberChecker(scope: Scope, builder: RowTaker, { sourceOf, origin }: Ro
       const cell = cellAt(kernel, handle, row);
       const place = placeOfRow(kernel, row, builder.layout, origin);
       if (values[at].options.aggregate === 'sum') throw nonNumberError(cell, values[at].column.name, place);
-      textWarnings.push(...textAggregateWarnings(cell, values[at], place));
+      textWarnings.push(...textAggregateWarnings(cell, values[at], place, builder.plan));
     }
   };
 }
@@ -146,7 +146,7 @@ function batchAdder(
   source: RowSource,
 ): (rowCount: number) => void {
   const handles = builders.map((builder) => newBuilder(scope, builder, failures, source));
-  const surveyors = builders.map(({ survey }) => survey?.begin(scope, source.sourceOf));
+  const surveyors = builders.map(({ survey }) => survey?.begin(scope, source.sourceOf, source.origin));
   const checkers = builders.map((builder) => numberChecker(scope, builder, source));
   return (rowCount) => {
     builders.forEach((builder, at) => {
@@ -170,13 +170,12 @@ export function buildFromEntries(
   });
 }
 
-/** Gives the number of rows read. With `isNumbered` no two entries have one line, and it gives the last. */
+/** Gives the number of rows read. */
 export async function build(
   table: OpenTable,
   builders: RowTaker[],
   { kernel, signal, onProgress }: LoadContext,
-  isNumbered: boolean,
-): Promise<{ rows: number; lastLine: number }> {
+): Promise<number> {
   const scope = new Scope(kernel);
   try {
     const scanner = table.scan(scope);
@@ -185,24 +184,23 @@ export async function build(
     const addBatch = batchAdder(scope, builders, failures, {
       sourceOf: (index) => scanner.source(index),
       origin: table.origin,
-      isNumbered,
+      isNumbered: !!table.lines,
     });
 
     let rows = 0;
-    let lastLine = 0;
     const report = (): void => onProgress?.({ source: 'reference', rows, ...table.position() });
     const pace = pacer(signal, report);
     while (!scanner.isAtEnd) {
       const count = scanner.next(BATCH_ROWS);
       rows += count;
-      if (isNumbered) lastLine = kernel.call.numberRows(table.lines?.base(lastLine) ?? 0, lastLine, count) >>> 0;
+      table.lines?.number(kernel, count);
       if (count > 0) addBatch(count);
       else await scanner.pull();
       for (const builder of builders) await builder.keepUp();
       await pace();
     }
     report();
-    return { rows, lastLine };
+    return rows;
   } catch (error) {
     throw withFooterAdvice(error, table);
   } finally {

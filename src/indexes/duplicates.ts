@@ -4,7 +4,7 @@ import { advice, option, type Wording } from '../base/advice.ts';
 import { errorAt, nameOf, type Origin, type RowmatchError } from '../base/errors.ts';
 import { type Warning, warningOf } from '../base/report.ts';
 import type { Cell } from '../base/rows.ts';
-import { counted, quote, quoteKey } from '../base/wording.ts';
+import { counted, lineOfFile, quote, quoteKey } from '../base/wording.ts';
 import type { LevelPlan } from '../job/plan.ts';
 import { unpackCells } from '../kernel/cells.ts';
 import { Entry } from '../kernel/entries.ts';
@@ -20,12 +20,10 @@ export interface Occurrence {
   file?: string;
 }
 
-/** Finds the file and its own line, for an entry of a list of files. */
+/** Finds the file and its own line, for an entry that is numbered. */
 export function placed<T extends { line?: number }>({ lines }: Pick<Layout, 'lines'>, row: T): T & { file?: string } {
   return lines && row.line ? { ...row, ...lines.placeOf(row.line) } : row;
 }
-
-const lineText = ({ line, file }: Omit<Occurrence, 'key'>): string => `line ${line}${file ? ` of ${file}` : ''}`;
 
 /** A key as the `value` of an error. */
 export function keyValue(key: Cell[]): string {
@@ -38,7 +36,7 @@ export function duplicateError(
   repeat: Occurrence,
   first?: Occurrence,
 ): RowmatchError {
-  const earlier = first ? `equals ${quoteKey(first.key)} on ${lineText(first)}` : 'finds more than one row';
+  const earlier = first ? `equals ${quoteKey(first.key)} on line ${lineOfFile(first)}` : 'finds more than one row';
   const cure = advice`Remove one, or choose with ${option('duplicates', 'first')}, ${option('duplicates', 'last')} or ${option('duplicates', 'all')}.`;
   const details = { ...origin, file: repeat.file ?? origin.file, line: repeat.line, value: keyValue(repeat.key) };
   return errorAt(
@@ -50,7 +48,7 @@ export function duplicateError(
 
 export function duplicateWarnings(plan: LevelPlan, origin: Origin, count: number, examples: Occurrence[]): Warning[] {
   if (count === 0 || plan.duplicates === 'all') return [];
-  const shown = examples.map((row) => quoteKey(row.key) + (row.line ? ` (${lineText(row)})` : '')).join(', ');
+  const shown = examples.map((row) => quoteKey(row.key) + (row.line ? ` (line ${lineOfFile(row)})` : '')).join(', ');
   const keys = `${counted(count, 'key')} of ${nameOf(origin)} ${count === 1 ? 'occurs' : 'occur'} more than once, such as ${shown}.`;
   return [
     warningOf(
@@ -81,7 +79,7 @@ function rangeRowOf(record: Uint8Array): RangeRow {
 function describe(pair: RangeRow[]): string {
   const bound = (cell: Cell): string => (cell === null ? 'open' : quote(cell));
   const [{ key }] = pair;
-  const rows = pair.map((row) => `${bound(row.from)} to ${bound(row.to)} (${lineText(row)})`).join(' and ');
+  const rows = pair.map((row) => `${bound(row.from)} to ${bound(row.to)} (line ${lineOfFile(row)})`).join(' and ');
   return key.length > 0 ? `${rows} for the key ${quoteKey(key)}` : rows;
 }
 

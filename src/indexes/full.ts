@@ -21,6 +21,8 @@ import {
   BOUNDS_TO,
   type BoundsHandle,
   type EntryHandle,
+  FUZZY,
+  type FuzzyHandle,
   INDEX,
   INDEX_HASH,
   INDEX_RANGE,
@@ -29,7 +31,7 @@ import {
   TABLE,
   type TableHandle,
 } from '../kernel/generated.ts';
-import type { Kernel } from '../kernel/kernel.ts';
+import { type Kernel, startOf } from '../kernel/kernel.ts';
 import { type FieldsOf, inScope, Scope } from '../kernel/scope.ts';
 import { newNormalizer } from '../keys/key.ts';
 import type { IndexBuilder } from './build.ts';
@@ -177,6 +179,30 @@ function narrowestIndex(
     checkCacheSize(plan, layout, index.bytes);
     return { ...hashed, index };
   });
+}
+
+/** The least score that passes. The margin is for thresholds such as 0.07, which a double holds as a little more. */
+export const inThousandths = (threshold = 0): number => Math.ceil(threshold * 1000 - 1e-6);
+
+/** `minSimilarities` are for the whole, and then for each fuzzy key. The index lasts as long as the scope. */
+export function newFuzzy(
+  scope: Scope,
+  fields: Partial<FieldsOf<typeof FUZZY>>,
+  minSimilarities: (number | undefined)[],
+): FuzzyHandle {
+  const { call } = scope.kernel;
+  const thresholds = new Uint8Array(Uint32Array.from(minSimilarities, (least) => inThousandths(least)).buffer);
+  const fuzzy = scope.create(FUZZY, {
+    ...fields,
+    fuzzyCells: minSimilarities.length - 1,
+    minSimilarities: startOf(scope.keep(thresholds)),
+  });
+  const keyCount = call.numberKeys(fuzzy);
+  scope.onFree(() => call.releaseFuzzy(fuzzy));
+  for (let number = 0; number < keyCount; number++) call.countGrams(fuzzy, number);
+  call.placePostings(fuzzy);
+  for (let number = 0; number < keyCount; number++) call.postGrams(fuzzy, number);
+  return fuzzy;
 }
 
 /** The full cache. Its table lasts as long as the kernel. */

@@ -66,7 +66,7 @@ export interface Layout {
   search?: Search<KeyLayout>;
   range?: RangeLayout;
   values: ValueLayout[];
-  /** For a list of files: where the line of an entry lies. */
+  /** Where entries are numbered: the file and the line of each. */
   lines?: OpenTable['lines'];
 }
 
@@ -113,10 +113,12 @@ export function textAggregateWarnings(
   cell: Cell,
   { column, options }: ValueLayout,
   place: Origin & { line?: number },
+  { reference }: LevelPlan,
 ): Warning[] {
   if ((column.type ?? 'text') !== 'text' || SORTS_AS_TEXT.test(cell ?? '')) return [];
   const line = place.line ? ` (line ${place.line})` : '';
-  const message = advice`The ${options.aggregate ?? ''} of ${quote(column.name)} compares text, in which "9" comes after "10", because ${quote(cell)}${line} in ${nameOf(place)} is not a plain number. If that stands for no value, name it in ${option('nullText')}.`;
+  const cure = reference.database ? 'make it NULL in the query' : advice`name it in ${option('nullText')}`;
+  const message = advice`The ${options.aggregate ?? ''} of ${quote(column.name)} compares text, in which "9" comes after "10", because ${quote(cell)}${line} in ${nameOf(place)} is not a plain number. If that stands for no value, ${cure}.`;
   return [warningOf('text_aggregate', place, message)];
 }
 
@@ -243,7 +245,7 @@ export function layOut(plan: LevelPlan, table: Schema, parent?: Layout): Layout 
   }
   const { lines } = table;
   return {
-    origin: lines ? { ...origin, file: undefined } : origin,
+    origin: lines?.isList ? { ...origin, file: undefined } : origin,
     keys,
     search,
     range: layOutRange(plan, schema),

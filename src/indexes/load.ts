@@ -19,7 +19,6 @@ import { canonicalizer } from '../keys/key.ts';
 import { normalizerOf } from '../keys/normalizer.ts';
 import { build, finish, type IndexBuilder } from './build.ts';
 import { fullBuilder } from './full.ts';
-import { fuzzyIndex } from './fuzzy.ts';
 import type { KeptRows, Level, LoadContext, Loaded, LoadedLookup, PendingLevel } from './index.ts';
 import { argumentsOf, type Layout, layOut, type Schema, withRangeType } from './layout.ts';
 import { type OpenReference, openReference, wantAll } from './open-reference.ts';
@@ -42,7 +41,7 @@ async function readOnlyKeys(
   }
   const counts = await openTable(
     { file, data, format: 'csv', skipLines: 0 },
-    { ...wantAll(origin), headerNames: ['count', 'matched'], kernel, use, signal },
+    { ...wantAll({ ...origin, role: 'list of keys' }), headerNames: ['count', 'matched'], kernel, use, signal },
   );
   if (counts.columns.length !== keys.length + COUNT_COLUMNS) {
     await counts.close();
@@ -104,16 +103,15 @@ async function loadTable(
     const copies = await Promise.all(
       keepers.map(async (level) => (await import('./keep-rows.ts')).rowKeeper(context.kernel, level, table.columns)),
     );
-    const isNumbered = copies.length > 0 || !!table.lines;
-    const { rows: rowsRead = 0, lastLine = 0 } =
-      reading.length > 0 ? await build(table, [...reading, ...copies], context, isNumbered) : {};
+    const rowsRead = reading.length > 0 ? await build(table, [...reading, ...copies], context) : 0;
+    const lastLine = table.lines?.last ?? 0;
     const loaded: Loaded[] = [];
     for (const [at, { plan, layout }] of pending.entries()) {
       const builder = builders[at];
       loaded.push(
         await (builder
           ? finish(builder, rowsRead)
-          : (await import('./on-demand/live.ts')).connectLive(plan, layout, source as Source, context.signal)),
+          : (await import('./on-demand/live.ts')).connectLive(plan, layout, source as Source, context)),
       );
     }
     loaded[0].warnings.unshift(...warnings, ...table.warnings());
@@ -124,7 +122,7 @@ async function loadTable(
   }
 }
 
-async function open(plans: LevelPlan[], context: LoadContext): Promise<Opened> {
+async function open(plans: LevelPlan[], keepsRows: boolean, context: LoadContext): Promise<Opened> {
   const [first] = plans;
   const cacheFile = context.cacheFiles.get(first.reference);
   if (cacheFile) {
@@ -147,9 +145,11 @@ async function open(plans: LevelPlan[], context: LoadContext): Promise<Opened> {
   };
   const reference = await openReference(first.reference, wanted, context);
   // In case a later header is wrong, and this table is never loaded.
-  const disown = context.own(reference.table);
+  const { table } = reference;
+  const disown = context.own(table);
+  if (keepsRows) table.lines ??= (await import('../formats/line-numbers.ts')).lineNumbers(() => ({ table }));
   return {
-    schema: reference.table,
+    schema: table,
     load: (pending, keepers) => loadTable(reference, pending, keepers, context).finally(disown),
   };
 }
@@ -158,7 +158,7 @@ async function open(plans: LevelPlan[], context: LoadContext): Promise<Opened> {
 async function searchIndex(hashed: Loaded, { plan, layout }: PendingLevel, context: LoadContext): Promise<Loaded> {
   const kind = layout.search?.kind;
   if (kind === 'term') return (await import('./terms.ts')).termIndex(hashed, plan, layout, context.kernel);
-  return kind === 'fuzzy' ? fuzzyIndex(hashed, plan, layout, context) : hashed;
+  return kind === 'fuzzy' ? (await import('./fuzzy.ts')).fuzzyIndex(hashed, plan, layout, context) : hashed;
 }
 
 /** Everything that decides what a level's cache holds. */
@@ -187,13 +187,15 @@ function contentsOf({ plan, layout }: PendingLevel): unknown {
 }
 
 export async function loadLookups(lookups: LookupPlan[], context: LoadContext): Promise<LoadedLookup[]> {
-  const references: { plans: LevelPlan[]; opened: Opened; openMs: number }[] = [];
+  const references: { plans: LevelPlan[]; keepers: LevelPlan[]; opened: Opened; openMs: number }[] = [];
   for (const plans of groupBySignature(
     lookups.flatMap(({ levels }) => levels),
     ({ reference }) => reference,
   )) {
     const startedAt = performance.now();
-    references.push({ plans, opened: await open(plans, context), openMs: performance.now() - startedAt });
+    const keepers = lookups.flatMap(({ unused, levels: [first] }) => (unused && plans.includes(first) ? [first] : []));
+    const opened = await open(plans, keepers.length > 0, context);
+    references.push({ plans, keepers, opened, openMs: performance.now() - startedAt });
   }
 
   const layouts = new Map<LevelPlan, Layout>();
@@ -207,10 +209,9 @@ export async function loadLookups(lookups: LookupPlan[], context: LoadContext): 
   const levels = new Map<LevelPlan, Level>();
   const keptRows = new Map<LevelPlan, KeptRows>();
   const pendingOf = (plan: LevelPlan): PendingLevel => ({ plan, layout: layouts.get(plan) as Layout });
-  for (const { plans, opened, openMs } of references) {
+  for (const { plans, keepers, opened, openMs } of references) {
     const startedAt = performance.now();
     const sharers = groupBySignature(plans.map(pendingOf), contentsOf);
-    const keepers = lookups.flatMap(({ unused, levels: [first] }) => (unused && plans.includes(first) ? [first] : []));
     const { loaded: indexes, kept } = await opened.load(
       sharers.map(([first]) => first),
       keepers.map(pendingOf),

@@ -2,10 +2,10 @@
 // will not sort as its author meant. Every row counts, kept or not, so all the levels of a cascade agree.
 
 import { advice, option } from '../base/advice.ts';
-import { nameOf } from '../base/errors.ts';
+import { nameOf, type Origin } from '../base/errors.ts';
 import { type Warning, warningOf } from '../base/report.ts';
 import type { KeyType } from '../base/rows.ts';
-import { quote } from '../base/wording.ts';
+import { lineOfFile, quote } from '../base/wording.ts';
 import { decodeCell } from '../kernel/cells.ts';
 import { type CellSource, newColumn } from '../kernel/columns.ts';
 import { type ColumnHandle, ROW, type RowHandle } from '../kernel/generated.ts';
@@ -28,11 +28,12 @@ const NUMBER_OR_DATE =
 interface Bound {
   text: string;
   line: number;
+  file?: string;
 }
 
 export interface BoundSurvey {
   /** Makes a function that looks at the batch now in the kernel. */
-  begin(scope: Scope, sourceOf: (index: number) => CellSource): (rowCount: number) => void;
+  begin(scope: Scope, sourceOf: (index: number) => CellSource, read?: Origin): (rowCount: number) => void;
   /** The types beside text that the rows so far leave open. */
   candidates(): KeyType[];
   /** For after the last row. */
@@ -44,7 +45,7 @@ function sortsWrongly(text: string): boolean {
 }
 
 function textWarning({ range, origin }: Layout, suspect: Bound, nonNumber: Bound | undefined): Warning {
-  const shown = ({ text, line }: Bound): string => `${quote(text)} (line ${line})`;
+  const shown = (bound: Bound): string => `${quote(bound.text)} (line ${lineOfFile(bound)})`;
   const cause =
     range?.typedBy === 'bounds' && nonNumber
       ? `${shown(nonNumber)} is not a plain number`
@@ -75,7 +76,7 @@ export function surveyBounds(layout: Layout): BoundSurvey | undefined {
 
   return {
     candidates: () => [...(mayBeDecimal() ? ['decimal' as const] : []), ...(mayBeAddresses ? ['ip' as const] : [])],
-    begin(scope, sourceOf) {
+    begin(scope, sourceOf, read) {
       const { kernel } = scope;
       const decimal = newNormalizer(scope, normalizerOf('decimal'));
       const columns = argumentsOf(layout).map((bound) => newColumn(scope, cellsOf(bound, sourceOf)));
@@ -88,7 +89,8 @@ export function surveyBounds(layout: Layout): BoundSurvey | undefined {
         const number = kernel.call.canonicalOf(decimal, cell);
         const isNumber = number !== DOES_NOT_PARSE;
         if (isNumber && (suspect || lengthOf(number) === 0)) return;
-        const bound = { text: decodeCell(kernel.view(cell)) ?? '', line: kernel.read(ROW, row, 'line') };
+        const file = layout.origin.file ? undefined : read?.file;
+        const bound = { text: decodeCell(kernel.view(cell)) ?? '', line: kernel.read(ROW, row, 'line'), file };
         if (INFINITY.test(bound.text)) return;
         if (!isNumber) nonNumber ??= bound;
         if (isNumber || sortsWrongly(bound.text.trim())) suspect ??= bound;

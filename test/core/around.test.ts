@@ -4,7 +4,7 @@ import { parquetReadObjects } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { describe, expect, test } from 'vitest';
 import { createHandler } from '../../src/adapters/edge/index.ts';
-import { createLookup, runJob } from '../../src/adapters/node/index.ts';
+import { buildCacheFile, createLookup, runJob } from '../../src/adapters/node/index.ts';
 import { compareRules } from '../../src/index.ts';
 import { collector, failureOf, runText, STOCK, scratch } from './harness.ts';
 
@@ -329,3 +329,50 @@ test.each(['parquet', 'arrow'])(
     expect(await rowsIn('unused')).toEqual([rows[0], rows[2]]);
   },
 );
+
+test('enrich warns of the files that it does not write', async () => {
+  const [unused, keyCounts] = [collector().stream, collector().stream];
+  const lookup = await createLookup({ reference: { data: STOCK }, on: ['sku'], unused, keyCounts });
+  const { report } = await lookup.enrich([{ sku: 'K1' }]);
+  await lookup.close();
+  expect(report.warnings).toMatchObject(
+    ['unused', 'keyCounts'].map((option) => ({ code: 'unwritten_file', cures: [{ option }] })),
+  );
+});
+
+describe('a message gives the true line, with its file', () => {
+  const json = '[{"sku":"A"},{"sku":"B"},{"sku":"C"},\n{"sku":"D"},{"sku":"B"}]';
+  const failure = (options) => failureOf(runText('sku\nA\n', { duplicates: 'fail', ...options }));
+
+  test('where JSON has several rows on a line', async () => {
+    const listed = await failure({ reference: listOf({ 'a.json': '[{"sku":"X"},{"sku":"Y"}]', 'b.json': json }) });
+    expect(listed.message).toMatch(/^Line 2 of the reference b.json: the key "B" equals "B" on line 1 of b.json/);
+    const kept = await failure({ reference: { data: new File([json], 'b.json') }, unused: collector().stream });
+    expect(kept.message).toMatch(/^Line 2 of the reference b.json: the key "B" equals "B" on line 1 under/);
+  });
+
+  test('for a bound that makes a range text', async () => {
+    const reference = listOf({ 'a.csv': 'lo,hi\n1,5\n', 'b.csv': 'lo,hi\n6,9\n10,NA\n' });
+    const { report } = await runText('n\n2\n', { reference, on: [], range: { input: 'n', from: 'lo', to: 'hi' } });
+    expect(report.warnings[0].message).toContain('"NA" (line 3 of b.csv)');
+  });
+
+  test('in the build of a paged cache file', async () => {
+    const reference = listOf({ 'a.csv': STOCK, 'b.csv': 'sku,bin\nK2,east\n' });
+    const build = buildCacheFile({ reference, on: ['sku'], duplicates: 'fail' }, collector().stream, { paged: true });
+    expect((await failureOf(build)).message).toMatch(/^Line 2 of the reference b.csv: .* on line 3 of a.csv/);
+  });
+
+  test('for the input keys of a comparison', async () => {
+    const input = listOf({ 'a.csv': 'sku\nK1\nx\n', 'b.csv': 'sku\nx\n', 'c.csv': 'sku\nk2\ny\n' });
+    const output = collector();
+    const lookup = { reference: listOf({ 'r.csv': 'sku\nK1\n', 's.csv': 'sku\nK2\n' }), on: ['sku'] };
+    const found = await compareRules(input, lookup, { rules: ['strict', 'ci'], output: output.stream });
+    expect([...found.differences, ...found.unmatched]).toMatchObject([
+      { key: ['k2'], line: 2, file: 'c.csv' },
+      { key: ['x'], line: 3, file: 'a.csv' },
+      { key: ['y'], line: 3, file: 'c.csv' },
+    ]);
+    expect(output.text()).toMatch(/k2,1,2 of c.csv,.*K2,2 of s.csv/);
+  });
+});

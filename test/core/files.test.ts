@@ -102,3 +102,15 @@ test.each([
   const { code, message } = await failureOf(createLookup({ reference, on: ['sku'] }));
   expect([code, message]).toEqual(['io_failed', expect.stringContaining(cause)]);
 });
+
+test('a folder in place of a file is called that', async () => {
+  const { folder, path } = scratch({ 'stock.csv': STOCK });
+  const [file, wrong] = [{ file: path('stock.csv') }, { file: folder }];
+  const job = (input, reference, match = path('out.csv')) => ({
+    ...{ version: 1, input, output: { match } },
+    lookups: [{ reference, on: ['sku'] }],
+  });
+  for (const given of [job(wrong, file), job(file, wrong), job(file, file, folder), folder]) {
+    expect((await failureOf(runJob(given))).message).toContain('it is a folder. Name a file in it');
+  }
+});

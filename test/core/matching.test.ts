@@ -1,4 +1,6 @@
+import { tableFromArrays, tableToIPC } from '@uwdata/flechette';
 import { describe, expect, test } from 'vitest';
+import { arrow } from '../../src/formats/arrow/index.ts';
 import { compareRules, createLookup } from '../../src/index.ts';
 import { failureOf, runText, STOCK } from './harness.ts';
 
@@ -108,6 +110,66 @@ describe('a sum', () => {
     expect(await lookup.get({ sku: 'K1' })).toEqual({ bin: '0.3' });
     expect(await failureOf(lookup.get({ sku: 'K2' }))).toMatchObject({ code: 'invalid_file', value: 'many' });
   });
+});
+
+describe('a split key that is an array', () => {
+  const reference = { data: 'tag,label\na,A\nb,B\n"a,b",both\n9007199254740993,long\n"é""",quote\n[1],text\n' };
+  const lookup = {
+    ...{ reference, on: [{ input: 'tags', reference: 'tag', split: ',' }], noMatch: 'ignore' },
+    add: [{ column: 'label', aggregate: 'list', separator: '+' }],
+  };
+  const cases = [
+    ['["b", " a", "b"]', 'B+A'],
+    ['["a,b"]', 'both'],
+    ['"a,b"', 'A+B'],
+    ['"[1]"', 'text'],
+    ['[ null, "", ["a"], {"a": "]"},\n 9007199254740993 , "\\u00e9\\"" ]', 'long+quote'],
+    ['[]', null],
+    ['[ ]', null],
+  ];
+
+  test.each([
+    ['a mixed column', cases],
+    ['a column of arrays', cases.filter(([tags]) => tags.startsWith('['))],
+  ])('matches each element, in %s', async (_, rows) => {
+    const input = { data: `[${rows.map(([tags]) => `{"tags": ${tags}}`)}]`, format: 'json' };
+    const json = await runText(input, lookup, { output: { format: 'json' } });
+    expect(JSON.parse(json.match).map(({ label }) => label)).toEqual(rows.map(([, label]) => label));
+    const csv = await runText(input, lookup, { output: { format: 'csv', columns: ['label'] } });
+    expect(csv.match.replaceAll('""', '')).toBe(`label\n${rows.map(([, label]) => `${label ?? ''}\n`).join('')}`);
+  });
+
+  test('does so in objects and in Arrow', async () => {
+    const loaded = await createLookup(lookup);
+    const tags = [['b', 'a,b'], [], ['a']];
+    const { match } = await loaded.enrich([...tags, 'a,b'].map((each) => ({ tags: each })));
+    expect(match.map(({ label }) => label)).toEqual(['B+both', null, 'A', 'A+B']);
+    expect(await loaded.get({ tags: ['x', 'b'] })).toEqual({ label: 'B' });
+    await loaded.close();
+
+    const input = { data: tableToIPC(tableFromArrays({ tags }), {}), format: 'arrow' };
+    const result = await runText(input, lookup, { use: [arrow()], output: { format: 'json' } });
+    expect(JSON.parse(result.match).map(({ label }) => label)).toEqual(['B+both', null, 'A']);
+  });
+});
+
+test.each(['partial', 'none'])('a greatest of text from a live source warns once, with cache %s', async (cache) => {
+  const values = { a: ['9', '10', null], b: ['9', 'NA', '10'], c: ['2024-01-02'], d: ['x'] };
+  const database = {
+    describe: async () => [{ name: 'k' }, { name: 'v' }],
+    fetch: async (keys) => keys.map(([k]) => values[k].map((v) => ({ k, v }))),
+  };
+  const add = [{ column: 'v', aggregate: 'max' }];
+  const lookup = await createLookup({ reference: { database }, on: ['k'], compare: 'database', cache, add });
+  const warningsFor = async (...keys) => (await lookup.enrich(keys.map((k) => ({ k })))).report.warnings;
+  expect(await warningsFor('a', 'c')).toEqual([]);
+  const warning = {
+    code: 'text_aggregate',
+    message: expect.stringMatching(/"NA" in the reference.*NULL in the query/),
+  };
+  expect(await warningsFor('b')).toMatchObject([warning]);
+  expect(await warningsFor('d', 'a')).toMatchObject([warning]);
+  await lookup.close();
 });
 
 test('a list past the limit of a row is refused', async () => {

@@ -143,6 +143,13 @@ describe('decisions', () => {
     expect(lines.slice(1).map((line) => line.split(',')[1])).toEqual(['2', '3', '3', '']);
   });
 
+  test('are named in their errors', async () => {
+    const error = await failureOf(settled(new File(['firm,name\na,b,c\n'], 'settled.csv')));
+    expect(error.message).toMatch(/^Line 2 of the decisions settled.csv: /);
+    expect(error).toMatchObject({ file: 'settled.csv', line: 2 });
+    expect(error.source).toBeUndefined();
+  });
+
   test('need both sides', async () => {
     expect((await failureOf(settled('firm\nWWI\n'))).message).toContain('need 2 columns');
   });

@@ -1,6 +1,6 @@
 // Between cells and the source text of JSON values.
-import { BACKSLASH, byteAt, CASE_BIT, CR, LF, LOWER_U, QUOTE } from '../../ascii';
-import { JSON_NESTED, JSON_NULL, JSON_STRING, LITERAL_MARK, STRING_MARK } from '../../constants';
+import { BACKSLASH, byteAt, CASE_BIT, CLOSE_BRACKET, CR, LF, LOWER_U, OPEN_BRACKET, QUOTE } from '../../ascii';
+import { CELL_MARK, JSON_NESTED, JSON_NULL, JSON_STRING, LITERAL_MARK, STRING_MARK } from '../../constants';
 import { Buffer } from '../../memory/buffer';
 import { emptyText, NULL_CELL, textOf, withMark } from '../../memory/cell';
 import { Bytes, endOf, firstLane, lengthOf, Span, spanBetween, startOf, VECTOR_BYTES } from '../../memory/span';
@@ -134,6 +134,21 @@ function isJson(text: Span): bool {
   checked.append(text);
   store<u8>(checked.end, 0);
   return skipValue(checked.start) === checked.end;
+}
+
+/** Appends the elements of a cell that is marked as JSON, as a packed list of their texts. Gives false if it is no array. */
+export function appendElements(output: Buffer, cell: Span): bool {
+  const start = startOf(cell);
+  if (!lengthOf(cell) || byteAt(start) !== <u32>LITERAL_MARK || byteAt(start + 1) !== OPEN_BRACKET) return false;
+  if (!isJson(textOf(cell))) return false;
+  for (let at = checked.start; byteAt(at) !== CLOSE_BRACKET; at = Json.skipSpace(at)) {
+    const element = Json.skipSpace(at + 1);
+    if (byteAt(element) === CLOSE_BRACKET) break;
+    at = skipValue(element);
+    output.appendByte(CELL_MARK);
+    output.append(textOf(jsonCell(spanBetween(element, at), JSON_STRING)));
+  }
+  return true;
 }
 
 /** Text that is not of the kind that it claims, such as NaN among numbers, is written as a string. */

@@ -7,7 +7,7 @@ import type { Writable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Sink } from '../../io/sink.ts';
-import { attempt, descriptorOf, followLinks, isWatchablePipe, STDERR, STDOUT } from './paths.ts';
+import { attempt, descriptorOf, followLinks, isWatchablePipe, refuseFolder, STDERR, STDOUT } from './paths.ts';
 
 /** The run waits for the disk or the pipe once this much is queued. */
 const QUEUE_BYTES = 1 << 20;
@@ -161,6 +161,7 @@ export async function createFile(path: string): Promise<Sink> {
     if (error.code !== 'ENOENT' || path.endsWith('/')) throw error;
     return undefined;
   });
+  refuseFolder(existing);
   if (existing && !existing.isFile())
     return isWatchablePipe(existing) ? pipeSink(path) : handleSink(await open(path, 'w'));
   if (descriptor === undefined) return replacingSink(path, existing);

@@ -1,10 +1,11 @@
 import { constants, fstatSync, openSync, type Stats } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
 import { Socket } from 'node:net';
+import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { counted } from '../../base/wording.ts';
+import { counted, quote } from '../../base/wording.ts';
 import type { ByteSource } from '../../io/byte-source.ts';
-import { descriptorOf, isWatchablePipe, STANDARD_STREAM, STDIN } from './paths.ts';
+import { descriptorOf, isWatchablePipe, refuseFolder, STANDARD_STREAM, STDIN } from './paths.ts';
 
 const CHUNK_BYTES = 1 << 20;
 /** Chunks start small and double, since a reader may want only a header or a checksum before a `fill`. */
@@ -111,6 +112,7 @@ export async function openFile(path: string): Promise<ByteSource> {
   if (path === STANDARD_STREAM) return standardInput();
   const stats = await stat(path).catch(() => undefined);
   if (!stats || stats.isFile()) return readAhead(path);
+  refuseFolder(stats, `Name a file in it, or several with a glob such as ${quote(join(path, '*.csv'))}.`);
   if (descriptorOf(path, STDIN) === STDIN) return standardInput();
   if (!isWatchablePipe(stats)) return readAhead(path);
   return streamSource(new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false }));

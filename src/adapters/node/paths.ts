@@ -10,6 +10,10 @@ const DESCRIPTOR = new RegExp(`^/(?:dev|proc/${process.pid})/fd/(\\d+)$`);
 /** As many as Linux follows. */
 const MOST_LINKS = 40;
 
+export function refuseFolder(stats: Stats | undefined, cure = 'Name a file in it.'): void {
+  if (stats?.isDirectory()) throw new Error(`it is a folder. ${cure}`);
+}
+
 export function attempt<T>(call: () => T): T | undefined {
   try {
     return call();

@@ -1,7 +1,7 @@
 // Makes a job ready for the core: parameters filled in, paths made relative to the job file, and what the job takes
 // from the environment or from SQL files fetched.
 
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { advice, option } from '../../base/advice.ts';
 import { invalidJob, messageOf } from '../../base/errors.ts';
@@ -17,7 +17,7 @@ import {
 } from '../../job/schema.ts';
 import { databaseKind } from '../../job/source.ts';
 import { validate } from '../../job/validate.ts';
-import { STANDARD_STREAM } from './paths.ts';
+import { refuseFolder, STANDARD_STREAM } from './paths.ts';
 
 export type Params = NonNullable<Job['params']>;
 
@@ -32,6 +32,7 @@ export const HERE: Surroundings = { folder: '.', params: {}, overrides: {} };
 
 function readText(path: string): string {
   try {
+    refuseFolder(statSync(path, { throwIfNoEntry: false }));
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
   } catch (cause) {
     throw invalidJob(`Cannot read ${path} as UTF-8 text: ${messageOf(cause)}`, { file: path, cause });

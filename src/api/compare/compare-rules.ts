@@ -20,12 +20,13 @@ import { type Destination, openSink, type Sink } from '../../io/sink.ts';
 import { allKeysOf } from '../../job/keys.ts';
 import { type FileOptions, fileSchema, type LookupOptions, type Workers, workersSchema } from '../../job/schema.ts';
 import { validate } from '../../job/validate.ts';
+import { entryCount } from '../../kernel/entries.ts';
 import { Scope } from '../../kernel/scope.ts';
 import { canonicalizer } from '../../keys/key.ts';
 import { normalizerOf } from '../../keys/normalizer.ts';
 import { LOOSE } from '../../keys/reasons.ts';
 import type { Comparison, Unmatched } from './comparison.ts';
-import { type CountedKey, findingsOf, mergedKeysOf, mergesOf } from './findings.ts';
+import { type CountedKey, type FileEnds, findingsOf, mergedKeysOf, mergesOf } from './findings.ts';
 import { isFuzzy, lookupsFor, type Variant, type VariantOptions, variantsOf } from './variants.ts';
 import { writeFindings } from './write-findings.ts';
 
@@ -96,12 +97,19 @@ async function compare(
   const counter = { lookup: lookups.length - 1, firstLookup, keys, onlyMisses, table: scope.newTable() };
   const counting = { ...options, counters: [counter], keepsEntries: true };
   const pipeline = new Pipeline(scope, binding, counting);
-  await runPass(pipeline, [], { ...counting, firstSilent: firstLookup, mostRows: options.sample });
+  const fileEnds: FileEnds = [];
+  function afterStep(): void {
+    if (!input.lines) return;
+    const { file } = input.origin;
+    if (fileEnds.at(-1)?.file === file) fileEnds.pop();
+    fileEnds.push({ file, end: entryCount(kernel, counter.table) });
+  }
+  await runPass(pipeline, [], { ...counting, afterStep, firstSilent: firstLookup, mostRows: options.sample });
   const report = makeReport(pipeline, 0);
 
   const labels = variants.map(({ label }) => label);
   const merged = studied.map(({ levels }) => mergedKeysOf(scope, levels[0]));
-  const findings = findingsOf(scope, counter.table, studied, labels);
+  const findings = findingsOf(scope, counter.table, studied, labels, fileEnds);
   let collisions = merged.flatMap((groups, nth) => groups.map((group) => ({ rule: labels[nth], keys: group })));
   if (search) {
     const holdsText = keySearch(scope, search);

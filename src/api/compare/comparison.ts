@@ -23,6 +23,8 @@ interface InputKey {
   rows: number;
   /** Of its first row. */
   line: number;
+  /** Where the input is a list of files: the one that has the line. */
+  file?: string;
   reasons: Reason[];
   /** The job option that overcomes the reasons. */
   cure?: string;

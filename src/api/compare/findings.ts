@@ -75,8 +75,17 @@ function nearMissesOf(scope: Scope, variants: BoundLookup[], keys: Cell[][]): (N
   return findNearMisses(scope, loaded.index.rows as TableHandle, layout, normalizers, own);
 }
 
+/** Of a list of input files: in order, how many keys had been counted when each was left. */
+export type FileEnds = { file?: string; end: number }[];
+
 /** `counted` has the keys that some variant missed, or on which they do not agree. */
-export function findingsOf(scope: Scope, counted: TableHandle, variants: BoundLookup[], labels: string[]): Findings {
+export function findingsOf(
+  scope: Scope,
+  counted: TableHandle,
+  variants: BoundLookup[],
+  labels: string[],
+  fileEnds: FileEnds,
+): Findings {
   const { kernel } = scope;
   const [{ plan, layout }] = variants[0].levels;
   const keys = allKeysOf(layout);
@@ -85,7 +94,11 @@ export function findingsOf(scope: Scope, counted: TableHandle, variants: BoundLo
   const reasonsBetween = reasonFinder(scope);
   const differing: EntryHandle[] = [];
   const unmatched: EntryHandle[] = [];
+  const files = new Map<EntryHandle, { file?: string }>();
+  const ends = fileEnds.map(({ file, end }) => ({ place: { file }, end })).reverse();
   for (const entry of entriesOf(kernel, counted)) {
+    while (ends.at(-1)?.end === files.size) ends.pop();
+    if (ends.length > 0) files.set(entry, ends[ends.length - 1].place);
     (variants.some((_, nth) => countedMatch(kernel, entry, nth)) ? differing : unmatched).push(entry);
   }
 
@@ -120,21 +133,25 @@ export function findingsOf(scope: Scope, counted: TableHandle, variants: BoundLo
     const textual = matches.flatMap((match) => (match ? reasonsOf(key, match) : []));
     const reasons = sortReasons(key.slice(0, keys.length).includes(null) ? [...textual, 'null'] : textual);
     const byLabel = Object.fromEntries(labels.map((label, nth) => [label, matches[nth]]));
-    return { key, rows, line, reasons, ...remedyFor(reasons), matches: byLabel };
+    return { key, rows, line, ...files.get(entry), reasons, ...remedyFor(reasons), matches: byLabel };
   }
 
   function describeUnmatched(countedKeys: CountedKey[]): Unmatched[] {
-    const missed = countedKeys.map(({ entry, rows }) => ({ ...originalKeyAt(kernel, entry), rows }));
+    const missed = countedKeys.map(({ entry, rows }) => ({
+      ...originalKeyAt(kernel, entry),
+      rows,
+      place: files.get(entry),
+    }));
     const near = nearMissesOf(
       scope,
       variants,
       missed.map(({ key }) => key),
     );
-    return missed.map(({ key, rows, line }, at) => {
+    return missed.map(({ key, rows, line, place }, at) => {
       const found = near[at];
-      if (!found) return { key, rows, line, reasons: key.includes(null) ? ['null'] : [] };
+      if (!found) return { key, rows, line, ...place, reasons: key.includes(null) ? ['null'] : [] };
       const nearest = found.key.length > 0 && { nearest: placed(layout, { key: found.key, line: found.line }) };
-      return { key, rows, line, reasons: found.reasons, ...found.remedy, ...nearest };
+      return { key, rows, line, ...place, reasons: found.reasons, ...found.remedy, ...nearest };
     });
   }
 

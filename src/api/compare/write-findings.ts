@@ -1,6 +1,7 @@
 // Every finding of a comparison as one CSV file, for reading in a spreadsheet.
 
 import type { Cell } from '../../base/rows.ts';
+import { lineOfFile } from '../../base/wording.ts';
 import { LF, QUOTE } from '../../formats/csv/cursor.ts';
 import type { Sink } from '../../io/sink.ts';
 import { packCells } from '../../kernel/cells.ts';
@@ -26,7 +27,7 @@ function* linesOf({ keyNames, referenceNames, rules, findings, collisions }: Fin
     Array.from({ length: width }, (_, at) => key?.[at] ?? null);
   const matchCells = (match?: { key: Cell[]; line?: number } | null): Cell[] => [
     ...padded(match?.key, referenceNames.length),
-    match?.line?.toString() ?? null,
+    match?.line === undefined ? null : lineOfFile(match),
   ];
   const noMatches = rules.flatMap(() => matchCells());
   yield [
@@ -40,22 +41,22 @@ function* linesOf({ keyNames, referenceNames, rules, findings, collisions }: Fin
   ];
 
   for (const counted of findings.differing) {
-    const { key, rows, line, reasons, cure = null, matches } = findings.describeDifference(counted);
+    const { key, rows, line, file, reasons, cure = null, matches } = findings.describeDifference(counted);
     yield [
       'difference',
       ...key,
       `${rows}`,
-      `${line}`,
+      lineOfFile({ line, file }),
       reasons.join(' '),
       cure,
       ...rules.flatMap((rule) => matchCells(matches[rule])),
     ];
   }
   for (let start = 0; start < findings.unmatched.length; start += KEYS_A_SEARCH) {
-    for (const { key, rows, line, reasons, cure = null } of findings.describeUnmatched(
+    for (const { key, rows, line, file, reasons, cure = null } of findings.describeUnmatched(
       findings.unmatched.slice(start, start + KEYS_A_SEARCH),
     )) {
-      yield ['unmatched', ...key, `${rows}`, `${line}`, reasons.join(' '), cure, ...noMatches];
+      yield ['unmatched', ...key, `${rows}`, lineOfFile({ line, file }), reasons.join(' '), cure, ...noMatches];
     }
   }
   for (const {

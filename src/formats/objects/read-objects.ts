@@ -25,8 +25,10 @@ export function toCell(value: unknown): Cell {
 /** In a column without a type, a number or a boolean is marked, so that it comes out as one. */
 export function toValue(value: unknown, { type }: Column): Value {
   const isLiteral = type === undefined && (typeof value === 'number' || typeof value === 'boolean');
-  return isLiteral ? { mark: LITERAL_MARK, text: toCell(value) as string } : toCell(value);
+  return isLiteral ? asLiteral(value) : toCell(value);
 }
+
+const asLiteral = (value: unknown): Value => ({ mark: LITERAL_MARK, text: toCell(value) as string });
 
 /** A JSON number stays text if a double would lose some of its digits. */
 function fromJsonNumber(text: string): number | string {
@@ -136,7 +138,8 @@ export function objectBatcher(columns: Column[], members: string[], request: Obj
         if (typeof value === 'number' && isKey[index] && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
           throw tooLargeKey(value, name, { ...origin, line: at + 1 });
         }
-        builder.defer(typeof value === 'string' ? value : toValue(value, column));
+        if (typeof value === 'string') builder.defer(value);
+        else builder.defer(isKey[index] && Array.isArray(value) ? asLiteral(value) : toValue(value, column));
       }
       builder.settle();
       return builder;

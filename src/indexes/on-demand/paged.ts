@@ -202,7 +202,11 @@ function pagedQuery(kernel: Kernel, { header, pages, ranges }: PagedFile, plan: 
 }
 
 /** The values whose least and greatest are found as text. A sum of such a column fails, as it does in a full cache. */
-function textValuesOf({ nonNumbers }: Pages, { values, origin }: Layout): Pick<Loaded, 'textValues' | 'warnings'> {
+function textValuesOf(
+  { nonNumbers }: Pages,
+  plan: LevelPlan,
+  { values, origin }: Layout,
+): Pick<Loaded, 'textValues' | 'warnings'> {
   const textValues = new Set<number>();
   const warnings: Loaded['warnings'] = [];
   values.forEach((value, at) => {
@@ -215,7 +219,7 @@ function textValuesOf({ nonNumbers }: Pages, { values, origin }: Layout): Pick<L
     if (found && aggregate === 'sum') throw nonNumberError(found.value, column.name, { ...origin, line: found.line });
     if (!found || (aggregate !== 'min' && aggregate !== 'max')) return;
     textValues.add(at);
-    warnings.push(...textAggregateWarnings(found.value, value, { ...origin, line: found.line }));
+    warnings.push(...textAggregateWarnings(found.value, value, { ...origin, line: found.line }, plan));
   });
   return { textValues, warnings };
 }
@@ -231,7 +235,7 @@ export function connectPaged(kernel: Kernel, file: PagedFile, plan: LevelPlan, l
   const [first, repeat] = pages.firstRepeat ?? [];
   if (repeat && plan.duplicates === 'fail') throw duplicateError(plan, origin, repeat, first);
   const cache = onDemandIndex(plan.cache, pagedQuery(kernel, file, plan, layout));
-  const { textValues, warnings } = textValuesOf(pages, layout);
+  const { textValues, warnings } = textValuesOf(pages, plan, layout);
   return {
     ...{ referenceRows, duplicateKeys, textValues },
     warnings: [...duplicateWarnings(plan, origin, duplicateKeys, pages.repeatedKeys), ...warnings],

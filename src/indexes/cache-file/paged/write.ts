@@ -18,7 +18,7 @@ import { inScope } from '../../../kernel/scope.ts';
 import { newNormalizer } from '../../../keys/key.ts';
 import { normalizerOf } from '../../../keys/normalizer.ts';
 import type { IndexBuilder } from '../../build.ts';
-import { duplicateError, duplicateWarnings } from '../../duplicates.ts';
+import { duplicateError, duplicateWarnings, placed } from '../../duplicates.ts';
 import { hashIndex } from '../../full.ts';
 import type { LoadContext, Loaded } from '../../index.ts';
 import type { Layout } from '../../layout.ts';
@@ -232,7 +232,8 @@ function pagedBuilder(
     const directory = pages.end();
     const { duplicateKeys, ...examples } = repeats.result();
     const [first, repeat] = examples.firstRepeat ?? [];
-    if (repeat && plan.duplicates === 'fail') throw duplicateError(plan, origin, repeat, first);
+    if (repeat && plan.duplicates === 'fail')
+      throw duplicateError(plan, origin, placed(layout, repeat), first && placed(layout, first));
 
     const referenceRows = onlyKeys ? records.count : rowsRead;
     const json = JSON.stringify({
@@ -253,7 +254,12 @@ function pagedBuilder(
     await copyPages(sorted, directory, write);
     onWritten(infoOf(PAGED_VERSION, JSON.parse(json), text.length + directory.length));
     // The rows are in the file, so the index that a load must end with is empty.
-    const warnings = duplicateWarnings(plan, origin, duplicateKeys, examples.repeatedKeys);
+    const warnings = duplicateWarnings(
+      plan,
+      origin,
+      duplicateKeys,
+      examples.repeatedKeys.map((row) => placed(layout, row)),
+    );
     return { ...hashIndex(kernel, table, plan, layout, referenceRows), warnings };
   }
 

@@ -1,0 +1,62 @@
+import { ROW } from '../kernel/generated.ts';
+import type { Kernel } from '../kernel/kernel.ts';
+import type { OpenTable } from './table.ts';
+
+/** Rows of one line whose numbers are ahead of it. */
+interface Run {
+  first: number;
+  last: number;
+  line: number;
+}
+
+function runAt(runs: Run[], number: number): Run | undefined {
+  let [low, high] = [0, runs.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (runs[middle].last < number) low = middle + 1;
+    else high = middle;
+  }
+  return runs[low]?.first <= number ? runs[low] : undefined;
+}
+
+/**
+ * Numbers rows by their lines, counting on from one file of a list to the next, for what is found only after all have
+ * been read. JSON may have many rows on a line, whose numbers then run ahead of the lines.
+ */
+export function lineNumbers(
+  current: () => { table: OpenTable; file?: string },
+  isList = false,
+): NonNullable<OpenTable['lines']> {
+  const starts: { base: number; file?: string }[] = [];
+  const runs: Run[] = [];
+
+  function noteRuns(kernel: Kernel, rowCount: number, base: number): void {
+    for (let at = 0; at < rowCount; at++) {
+      const row = kernel.call.rowAt(at);
+      const [number, line] = [kernel.read(ROW, row, 'number'), kernel.read(ROW, row, 'line')];
+      if (number === base + line) continue;
+      const run = runs.at(-1);
+      if (run?.line === line && run.last === number - 1) run.last = number;
+      else runs.push({ first: number, last: number, line });
+    }
+  }
+
+  let numbered: OpenTable | undefined;
+  return {
+    isList,
+    last: 0,
+    number(kernel, rowCount) {
+      const { table, file } = current();
+      if (table !== numbered) starts.push({ base: this.last, file });
+      numbered = table;
+      const { base } = starts[starts.length - 1];
+      this.last = kernel.call.numberRows(base, this.last, rowCount) >>> 0;
+      if (table.json) noteRuns(kernel, rowCount, base);
+    },
+    placeOf(number) {
+      const { base = 0, file } = starts.findLast((start) => start.base < number) ?? {};
+      const run = runAt(runs, number);
+      return { ...(file && { file }), line: run?.line ?? number - base };
+    },
+  };
+}
