@@ -20,6 +20,7 @@ export {
   beginVectorRows,
   dropRepeats,
   firstMalformedSlot,
+  gatherMisses,
   gatherRows,
   gatherText,
   readVector,

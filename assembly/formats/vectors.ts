@@ -2,7 +2,7 @@
 // that the kernel does not parse or write itself crosses this way, and only with the columns that it must.
 import { byteAt } from '../ascii';
 import { Column } from '../batch/column';
-import { listedRow, routedCount, routedRows, rowAt } from '../batch/row';
+import { listedRow, matchOf, routedCount, routedRows, rowAt } from '../batch/row';
 import { firstMalformed } from '../batch/utf8';
 import { Window } from '../batch/window';
 import { BATCH_ROWS, REPEAT_SLOT_BYTES } from '../constants';
@@ -105,6 +105,18 @@ export function gatherRows(route: i32, hasCopies: bool): usize {
     store<u32>(words + i * 4, hasCopies ? row.number : row.index);
   }
   return words;
+}
+
+/** For each row of a match list, a byte: 1 if one of the first `lookups` missed it. */
+export function gatherMisses(route: i32, lookups: u32): usize {
+  const count = routedCount(route);
+  gathered.clear();
+  const flags = gathered.reserve(count);
+  memory.fill(flags, 0, count);
+  for (let lookup: u32 = 0; lookup < lookups; lookup++)
+    for (let i: u32 = 0; i < count; i++)
+      store<u8>(flags + i, byteAt(flags + i) | u32(matchOf(lookup, listedRow(routedRows(route), i)) === null));
+  return flags;
 }
 
 /** Up to 16 bytes, inverted and then padded with zeros. No cell has the byte 0xff, so this also tells its length. */

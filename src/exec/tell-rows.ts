@@ -1,7 +1,6 @@
 // Tells a sink of the rows that are written to it, which spares a reader of the output from scanning for them.
 import type { WriteRequest, Writer } from '../formats/writer.ts';
 import type { RowListener } from '../io/sink.ts';
-import { newColumn } from '../kernel/columns.ts';
 import { ROUTE_MATCH } from '../kernel/generated.ts';
 
 export function tellingRows(writer: Writer, request: WriteRequest, listener: RowListener): Writer {
@@ -15,19 +14,14 @@ export function tellingRows(writer: Writer, request: WriteRequest, listener: Row
     isSpaced: !!asRead?.isSpaced,
     hasPlainQuotes: !!asRead && !asRead.hasQuotes,
   });
-  const markers =
-    route === ROUTE_MATCH ? valueCounts.map((_, lookup) => newColumn(scope, { kind: 'matched', lookup })) : [];
+  const { kernel } = scope;
+  const lookups = route === ROUTE_MATCH ? valueCounts.length : 0;
   return {
     ...writer,
     listener,
     add() {
-      const missed = new Uint8Array(list.length);
-      for (const marker of markers) {
-        const { offsets } = list.text(marker);
-        for (let row = 0; row < missed.length; row++)
-          if (offsets[row + 1] - offsets[row] === 'false'.length) missed[row] = 1;
-      }
-      listener.add(missed);
+      const flags = kernel.call.gatherMisses(route, lookups) >>> 0;
+      listener.add(kernel.bytes().slice(flags, flags + list.length));
       return writer.add();
     },
   };

@@ -39,10 +39,14 @@ export class RowIndexer implements RowListener {
       larger.set(this.#bits);
       this.#bits = larger;
     }
-    for (let at = missed.indexOf(1); at >= 0; at = missed.indexOf(1, at + 1)) {
-      this.#bits[(first + at) >> 3] |= 1 << ((first + at) & 7);
-      this.#misses++;
+    const bits = this.#bits;
+    let misses = 0;
+    // Without a branch, since misses come at random.
+    for (let at = 0; at < missed.length; at++) {
+      bits[(first + at) >> 3] |= missed[at] << ((first + at) & 7);
+      misses += missed[at];
     }
+    this.#misses += misses;
   }
 
   endBlock(bytes: number): void {
