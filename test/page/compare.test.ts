@@ -128,6 +128,28 @@ describe.skipIf(lacksChromium())('comparing rules on the small sample', () => {
     await part('Compare').getByText('1 row passed over').waitFor();
   });
 
+  test('the estimate of a sorted input is right, and says what it rests on', async () => {
+    const { page, field } = await open();
+    const estimate = () => page.locator('.estimate').innerText();
+    const give = (name, text) => field('Input file').setInputFiles(folderWith({ [name]: text }).path(name));
+    const sorted = (rows, row) => row('ana7').repeat(rows / 4) + row('gone').repeat((rows * 3) / 4);
+    const note = 'x'.repeat(200);
+    const csv = (rows, text) => `Orders\n\nlogin;note\n${sorted(rows, (login) => `${login};"${text}"\r\n`)}`;
+    await field('Reference file').setInputFiles(folderWith().path('customers.csv'));
+    await give('small.csv', csv(8000, note));
+    await eventually(estimate).toBe('25.0% will match 2,000 of 8,000 rows');
+    const spread = /^About 2[45]\.\d% will match judging by [12],\d+ rows from across the file$/;
+    await give('large.csv', csv(48_000, note));
+    await eventually(estimate).toMatch(spread);
+    await give('breaks.csv', csv(48_000, `${note}\ngone;a\nb`));
+    await eventually(estimate).toBe('About 100% will match judging by the first 1,000 rows; the rest may differ');
+    await give(
+      'large.jsonl',
+      sorted(48_000, (login) => `${JSON.stringify({ login, note })}\n`),
+    );
+    await eventually(estimate).toMatch(spread);
+  });
+
   test('a key that searches offers only what applies to it, and lists the columns that a run writes', async () => {
     const { page, field, part, run, download, openAdvanced, rowsOf } = await open();
     const jobOf = (on) =>

@@ -1,16 +1,44 @@
-// The match rate of the input's first rows against the whole reference, before any run.
+// The match rate before any run: of a small input whole, and otherwise of a sample, against the whole reference.
 import type { JSX } from 'preact';
-import type { RowmatchError } from 'rowmatch';
-import { compareSideBySide, totalOf } from '../compare/side-by-side.ts';
-import { hasMatch } from '../job/options.ts';
+import type { Comparison, RowmatchError, Rule } from 'rowmatch';
+import { compareSideBySide, type Options, totalOf } from '../compare/side-by-side.ts';
+import { hasMatch, levelsOf } from '../job/options.ts';
+import { pathsOf } from '../job/paths.ts';
 import { cacheOptions } from '../library.ts';
 import { job, lookup } from '../state/job.ts';
 import { rule } from '../state/rule.ts';
-import { isQuickToStudy, study } from '../state/study.ts';
-import { SAMPLE_ROWS } from '../state/tables.ts';
+import { isQuickToStudy, type Study, study } from '../state/study.ts';
+import { inputTable, SAMPLE_ROWS, type Table } from '../state/tables.ts';
 import { Notice } from '../ui/notice.tsx';
 import { count, counted, percent } from '../ui/numbers.ts';
 import { useTask } from '../ui/use-task.ts';
+import { bytesOfRow, SPREAD_ROWS, spreadSample } from './spread-sample.ts';
+
+const MOST_BYTES_WHOLE = 8e6;
+
+interface Estimated extends Comparison {
+  basis: 'whole' | 'spread' | 'first';
+}
+
+/** A search for similar keys, or a query for each batch, takes too long for more than a sample. */
+const isSlow = ({ job: { lookups } }: Study): boolean =>
+  lookups.some(
+    (each) => hasMatch(each, 'fuzzy') || levelsOf(each).some((level) => cacheOptions(level).mode !== 'full'),
+  );
+
+async function estimate(studied: Study, table: Table, options: Options & { compare?: Rule }): Promise<Estimated> {
+  const given = pathsOf(studied.job.input).flatMap((path) => studied.files.get(path) ?? []);
+  const bytes = given.reduce((sum, { size }) => sum + size, 0);
+  const mostBytes = isSlow(studied) ? SPREAD_ROWS * bytesOfRow(table) : MOST_BYTES_WHOLE;
+  if (bytes <= mostBytes) return { ...(await compareSideBySide(studied, options)), basis: 'whole' };
+  const input = await spreadSample(given[0], studied.job.input, table);
+  // An error in these rows would name a line of the sample, so the first rows are left to show it.
+  const spread =
+    input && (await compareSideBySide({ ...studied, job: { ...studied.job, input } }, options).catch(() => {}));
+  if (spread) return { ...spread, basis: 'spread' };
+  const first = await compareSideBySide(studied, { ...options, sample: SAMPLE_ROWS });
+  return { ...first, basis: first.rows < SAMPLE_ROWS ? 'whole' : 'first' };
+}
 
 export function Estimate(): JSX.Element | null {
   const studied = study.value;
@@ -19,12 +47,13 @@ export function Estimate(): JSX.Element | null {
   const compare = cacheOptions(lookup.value).mode === 'full' ? lookup.value.compare : rule.value;
   const isQuick = isQuickToStudy({ ...studied, job: { ...studied.job, input: {} } });
   const findsTerms = hasMatch(lookup.value, 'term');
+  const table = inputTable.value;
   const { value, error, isBusy } = useTask(
     async (signal) =>
-      isQuick && !findsTerms
-        ? compareSideBySide(studied, { caches: ['full'], compare, sample: SAMPLE_ROWS, limit: 0, onBadRow, signal })
+      table && isQuick && !findsTerms
+        ? estimate(studied, table, { caches: ['full'], compare, limit: 0, onBadRow, signal })
         : undefined,
-    [studied, onBadRow, JSON.stringify(compare)],
+    [studied, table, onBadRow, JSON.stringify(compare)],
   );
   if (findsTerms) return <p class="quiet">No estimate: only a run finds words and phrases.</p>;
   if (!isQuick) return <p class="quiet">No estimate: the reference is too large to load before the run.</p>;
@@ -40,17 +69,21 @@ export function Estimate(): JSX.Element | null {
   const [{ matched }] = value.rules;
   const { bad } = value.passedOver;
   const total = totalOf(value);
-  const isWhole = value.rows < SAMPLE_ROWS;
+  const basis = {
+    whole: `${count(matched)} of ${counted(total, 'row')}`,
+    spread: `judging by ${counted(value.rows, 'row')} from across the file`,
+    first: `judging by the first ${counted(value.rows, 'row')}; the rest may differ`,
+  }[value.basis];
   return (
     <p class="estimate" aria-busy={isBusy}>
       <meter aria-label="Estimated match rate" value={matched} max={total} />
       <span>
         <strong>
-          {isWhole ? '' : 'About '}
+          {value.basis === 'whole' ? '' : 'About '}
           {percent(matched, total)} will match
         </strong>{' '}
         <span class="quiet">
-          {isWhole ? `${matched} of ${counted(total, 'row')}` : `judging by the first ${counted(value.rows, 'row')}`}
+          {basis}
           {bad > 0 && `, with ${count(bad)} for the error output`}
         </span>
       </span>
