@@ -107,6 +107,39 @@ describe.skipIf(lacksChromium())('settings, guesses and messages', () => {
     expect(await part('Input').locator('select:focus').count()).toBe(1);
   });
 
+  test('a first row that looks like data is asked about, and kept with one click', async () => {
+    const { page, part, keys, text, result } = await openWith('3|1.5\n1|2.5\n', '1|AFA\n2|DZD\n3|ARS\n');
+    await text('Reference').toContain('Line 1 is taken for the header, but “1” looks like data.');
+    for (const side of ['Input', 'Reference'])
+      await part(side).getByRole('button', { name: 'There is no header' }).click();
+    await keys().toEqual(['input_1 = reference_1']);
+    expect(await result()).toBe('input_1|input_2|reference_2\n3|1.5|ARS\n1|2.5|AFA\n');
+    expect(await page.getByText('looks like data').count()).toBe(0);
+  });
+
+  test('a picture is no table, a doubt goes with its file, and several files show their header', async () => {
+    const { field, part, set, text, problem } = await openWith();
+    const isOpen = () => part('Input').locator('details[open]').count();
+    await set('Input', 'logo.png', Buffer.from('\x89PNG\r\n\x1a\n\0\0\0\rIHDR', 'latin1'));
+    expect(await problem()).toMatch(/logo.png: this is not text but a picture, and holds no table.$/);
+    expect(await isOpen()).toBe(0);
+    await set('Input', 'titled.csv', `Sales\n\n${SALES}`);
+    await eventually(isOpen).toBe(1);
+    await field('Input file').setInputFiles([upload('jan.csv', SALES), upload('feb.csv', SALES)]);
+    await text('Input').toContain('header on line 1');
+    expect(await isOpen()).toBe(0);
+  });
+
+  test('a folder that is dropped is refused by its name', async () => {
+    const { page, part, text } = await openWith();
+    const session = await page.context().newCDPSession(page);
+    const { x, y } = await part('Input').boundingBox();
+    const data = { items: [], files: [folderWith({ 'march/a.csv': SALES }).path('march')], dragOperationsMask: 1 };
+    for (const type of ['dragEnter', 'dragOver', 'drop'])
+      await session.send('Input.dispatchDragEvent', { type, x: x + 20, y: y + 20, data });
+    await text('Files').toContain('march is a folder. Open it, and drop the files.');
+  });
+
   test('a workbook names its sheet, and lists the others if that one is empty', async () => {
     const { field, part, set, text, rowsOf } = await openWith();
     await set('Input', 'book.xlsx', workbook({ Cover: [], Data: [['Title'], [], ['sku', 'qty'], ['A1', '3']] }));

@@ -60,6 +60,26 @@ function RepeatedNames({ side, table }: { side: Side; table: Table }): JSX.Eleme
   );
 }
 
+/** Taken for a header, a file's first row would be lost. */
+function MaybeNoHeader({ side, table }: { side: Side; table: Table }): JSX.Element | null {
+  const options = fileOptionsOf(side);
+  const { headerLine, columns } = table;
+  const number = columns.find((name) => /^-?\d[\d\s.,:/-]*$/.test(name));
+  if (!headerLine || !number || options.skipLines !== undefined) return null;
+  const read = (names?: string[]): void =>
+    setFileOptions(side, { ...options, skipLines: headerLine - 1, columns: names });
+  return (
+    <Notice tone="warning" text={`Line ${headerLine} is taken for the header, but “${number}” looks like data.`}>
+      <button type="button" onClick={() => read(columns.map((_, at) => `${side}_${at + 1}`))}>
+        There is no header
+      </button>
+      <button type="button" onClick={() => read()}>
+        It is the header
+      </button>
+    </Notice>
+  );
+}
+
 function FormerReading({ side }: { side: Side }): JSX.Element | null {
   const options = fileOptionsOf(side);
   const former = formerReadings.get(options);
@@ -82,7 +102,11 @@ function FormerReading({ side }: { side: Side }): JSX.Element | null {
 export function FileContent({ side }: { side: Side }): JSX.Element {
   const options = fileOptionsOf(side);
   const { table, error } = readingOf(options);
-  const lastTable = useLastTable(files.value.get(pathOf(options) ?? ''), table);
+  // Of several files, the first shows where the header is.
+  const first = options.files
+    ? readingOf({ ...options, files: undefined, fileColumn: undefined, file: pathOf(options) }).table
+    : table;
+  const lastTable = useLastTable(files.value.get(pathOf(options) ?? ''), first);
   const isRouted = side === 'input' && job.value.onBadRow === 'error-output';
   const problem = error ?? (isRouted ? undefined : table?.badRow);
   const keys = keysOf(lookup.value).flatMap((key) => key[side]);
@@ -101,6 +125,7 @@ export function FileContent({ side }: { side: Side }): JSX.Element {
           <Notice key={message} tone="warning" text={message} cures={cures} />
         ))}
       {table && <RepeatedNames side={side} table={table} />}
+      {first && <MaybeNoHeader side={side} table={first} />}
       <SeveralFiles side={side} />
       <FormerReading side={side} />
       <Problem error={problem}>{problem && <Cures error={problem} side={side} />}</Problem>

@@ -110,13 +110,18 @@ export function ReadingOptions({ side, table, error }: { side: Side; table?: Tab
     table?.headerLine && `header on line ${table.headerLine}`,
     table && counted(table.columns.length, 'column'),
   ];
-  // It opens when there is a doubt, and only the user closes it.
-  const hasDoubted = useRef(false);
-  hasDoubted.current ||= !!error || (!!table && isHeaderInDoubt(table));
+  // It opens when there is a doubt, and stays open until the user closes it or gives another file.
+  const file = files.value.get(pathOf(options) ?? '');
+  const doubted = useRef<File | undefined>(undefined);
+  const isOtherKind = isText && (error as RowmatchError | undefined)?.code === 'invalid_file';
+  if ((error && !isOtherKind) || (table && isHeaderInDoubt(table))) doubted.current = file;
   return (
     <>
       {format === 'xlsx' && <SheetField options={options} patch={patch} known={table?.sheets} hasFailed={!!error} />}
-      <details open={hasDoubted.current || undefined} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <details
+        open={(file && doubted.current === file) || undefined}
+        onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
+      >
         <summary>
           Reading options <span class="quiet">{facts.filter(Boolean).join(' · ')}</span>
         </summary>

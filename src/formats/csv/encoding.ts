@@ -16,6 +16,7 @@ const BYTE_ORDER_MARKS = [
   ['\xfe\xff', 'utf-16be'],
 ];
 
+const PICTURE = 'a picture, and holds no table';
 const BINARY_FILES: [signature: string, kind: Wording][] = [
   ['\xd0\xcf\x11\xe0', 'an .xls workbook, or a workbook with a password. Save it as .xlsx or CSV, without a password'],
   ['PK\x03\x04', advice`a zip archive. Unpack it, or if it is a workbook, set ${option('format', 'xlsx')}`],
@@ -23,6 +24,9 @@ const BINARY_FILES: [signature: string, kind: Wording][] = [
   ['PAR1\x15', advice`a Parquet file. Set ${option('format', 'parquet')}`],
   ['\x89RMC', advice`a cache file. Give it as ${option('cacheFile')}, or under a name that ends in .rmc`],
   ['ARROW1\0', advice`an Arrow file. Set ${option('format', 'arrow')}`],
+  ['\x89PNG', PICTURE],
+  ['\xff\xd8\xff', PICTURE],
+  ['%PDF-', 'a PDF document. Export its table as CSV'],
 ];
 const OPEN_DOCUMENT = 'mimetypeapplication/vnd.oasis.opendocument';
 
