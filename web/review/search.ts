@@ -47,6 +47,9 @@ type Row = Record<string, unknown>;
 export const isSameKey = (one: Cells, other?: Cells): boolean => one.every((cell, at) => cell === other?.[at]);
 const numbered = (prefix: string, { length }: unknown[]): string[] => Array.from({ length }, (_, at) => prefix + at);
 
+/** The timers of a hidden tab are slowed. */
+const afterAnswer = (): Promise<void> => new Promise((resolve) => (document.hidden ? resolve() : setTimeout(resolve)));
+
 /** Gives each row of the match output to `take` as it comes, with the columns `texts` as the engine wrote them. */
 function eachRow(
   [input, lookups]: [FileOptions, LookupOptions[]],
@@ -57,8 +60,9 @@ function eachRow(
   const decoder = new TextDecoder();
   const isCell = (value: unknown): value is string | null => value === null || typeof value === 'string';
   let rest = '';
-  function write(bytes: Uint8Array): void {
-    const lines = (rest + decoder.decode(bytes, { stream: true })).split('\n');
+  let taking = Promise.resolve();
+  function takeLines(text: string): void {
+    const lines = (rest + text).split('\n');
     rest = lines.pop() as string;
     for (const line of lines) {
       const row: Row = JSON.parse(line);
@@ -70,7 +74,16 @@ function eachRow(
       );
     }
   }
-  const output = { ...options.output, format: 'jsonl', match: new WritableStream({ write }) } as const;
+  /** The engine waits for each write, so it is answered first, and searches on while its rows are read. */
+  async function write(bytes: Uint8Array): Promise<void> {
+    const text = decoder.decode(bytes, { stream: true });
+    await taking;
+    taking = afterAnswer().then(() => takeLines(text));
+    // The next write or the close reports it.
+    taking.catch(() => {});
+  }
+  const match = new WritableStream({ write, close: () => taking });
+  const output = { ...options.output, format: 'jsonl', match } as const;
   return runLookups(input, lookups, { ...options, output });
 }
 
@@ -143,7 +156,10 @@ function eachMatch(
   const names = namesOf(level, 'reference');
   const texts = numbered('reference', names);
   const add = names.map((column, at) => ({ column, as: texts[at] }));
-  const options = { ...control, output: { columns: ['at', '_Similarity', '_Confidence', ...texts] } };
+  // The keys are read far ahead of the search, so their bytes would fill the bar at once.
+  const onProgress: Control['onProgress'] = (now) =>
+    control.onProgress(now.source === 'input' ? { ...now, bytes: now.rows, totalBytes: keys.length } : now);
+  const options = { ...control, onProgress, output: { columns: ['at', '_Similarity', '_Confidence', ...texts] } };
   return eachRow([table, [{ ...level, on, add, noMatch: 'drop' }]], options, texts, (key, row) =>
     take(doubts[Number(row.at)], { key, similarity: Number(row._Similarity), confidence: Number(row._Confidence) }),
   );
