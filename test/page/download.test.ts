@@ -103,4 +103,44 @@ describe.skipIf(lacksChromium())('the kept result and its download', () => {
     expect(said).toContain('the disk is full');
     await eventually(scratchFiles).toEqual([]);
   });
+
+  /** Each row of the input gives 1 MB. */
+  async function giveWide({ give, field }, rows) {
+    const { path } = folderWith({
+      'orders.csv': `order,login\n${'1,ana7\n'.repeat(rows)}`,
+      'customers.csv': `login,name\n${`ana7,${'a'.repeat(10_000)}\n`.repeat(100)}`,
+    });
+    await give(path('orders.csv'), path('customers.csv'));
+    await field('Repeated reference keys').selectOption('all');
+  }
+
+  test.each([
+    ['after', 1],
+    ['during', 5000],
+  ])('a tab that is closed %s a run leaves no scratch file past the next visit', async (_, rows) => {
+    const [closed, other] = [await open(), await open()];
+    await giveWide(closed, rows);
+    await closed.button('Run').click();
+    await eventually(other.scratchFiles).toHaveLength(1);
+    await eventually(closed.status).toMatch(rows === 1 ? /^Done/ : /^Running/);
+    await closed.page.close();
+    // A file that is still being written cannot be removed in the moment that a closing tab has.
+    if (rows === 1) await eventually(other.scratchFiles).toEqual([]);
+    await eventually(() => other.page.reload().then(other.scratchFiles)).toEqual([]);
+  });
+
+  test('without a private file system, an output past the stated limit is refused, and the next run works', async () => {
+    const bench = await open();
+    const { page, button, field, problem, run, download } = bench;
+    await page.addInitScript('navigator.storage.getDirectory = () => Promise.reject(new Error())');
+    await page.reload();
+    await giveWide(bench, 5000);
+    await page.getByText('kept in memory, up to 500 MB').waitFor();
+    await button('Run').click();
+    expect(await problem()).toContain('this window can keep 500 MB, since it has no private file system.');
+    await field('Repeated reference keys').selectOption('first');
+    await field('name').uncheck();
+    await run();
+    expect(`${(await download()).bytes}`).toBe(`order,login\n${'1,ana7\n'.repeat(5000)}`);
+  });
 });
