@@ -5,7 +5,7 @@ import { jsonTable } from '../../formats/json/read-json.ts';
 import type { OpenTable, Slicing, TextRecipe } from '../../formats/table.ts';
 import type { Writer } from '../../formats/writer.ts';
 import type { LoadedLookup } from '../../indexes/index.ts';
-import { ReadBuffer } from '../../io/read-buffer.ts';
+import { concatenated, ReadBuffer } from '../../io/read-buffer.ts';
 import type { RowListener, Sink } from '../../io/sink.ts';
 import { KEY_COUNTER, type KeyCounterHandle, LEVEL, ROUTE_ERROR, ROUTER, type Struct } from '../../kernel/generated.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
@@ -43,16 +43,6 @@ export const keysOf = ({ lookups }: Binding): BoundKey[] => lookups.flatMap(({ k
 function tableOf(kernel: Kernel, recipe: TextRecipe, buffer: ReadBuffer): OpenTable {
   if (recipe.format === 'csv') return csvTable(kernel, buffer, recipe);
   return jsonTable(kernel, buffer, recipe, () => true);
-}
-
-function concatenated(parts: Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const part of parts) {
-    whole.set(part, at);
-    at += part.length;
-  }
-  return whole;
 }
 
 interface Bound {

@@ -5,7 +5,7 @@
 import { CompressionType, type DataType, type Field, Type, tableFromIPC, Version } from '@uwdata/flechette';
 import { errorAt, type Origin } from '../../base/errors.ts';
 import { type ByteSource, chunksOf } from '../../io/byte-source.ts';
-import { ReadBuffer } from '../../io/read-buffer.ts';
+import { concatenated, ReadBuffer } from '../../io/read-buffer.ts';
 import { viewOf } from '../../kernel/cells.ts';
 import { decodeLz4Frame, decodeZstd } from '../columnar/codecs.ts';
 import { checkFileSize, wholeFile } from '../columnar/whole-file.ts';
@@ -26,16 +26,6 @@ const CODECS = { [CompressionType.LZ4_FRAME]: decodeLz4Frame, [CompressionType.Z
 
 const intAt = (bytes: Uint8Array, at = 0): number => viewOf(bytes).getInt32(at, true);
 const hasMagic = (bytes: Uint8Array, at = 0): boolean => FILE_MAGIC.every((byte, nth) => bytes[at + nth] === byte);
-
-export function joined(parts: Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const part of parts) {
-    whole.set(part, at);
-    at += part.length;
-  }
-  return whole;
-}
 
 export class FlatBuffer {
   readonly view: DataView;
@@ -153,7 +143,7 @@ async function openStream(buffer: ReadBuffer, origin: Origin): Promise<Messages>
   const schema = await next();
   if (schema?.type !== SCHEMA) throw new Error('it has no columns');
   checkSchema(schema.flat, schema.header);
-  const message = joined([new Uint8Array(Int32Array.of(schema.metadata.length).buffer), schema.metadata]);
+  const message = concatenated([new Uint8Array(Int32Array.of(schema.metadata.length).buffer), schema.metadata]);
   return { fields: tableFromIPC(message).schema.fields, messages: messages() };
 }
 
@@ -197,7 +187,7 @@ async function openFile(
       yield message;
     }
   }
-  return { fields: tableFromIPC(joined([FILE_MAGIC, footer, tail])).schema.fields, messages: messages() };
+  return { fields: tableFromIPC(concatenated([FILE_MAGIC, footer, tail])).schema.fields, messages: messages() };
 }
 
 async function openMessages(source: ByteSource, origin: Origin): Promise<Messages> {

@@ -4,18 +4,11 @@
 // written before the first batch, and again after the last if it has grown; the footer lists only the later one.
 import { type DataType, type Field, int32, Table, Type, tableToIPC, Version } from '@uwdata/flechette';
 import { RowmatchError } from '../../base/errors.ts';
+import { concatenated } from '../../io/read-buffer.ts';
 import { textOf } from '../columnar/value-text.ts';
 import { type ArrowArray, buffersOf, bytesOf, childTypes, type Dictionary, decoderOf, wordsOf } from './array.ts';
 import { dataTypeOf } from './read-arrow.ts';
-import {
-  CONTINUATION,
-  DICTIONARY_BATCH,
-  dictionaryTypes,
-  FILE_MAGIC,
-  FlatBuffer,
-  joined,
-  RECORD_BATCH,
-} from './read-ipc.ts';
+import { CONTINUATION, DICTIONARY_BATCH, dictionaryTypes, FILE_MAGIC, FlatBuffer, RECORD_BATCH } from './read-ipc.ts';
 import { addSlice, type Slice, take } from './take.ts';
 
 /** Shorter buffers are joined, since each write has a cost. */
@@ -34,7 +27,7 @@ function flatBufferOf(root: Slot[]): Uint8Array {
   const words = [0, 0];
   const addLong = (value: number): number => words.push(value | 0, Math.floor(value / 2 ** 32));
   const addBytes = (bytes: Uint8Array): void => {
-    for (const word of wordsOf(joined([bytes, paddingAfter(bytes.length)]))) words.push(word);
+    for (const word of wordsOf(concatenated([bytes, paddingAfter(bytes.length)]))) words.push(word);
   };
 
   /** Gives its position in bytes. */
@@ -241,8 +234,8 @@ export class IpcWriter {
     for (const part of parts) {
       this.#position += part.length;
       if (part.length < SHORT_BYTES) short.push(part);
-      else for (const bytes of [joined(short.splice(0)), part]) if (bytes.length > 0) await this.#write(bytes);
+      else for (const bytes of [concatenated(short.splice(0)), part]) if (bytes.length > 0) await this.#write(bytes);
     }
-    if (short.some(({ length }) => length > 0)) await this.#write(joined(short));
+    if (short.some(({ length }) => length > 0)) await this.#write(concatenated(short));
   }
 }

@@ -1,6 +1,7 @@
 // For the formats whose index stands at the end of the file.
 import { advice, option } from '../../base/advice.ts';
 import { errorAt, messageOf, type Origin, RowmatchError } from '../../base/errors.ts';
+import { concatenated } from '../../io/read-buffer.ts';
 
 const MAX_FILE_BYTES = 2 ** 31 - 1;
 
@@ -20,13 +21,7 @@ export async function wholeFile(chunks: AsyncIterable<Uint8Array>, origin: Origi
     if (size > 0) checkFileSize(size, origin);
   }
   checkFileSize(size, origin);
-  const file = new Uint8Array(size);
-  let at = 0;
-  for (const part of parts) {
-    file.set(part, at);
-    at += part.length;
-  }
-  return file;
+  return concatenated(parts);
 }
 
 /** Turns whatever a decoder threw into our error. */

@@ -7,6 +7,7 @@ import { invalidJob, nameOf, RowmatchError, wrapError } from '../../base/errors.
 import type { CacheStats } from '../../base/report.ts';
 import { counted, quote } from '../../base/wording.ts';
 import { type RangeFile, withRetries } from '../../io/ranges.ts';
+import { concatenated } from '../../io/read-buffer.ts';
 import type { LevelPlan } from '../../job/plan.ts';
 import { viewOf } from '../../kernel/cells.ts';
 import { Entry } from '../../kernel/entries.ts';
@@ -88,14 +89,7 @@ function projection(header: Header, { values }: Layout): (entry: Entry) => Uint8
   const nullCell = Uint8Array.of(CELL_MARK);
   return (entry) => {
     const lists = { value: cellsIn(entry.values), keyPart: cellsIn(entry.original) };
-    const cells = sources.map((source) => (source && lists[source.kind][source.index]) ?? nullCell);
-    const packed = new Uint8Array(cells.reduce((sum, { length }) => sum + length, 0));
-    let end = 0;
-    for (const cell of cells) {
-      packed.set(cell, end);
-      end += cell.length;
-    }
-    return packed;
+    return concatenated(sources.map((source) => (source && lists[source.kind][source.index]) ?? nullCell));
   };
 }
 
