@@ -73,12 +73,20 @@ export function packCounts(table: Table): Span {
 /** Adds the entries that another counter made from the rows that come next. */
 export function addCounts(counter: KeyCounter, entries: Span): void {
   const table = counter.table;
-  for (let at = startOf(entries); at < endOf(entries) && table.entryCount < counter.mostKeys; ) {
-    const other = changetype<Entry>(at);
-    const words = findOrAddEntry(table, other.key, other.valuesLength, other.line).valuesStart;
-    const rows = load<u32>(words) + load<u32>(other.valuesStart);
-    memory.copy(words, other.valuesStart, other.valuesLength);
-    store<u32>(words, rows);
-    at = endOf(other.values);
+  for (let at = startOf(entries); at < endOf(entries); ) {
+    let other = changetype<Entry>(at);
+    let count: u32 = 0;
+    for (; at < endOf(entries) && count < <u32>BATCH_ROWS; at = endOf(changetype<Entry>(at).values)) {
+      probeAt(count++).key = changetype<Entry>(at).key;
+    }
+    findAll(table, count);
+    for (let i: u32 = 0; i < count && table.entryCount < counter.mostKeys; i++) {
+      const known = probeAt(i).entry;
+      const words = (known ? known : findOrAddEntry(table, other.key, other.valuesLength, other.line)).valuesStart;
+      const theirs = other.valuesStart;
+      store<u32>(words, load<u32>(words) + load<u32>(theirs));
+      for (let done: u32 = 4; done < other.valuesLength; done += 4) store<u32>(words + done, load<u32>(theirs + done));
+      other = changetype<Entry>(endOf(other.values));
+    }
   }
 }

@@ -126,7 +126,9 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 
 export const kernelModule = (): Promise<WebAssembly.Module> => (compiled ??= loadModule());
 
-export async function createKernel(module?: WebAssembly.Module): Promise<Kernel> {
+export const createKernel = async (): Promise<Kernel> => instantiateKernel(await kernelModule());
+
+export async function instantiateKernel(module: WebAssembly.Module): Promise<Kernel> {
   const host = {
     outOfMemory(): never {
       const cure = advice`Add fewer columns, or use ${option('cache', 'partial')}.`;
@@ -143,7 +145,7 @@ export async function createKernel(module?: WebAssembly.Module): Promise<Kernel>
       return (kernel.callbacks.get(callback) as Callback)(argument, bytes, target >>> 0);
     },
   };
-  const instance = await WebAssembly.instantiate(module ?? (await kernelModule()), { host });
+  const instance = await WebAssembly.instantiate(module, { host });
   const kernel = new Kernel(instance.exports as unknown as KernelExports);
   return kernel;
 }

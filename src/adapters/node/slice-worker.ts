@@ -1,4 +1,4 @@
-// The script of a worker thread.
+// The script of a worker thread. The build bundles it, since loading its modules one by one would double its start.
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { serveSlices } from '../../exec/workers/serve.ts';
 
