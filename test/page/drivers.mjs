@@ -1,12 +1,14 @@
 // Starts each browser, and gives the few things that the main job needs of it.
 import { spawn } from 'node:child_process';
-import { join } from 'node:path';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import puppeteer from 'puppeteer-core';
 
 const PATIENCE_MS = 40_000;
 /** Any port is free in a network namespace of one's own. */
-const WEBDRIVER_PORT = 4444;
+const WEBKIT_PORT = 4444;
 const OWN_FOLDER = 2;
 
 export async function until(read) {
@@ -46,10 +48,9 @@ async function firefox({ program, isPrivate, folder }) {
   return controlsOf(browser, (await browser.pages())[0]);
 }
 
-/** Under automation its window is always private. */
-async function webkit({ program }) {
-  const driver = spawn(program, [`--port=${WEBDRIVER_PORT}`], { stdio: 'ignore' });
-  const root = `http://127.0.0.1:${WEBDRIVER_PORT}`;
+async function privateWebkit({ program }) {
+  const driver = spawn(program, [`--port=${WEBKIT_PORT}`], { stdio: 'ignore' });
+  const root = `http://127.0.0.1:${WEBKIT_PORT}`;
   async function send(path, body, method = 'POST') {
     const response = await fetch(root + path, { method, body: JSON.stringify(body) });
     const { value } = await response.json();
@@ -71,5 +72,66 @@ async function webkit({ program }) {
     cannotSave: true,
   };
 }
+
+/** Under automation its window is always private, so an ordinary one is driven through its inspector. */
+async function ordinaryWebkit({ program }) {
+  const host = `127.0.0.1:${WEBKIT_PORT}`;
+  const browser = spawn(program, ['about:blank'], {
+    env: { ...process.env, WEBKIT_INSPECTOR_HTTP_SERVER: host },
+    stdio: 'ignore',
+  });
+  const listing = () => fetch(`http://${host}/`).then((response) => response.text(), String);
+  const [path] = await until(async () => /\/socket\/\d+\/\d+\/WebPage/.exec(await listing()));
+  const socket = new WebSocket(`ws://${host}${path}`);
+  const answers = new Map();
+  let [targetId, id] = [undefined, 0];
+  socket.onmessage = ({ data }) => {
+    const { method, params } = JSON.parse(data);
+    if (method === 'Target.targetCreated' && params.targetInfo.type === 'page') ({ targetId } = params.targetInfo);
+    if (method !== 'Target.dispatchMessageFromTarget') return;
+    const answer = JSON.parse(params.message);
+    answers.set(answer.id, answer);
+  };
+  await until(() => targetId);
+
+  function send(expression) {
+    const message = JSON.stringify({
+      id: ++id,
+      method: 'Runtime.evaluate',
+      params: { expression, returnByValue: true },
+    });
+    socket.send(JSON.stringify({ id, method: 'Target.sendMessageToTarget', params: { targetId, message } }));
+    return id;
+  }
+  async function evaluate(script) {
+    const asked = send(script);
+    const { result, error } = await until(() => answers.get(asked));
+    if (error || result.wasThrown) throw new Error(error?.message ?? result.result.description);
+    return result.result.value;
+  }
+  return {
+    evaluate,
+    async goto(address) {
+      await evaluate(`window.isLeft = true; location = '${address}'`);
+      await until(() => evaluate(`!window.isLeft && !!document.querySelector('input')`));
+    },
+    choose(selector, file) {
+      send('window.pieces = []');
+      // The inspector hangs up on a message above 128 KB.
+      for (const piece of readFileSync(file, 'utf8').match(/.{1,30000}/gsu))
+        send(`pieces.push(${JSON.stringify(piece)})`);
+      return evaluate(`{
+        const data = new DataTransfer();
+        data.items.add(new File(pieces, '${basename(file)}'));
+        Object.assign(document.querySelector('${selector}'), { files: data.files }).dispatchEvent(new Event('change'));
+      }`);
+    },
+    click: (xpath) => evaluate(`document.evaluate('${xpath}', document).iterateNext().click()`),
+    close: () => browser.kill() && once(browser, 'exit'),
+    cannotSave: true,
+  };
+}
+
+const webkit = (options) => (options.isPrivate ? privateWebkit : ordinaryWebkit)(options);
 
 export const drivers = { chromium, firefox, webkit };
