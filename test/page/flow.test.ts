@@ -35,9 +35,9 @@ describe.skipIf(lacksChromium())('from two files to a download', () => {
     ['Partial', 'partial|ci|3|2'],
     ['None', 'none|ci|3|2'],
   ])('the cache mode %s runs with its own rule', async (mode, stats) => {
-    const { choose, run, rowsOf, download, folder } = await openWith();
+    const { page, choose, run, rowsOf, download, folder } = await openWith();
     await choose(new RegExp(`^${mode}$`));
-    await run();
+    await Promise.all([run(), mode !== 'Full' && page.getByText('DuckDB starts first').waitFor()]);
     expect((await rowsOf('Statistics of the run'))[0]).toContain(stats);
     const line = `lookup orders.csv customers.csv --on login --on-no-match ignore --cache ${mode.toLowerCase()}`;
     expect((await download()).bytes).toEqual(folder.rowmatch(line));

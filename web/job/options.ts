@@ -1,7 +1,7 @@
 // A job has short and long ways to say the same thing. The page edits the long, and writes the short where it can.
 
 import type { Job, LookupOptions } from 'rowmatch';
-import { type ComputedColumn, computedColumnsOf, keyOptions } from '../library.ts';
+import { type ComputedColumn, cacheOptions, computedColumnsOf, keyOptions } from '../library.ts';
 
 export type Side = 'input' | 'reference';
 export type Key = ReturnType<typeof keyOptions>;
@@ -62,6 +62,15 @@ export function inputNamesOf(lookup: LookupOptions): string[] {
 }
 
 export const levelsOf = (level: Fallback): Fallback[] => [level, ...(level.fallback ? levelsOf(level.fallback) : [])];
+
+/** A cache file is read in place under every cache mode. */
+export function needsDuckdb({ lookups }: Job): boolean {
+  return lookups.some((lookup) =>
+    levelsOf(lookup).some(({ reference = lookup.reference, cache }) => {
+      return !!reference.sql || (!reference.cacheFile && cacheOptions({ cache }).mode !== 'full');
+    }),
+  );
+}
 
 export const hasMatch = (lookup: Fallback, kind: Key['match']): boolean =>
   levelsOf(lookup)

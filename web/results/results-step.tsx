@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import { hasMatch } from '../job/options.ts';
+import { hasMatch, needsDuckdb } from '../job/options.ts';
 import { MOST_MB_IN_MEMORY } from '../library.ts';
 import { ReviewOffer } from '../review/offer.tsx';
-import { current } from '../state/job.ts';
+import { current, job } from '../state/job.ts';
 import { obstacle } from '../state/obstacle.ts';
 import { cancelRun, isOutdated, keepsInMemory, progress, type Result, run, startRun } from '../state/run.ts';
 import { lookupLabel } from '../ui/controls.ts';
@@ -55,12 +55,13 @@ function UnderWay(): JSX.Element {
     <>
       <Flow counts={latest?.outputs} />
       <ProgressBar progress={latest} />
+      {!latest && needsDuckdb(job.value) && <p class="quiet">DuckDB starts first, which takes some seconds.</p>}
     </>
   );
 }
 
 function Misses({ result }: { result: Result }): JSX.Element {
-  const { report, job } = result;
+  const { report, job: ran } = result;
   const at = current.value;
   const lastLevel = (level: LevelReport): LevelReport => (level.fallback ? lastLevel(level.fallback) : level);
   const misses = report.lookups[at] ? lastLevel(report.lookups[at]).unmatched : 0;
@@ -68,8 +69,8 @@ function Misses({ result }: { result: Result }): JSX.Element {
     <div class="row misses">
       {misses > 0 && (
         <p class="quiet">
-          {counted(misses, 'row')} found nothing{report.lookups.length > 1 && ` in ${lookupLabel(job.lookups[at], at)}`}
-          . {!hasMatch(job.lookups[at], 'term') && <a href="#compare">See why, under Compare.</a>}
+          {counted(misses, 'row')} found nothing{report.lookups.length > 1 && ` in ${lookupLabel(ran.lookups[at], at)}`}
+          . {!hasMatch(ran.lookups[at], 'term') && <a href="#compare">See why, under Compare.</a>}
         </p>
       )}
       <ReviewOffer result={result} misses={misses} />
