@@ -31,10 +31,10 @@ async function estimate(studied: Study, table: Table, options: Options & { compa
   const bytes = given.reduce((sum, { size }) => sum + size, 0);
   const mostBytes = isSlow(studied) ? SPREAD_ROWS * bytesOfRow(table) : MOST_BYTES_WHOLE;
   if (bytes <= mostBytes) return { ...(await compareSideBySide(studied, options)), basis: 'whole' };
-  const input = await spreadSample(given[0], studied.job.input, table);
-  // An error in these rows would name a line of the sample, so the first rows are left to show it.
-  const spread =
-    input && (await compareSideBySide({ ...studied, job: { ...studied.job, input } }, options).catch(() => {}));
+  const spread = await spreadSample(given[0], studied.job.input, table)
+    .then((input) => input && compareSideBySide({ ...studied, job: { ...studied.job, input } }, options))
+    // An error in these rows would name a line of the sample, so it is left to the first rows, or to the run.
+    .catch(() => undefined);
   if (spread) return { ...spread, basis: 'spread' };
   const first = await compareSideBySide(studied, { ...options, sample: SAMPLE_ROWS });
   return { ...first, basis: first.rows < SAMPLE_ROWS ? 'whole' : 'first' };

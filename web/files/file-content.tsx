@@ -66,14 +66,19 @@ function MaybeNoHeader({ side, table }: { side: Side; table: Table }): JSX.Eleme
   const { headerLine, columns } = table;
   const number = columns.find((name) => /^-?\d[\d\s.,:/-]*$/.test(name));
   if (!headerLine || !number || options.skipLines !== undefined) return null;
-  const read = (names?: string[]): void =>
-    setFileOptions(side, { ...options, skipLines: headerLine - 1, columns: names });
+  const read =
+    (names?: string[]) =>
+    ({ currentTarget }: { currentTarget: Element }): void => {
+      // The button is about to go, and the keyboard's focus would go with it.
+      currentTarget.closest('.file-card')?.querySelector('summary')?.focus();
+      setFileOptions(side, { ...options, skipLines: headerLine - 1, columns: names });
+    };
   return (
     <Notice tone="warning" text={`Line ${headerLine} is taken for the header, but “${number}” looks like data.`}>
-      <button type="button" onClick={() => read(columns.map((_, at) => `${side}_${at + 1}`))}>
+      <button type="button" onClick={read(columns.map((_, at) => `${side}_${at + 1}`))}>
         There is no header
       </button>
-      <button type="button" onClick={() => read()}>
+      <button type="button" onClick={read()}>
         It is the header
       </button>
     </Notice>
@@ -124,8 +129,8 @@ export function FileContent({ side }: { side: Side }): JSX.Element {
         .map(({ message, cures }) => (
           <Notice key={message} tone="warning" text={message} cures={cures} />
         ))}
-      {table && <RepeatedNames side={side} table={table} />}
       {first && <MaybeNoHeader side={side} table={first} />}
+      {table && <RepeatedNames side={side} table={table} />}
       <SeveralFiles side={side} />
       <FormerReading side={side} />
       <Problem error={problem}>{problem && <Cures error={problem} side={side} />}</Problem>
