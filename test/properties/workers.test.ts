@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { workersOn } from '../../src/exec/workers/plugin.ts';
 import { serveSlices } from '../../src/exec/workers/serve.ts';
 import { compareRules, createLookup } from '../../src/index.ts';
@@ -235,11 +235,17 @@ describe('a run with workers', () => {
 
   test.each([
     ['one for each core but two', {}, {}, 2],
+    ['one for each core but one where rows are slow', { tickMs: 1 }, {}, 3],
+    ['none on two cores', { cores: 2 }, {}, 0],
+    ['one on two cores where rows are slow', { cores: 2, tickMs: 1 }, {}, 1],
     ['fewer where the copies would not fit', { memoryBytes: 400 << 20 }, {}, 1],
     ['none for a small job', { startMs: 100 }, {}, 0],
     ['none for unused', {}, { unused: nowhere() }, 0],
     ['none for keyCounts', {}, { keyCounts: nowhere() }, 0],
-  ])('starts %s', async (_, threads, more, started) => {
+  ])('starts %s', async (_, { tickMs = 1e-9, ...threads }, more, started) => {
+    let now = 0;
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += tickMs));
+    onTestFinished(() => clock.mockRestore());
     const { use, seen } = tinySlices(100, threads);
     const lookup = await createLookup({ ...LOOKUP, ...more }, { use });
     const { rows } = await lookup.run({ data: `k,t\n${ROWS}` }, { output: { match: nowhere() }, workers: 'auto' });

@@ -1,5 +1,6 @@
 // Decides whether a pass gets workers, and how many. Every pass starts on one thread and times itself, since the cost of
 // a row differs a thousandfold between jobs. Workers start once the work that is left would repay starting them.
+import type { Workers } from '../../job/schema.ts';
 import { BATCH_ROWS } from '../../kernel/generated.ts';
 import type { Plugin } from '../../sources/plugin.ts';
 import type { SharedPass, SharingPlugin } from '../pass.ts';
@@ -11,6 +12,8 @@ const MOST_AUTOMATIC = 8;
 const PAYBACK = 3;
 /** The first rows are slow, so they are timed for this share of a worker's start before they are believed. */
 const TIMED_SHARE = 0.25;
+/** Rows that go through at less than this leave reads and writes with little to do. */
+const SLOW_BYTES_A_MS = 128 << 10;
 /** Copying the kernel's memory out and in again, mostly in page faults. */
 const COPIED_BYTES_A_MS = 1 << 20;
 /** Where their number is automatic, the workers may take this share of the memory. */
@@ -31,23 +34,31 @@ function canShare({ pipeline, writers, options }: SharedPass): boolean {
   return !(options.keepsEntries && levels.some(({ prober, aggregator }) => prober.release || aggregator));
 }
 
-/** Of a stream, as much is taken to be left as has been read. */
-function msLeft({ pipeline: { binding } }: SharedPass, busyMs: number): number {
-  const { bytes, totalBytes } = binding.input.position();
+function bytesDone({ pipeline: { binding } }: SharedPass): number {
   binding.scanner.slicing?.pause();
-  const used = bytes - (binding.scanner.slicing?.buffer.length ?? 0);
-  return totalBytes && used > 0 ? (busyMs * Math.max(0, totalBytes - used)) / used : busyMs;
+  return binding.input.position().bytes - (binding.scanner.slicing?.buffer.length ?? 0);
+}
+
+/** Of a stream, as much is taken to be left as has been read. */
+function msLeft(pass: SharedPass, busyMs: number): number {
+  const { totalBytes } = pass.pipeline.binding.input.position();
+  const done = bytesDone(pass);
+  return totalBytes && done > 0 ? (busyMs * Math.max(0, totalBytes - done)) / done : busyMs;
+}
+
+/** One core is this thread's. Reads and writes keep another busy, unless the rows are slow. */
+function workerCount(workers: Workers, threads: Threads, copyBytes: number, isSlow: boolean): number {
+  if (workers !== 'auto') return workers - 1;
+  const affordable = Math.floor((MEMORY_SHARE * threads.memoryBytes) / (copyBytes + THREAD_BYTES));
+  return Math.min(threads.cores - (isSlow ? 1 : 2), MOST_AUTOMATIC - 1, affordable);
 }
 
 async function share(pass: SharedPass, threads: Threads): Promise<void> {
   const { pipeline, drain, options } = pass;
   const { scanner } = pipeline.binding;
   const copyBytes = pipeline.scope.kernel.call.peakBytes() >>> 0;
-  const affordable = Math.floor((MEMORY_SHARE * threads.memoryBytes) / (copyBytes + THREAD_BYTES));
-  const { workers = 1 } = options;
-  // One core is this thread's, and another is kept busy by reads and writes.
-  const count = workers === 'auto' ? Math.min(threads.cores - 2, MOST_AUTOMATIC - 1, affordable) : workers - 1;
-  if (count < 1 || !canShare(pass)) return;
+  const countFor = (isSlow: boolean): number => workerCount(options.workers ?? 1, threads, copyBytes, isSlow);
+  if (countFor(true) < 1 || !canShare(pass)) return;
 
   let busyMs = 0;
   let stepRows = threads.startMs === 0 ? 1 : BATCH_ROWS;
@@ -60,10 +71,17 @@ async function share(pass: SharedPass, threads: Threads): Promise<void> {
   }
 
   const startMs = threads.startMs && threads.startMs + copyBytes / COPIED_BYTES_A_MS;
-  const isWorthIt = (): boolean => busyMs >= TIMED_SHARE * threads.startMs && msLeft(pass, busyMs) >= PAYBACK * startMs;
-  do await stepAlone();
-  while (!scanner.isAtEnd && !isWorthIt());
-  if (scanner.isAtEnd) return;
+  // Where the rows' speed decides whether there is any worker at all, it must be surer.
+  const timedMs = (countFor(false) < 1 ? 1 : TIMED_SHARE) * threads.startMs;
+  let count = 0;
+  do {
+    await stepAlone();
+    if (scanner.isAtEnd) return;
+    if (busyMs < timedMs) continue;
+    count = countFor(bytesDone(pass) < busyMs * SLOW_BYTES_A_MS);
+    if (count < 1) return;
+  } while (count < 1 || msLeft(pass, busyMs) < PAYBACK * startMs);
+
   // A site may be offline by now. The result is the same without workers.
   const dealing = await import('./deal.ts').catch(() => undefined);
   await dealing?.deal(pass, threads, count, stepAlone);
