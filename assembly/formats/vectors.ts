@@ -1,14 +1,14 @@
 // Columns in and out as Arrow lays out text: a bitmap of the rows that are not NULL, offsets, and bytes. Every format
 // that the kernel does not parse or write itself crosses this way, and only with the columns that it must.
 import { byteAt } from '../ascii';
-import { Column } from '../batch/column';
+import { Column, cellOf, NEAR_VALUES } from '../batch/column';
 import { listedRow, matchOf, routedCount, routedRows, rowAt } from '../batch/row';
 import { firstMalformed } from '../batch/utf8';
 import { Window } from '../batch/window';
-import { BATCH_ROWS, REPEAT_SLOT_BYTES } from '../constants';
+import { BATCH_ROWS, COLUMN_VALUE, REPEAT_SLOT_BYTES } from '../constants';
 import { isContinuation } from '../keys/trim';
 import { Buffer } from '../memory/buffer';
-import { emptyText, hasMark, textOf } from '../memory/cell';
+import { Cells, emptyText, hasMark, NULL_CELL, textOf } from '../memory/cell';
 import { endOf, GOLDEN_RATIO, lengthOf, Span, spanOf, startOf } from '../memory/span';
 
 const VALIDITY = memory.data(BATCH_ROWS / 8, 16);
@@ -83,8 +83,12 @@ export function gatherText(column: Column, route: i32, keepsMarks: bool): Vector
   const count = routedCount(route);
   memory.fill(VALIDITY, 0, (count + 7) >> 3);
   gathered.clear();
+  // The usual added value is found with no call.
+  const isPlainValue = column.kind === COLUMN_VALUE && !column.cuts && column.index < NEAR_VALUES;
   for (let i: u32 = 0; i < count; i++) {
-    const cell = column.cell(listedRow(routedRows(route), i));
+    const row = listedRow(routedRows(route), i);
+    const entry = isPlainValue ? matchOf(column.lookup, row) : null;
+    const cell = (entry ? Cells.at(entry.values, column.index) : NULL_CELL) || cellOf(column, row);
     store<u8>(VALIDITY + (i >> 3), byteAt(VALIDITY + (i >> 3)) | ((<u32>(lengthOf(cell) !== 0)) << (i & 7)));
     gathered.append(keepsMarks && hasMark(cell) ? cell : textOf(cell));
     store<u32>(OFFSETS + i * 4, gathered.length, 4);

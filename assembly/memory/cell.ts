@@ -37,16 +37,27 @@ export function withMark(cell: Span, mark: u32): Span {
   return marked.contents;
 }
 
+// biome-ignore lint/complexity/noStaticOnlyClass: Biome cannot parse @inline on a free function
+export class Cells {
+  @inline static at(list: Span, index: u32): Span {
+    const end = endOf(list);
+    let mark = startOf(list);
+    let cell = NULL_CELL;
+    for (let passed: u32 = 0; mark < end; passed++) {
+      const next = Bytes.find(mark + 1, end, CELL_MARK);
+      if (passed === index) {
+        cell = spanBetween(mark + 1, next);
+        break;
+      }
+      mark = next;
+    }
+    return cell;
+  }
+}
+
 /** A cell of a packed list; NULL past its end. */
 export function cellAt(list: Span, index: u32): Span {
-  const end = endOf(list);
-  let mark = startOf(list);
-  for (let passed: u32 = 0; mark < end; passed++) {
-    const next = Bytes.find(mark + 1, end, CELL_MARK);
-    if (passed === index) return spanBetween(mark + 1, next);
-    mark = next;
-  }
-  return NULL_CELL;
+  return Cells.at(list, index);
 }
 
 /** NULL if a packed list has the cell's text. Otherwise no text is the empty string. */

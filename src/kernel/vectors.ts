@@ -22,9 +22,6 @@ export class VectorBuilder implements TextVector {
   readonly validity: Uint8Array;
   readonly offsets: Uint32Array;
   bytes = new Uint8Array(64);
-  /** What `defer` has joined, from this row on. Until `settle`, the offsets of those rows count code units. */
-  #deferred = '';
-  #firstDeferred = 0;
 
   constructor(mostRows = BATCH_ROWS) {
     this.validity = new Uint8Array((mostRows + 7) >> 3);
@@ -37,7 +34,6 @@ export class VectorBuilder implements TextVector {
 
   clear(): void {
     this.length = 0;
-    this.#deferred = '';
   }
 
   push(value: Value): void {
@@ -49,34 +45,6 @@ export class VectorBuilder implements TextVector {
     let at = this.reserve(1 + text.length * MOST_BYTES_A_CODE_UNIT);
     if (typeof value !== 'string') this.bytes[at++] = value.mark;
     this.end(writeText(text, this.bytes, at), true);
-  }
-
-  /** Like `push`, but `settle` must follow the last value. One call then encodes them all, which takes half the time. */
-  defer(value: Value): void {
-    if (value === null || typeof value === 'string') {
-      if (this.#deferred === '') this.#firstDeferred = this.length;
-      if (value !== null) this.#deferred += value;
-      this.end(this.byteLength + (value?.length ?? 0), value !== null);
-      return;
-    }
-    this.settle();
-    this.push(value);
-  }
-
-  settle(): void {
-    const { offsets } = this;
-    const text = this.#deferred;
-    if (text === '') return;
-    this.#deferred = '';
-    this.reserve(text.length * (MOST_BYTES_A_CODE_UNIT - 1));
-    const start = offsets[this.#firstDeferred];
-    // In ASCII, code units are bytes. Otherwise each value is encoded alone, so that no two halves become a pair.
-    if (writeText(text, this.bytes, start) === this.byteLength) return;
-    for (let row = this.#firstDeferred, from = 0; row < this.length; row++) {
-      const to = offsets[row + 1] - start;
-      offsets[row + 1] = writeText(text.slice(from, to), this.bytes, offsets[row]);
-      from = to;
-    }
   }
 
   /** Where to write the next value, of up to `length` bytes. Then call `end`. */

@@ -114,6 +114,16 @@ function tooLargeKey(value: number, column: string, place: Origin & { line: numb
   return errorAt('invalid_key', { ...place, column, value: String(value) }, problem);
 }
 
+/** The strings are rarely in the CPU's cache, and only in a loop as short as this do the misses overlap. */
+function lengthOfStrings(values: unknown[]): number {
+  let length = 0;
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at];
+    if (typeof value === 'string') length += value.length;
+  }
+  return length;
+}
+
 type ObjectRequest = Pick<TableRequest, 'origin' | 'named' | 'keyNames'>;
 
 /** Makes batches of objects that have no members but these. Lines count the rows from 1. */
@@ -132,16 +142,17 @@ export function objectBatcher(columns: Column[], members: string[], request: Obj
     text(index, start, end, builder, mostBytes) {
       const column = columns[index];
       const { name } = column;
+      const values = new Array<unknown>(end - start);
+      if (isPlainName[index]) for (let at = start; at < end; at++) values[at - start] = rows[at][name];
+      builder.reserve(Math.min(mostBytes, lengthOfStrings(values)));
       for (let at = start; at < end && builder.byteLength <= mostBytes; at++) {
-        const row = rows[at];
-        const value = (isPlainName[index] ? row[name] : undefined) ?? memberOf(row, spellings[index]?.(row) ?? name);
+        const value = values[at - start] ?? memberOf(rows[at], spellings[index]?.(rows[at]) ?? name);
         if (typeof value === 'number' && isKey[index] && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
           throw tooLargeKey(value, name, { ...origin, line: at + 1 });
         }
-        if (typeof value === 'string') builder.defer(value);
-        else builder.defer(isKey[index] && Array.isArray(value) ? asLiteral(value) : toValue(value, column));
+        if (typeof value === 'string') builder.push(value);
+        else builder.push(isKey[index] && Array.isArray(value) ? asLiteral(value) : toValue(value, column));
       }
-      builder.settle();
       return builder;
     },
   });

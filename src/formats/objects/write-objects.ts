@@ -12,6 +12,7 @@ import { fromValue, memberOf, type Row, spellingFinder, toCell } from './read-ob
 const UNCHANGED: Marked = { mark: LITERAL_MARK, text: '?' };
 /** How many decoded values one output remembers, over all its columns. */
 const REPEAT_SLOTS = 1 << 15;
+const MOST_INLINE_MEMBERS = 10;
 const [VALIDITY_AT] = VECTOR.fields.validity;
 const [OFFSETS_AT] = VECTOR.fields.offsets;
 const [BYTES_AT] = VECTOR.fields.bytes;
@@ -30,12 +31,26 @@ function defineNth(row: Row, nth: number, name: string, value: unknown): void {
   else row[name] = value;
 }
 
+type Blank = new () => Row;
+
+/**
+ * Makes plain objects with space for these members. A literal has space for four, and V8 keeps the rest in a second
+ * object that it must grow and collect. It sizes a constructor's objects by the first few.
+ */
+function blankWithSpaceFor(names: string[]): Blank {
+  function Row(): void {}
+  Row.prototype = Object.prototype;
+  const sample = new (Row as unknown as Blank)();
+  for (const name of names.slice(0, MOST_INLINE_MEMBERS)) define(sample, name, null);
+  return Row as unknown as Blank;
+}
+
 /**
  * V8 is slow to add members to a spread, and a loop over the members would need a look for symbols that costs more than
  * this whole copy. But assigning a member named `__proto__` would set the prototype.
  */
-function copyOf(row: Row): Row {
-  return Object.hasOwn(row, '__proto__') ? { ...row } : Object.assign({}, row);
+function copyOf(row: Row, Blank: Blank): Row {
+  return Object.hasOwn(row, '__proto__') ? { ...row } : Object.assign(new Blank(), row);
 }
 
 /** Sets a member, or else the end of a dotted path, copying the objects along it. */
@@ -98,9 +113,9 @@ function valueReader({ scope, list }: OutputRows, { column, handle }: Changed, s
   };
 }
 
-function copiesOf(objects: Row[], start: number, rows: Uint32Array): Row[] {
+function copiesOf(objects: Row[], start: number, rows: Uint32Array, Blank: Blank): Row[] {
   const copies = new Array<Row>(rows.length);
-  for (let at = 0; at < rows.length; at++) copies[at] = copyOf(objects[start + rows[at]]);
+  for (let at = 0; at < rows.length; at++) copies[at] = copyOf(objects[start + rows[at]], Blank);
   return copies;
 }
 
@@ -139,6 +154,7 @@ export function objectWriter(output: OutputRows, objects: Row[], members: string
     ({ column, isReplaced }) => isReplaced && spellingFinder(column.name, members, input.origin),
   );
   const slotCount = Math.ceil(Math.min(objects.length, REPEAT_SLOTS / changed.length));
+  const Blank = blankWithSpaceFor([...members, ...changed.map(({ column }) => column.name)]);
   const batches: Row[][] = [];
   let readers: (() => unknown[])[] | undefined;
   let gathered: { start: number; rows: Uint32Array; columns: unknown[][] } | undefined;
@@ -158,7 +174,7 @@ export function objectWriter(output: OutputRows, objects: Row[], members: string
     if (!gathered) return;
     const { start, rows, columns } = gathered;
     gathered = undefined;
-    const copies = copiesOf(objects, start, rows);
+    const copies = copiesOf(objects, start, rows, Blank);
     batches.push(copies);
     columns.forEach((values, nth) => {
       const spellingIn = spellings[nth];
