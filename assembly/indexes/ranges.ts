@@ -36,6 +36,10 @@ export class Point {
     return load<i64>(changetype<usize>(this), offsetof<Point>('entry'));
   }
 
+  @inline isBefore(other: Point): bool {
+    return this.head === other.head ? isTieBefore(this.value, other.value) : this.head < other.head;
+  }
+
   @inline setValue(value: Span, head: i64): void {
     this.value = value;
     store<i64>(changetype<usize>(this), head, offsetof<Point>('entry'));
@@ -96,24 +100,27 @@ export function pointNumber(bound: Span): u32 {
   return load<u32>(startOf(bound) - NUMBER_BYTES);
 }
 
-function isBefore(left: Point, right: Point): bool {
-  return left.head === right.head ? Bytes.isBefore(left.value, right.value) : left.head < right.head;
+/** Of two values with one head, a short one is all in it, so their bytes need not be fetched. */
+function isTieBefore(left: Span, right: Span): bool {
+  const isShort = min(lengthOf(left), lengthOf(right)) <= HEAD_BYTES;
+  return isShort ? lengthOf(left) < lengthOf(right) : Bytes.isBefore(left, right);
 }
 
-/** A merge sort, which is one comparison a point where the file is in order already. */
+/** A merge sort, of two points or more. It takes one comparison a point where the file is in order already. */
 function sortPoints(points: usize, count: u32, spare: usize): void {
-  if (count < 2) return;
   const half = count >> 1;
-  sortPoints(points, half, spare);
-  sortPoints(points + half * POINT_BYTES, count - half, spare);
-  if (!isBefore(pointAt(points, half), pointAt(points, half - 1))) return;
+  const middle = points + half * POINT_BYTES;
+  if (half > 1) sortPoints(points, half, spare);
+  if (count - half > 1) sortPoints(middle, count - half, spare);
+  if (!changetype<Point>(middle).isBefore(changetype<Point>(middle - POINT_BYTES))) return;
   for (let at: u32 = 0; at < half * POINT_BYTES; at += POINT_BYTES) v128.store(spare + at, v128.load(points + at));
-  for (let left: u32 = 0, right = half, next: u32 = 0; left < half; next++) {
-    const takesRight = <u32>(right < count && isBefore(pointAt(points, right), pointAt(spare, left)));
-    const taken = select<usize>(points + right * POINT_BYTES, spare + left * POINT_BYTES, takesRight);
-    v128.store(points + next * POINT_BYTES, v128.load(taken));
-    right += takesRight;
-    left += 1 - takesRight;
+  const leftEnd = spare + half * POINT_BYTES;
+  const rightEnd = points + count * POINT_BYTES;
+  for (let left = spare, right = middle, next = points; left < leftEnd; next += POINT_BYTES) {
+    const step = POINT_BYTES * <u32>(right < rightEnd && changetype<Point>(right).isBefore(changetype<Point>(left)));
+    v128.store(next, v128.load(select<usize>(right, left, step)));
+    right += step;
+    left += POINT_BYTES - step;
   }
 }
 
@@ -124,7 +131,7 @@ function numberPoints(group: Group): void {
     const point = pointAt(group.points, index);
     const value = point.value;
     const mayRepeat = kept > 0 && point.head === headAt(group.heads, kept - 1);
-    if (!mayRepeat || !Bytes.equal(value, pointAt(group.points, kept - 1).value)) {
+    if (!mayRepeat || isTieBefore(pointAt(group.points, kept - 1).value, value)) {
       store<i64>(group.heads + kept * HEAD_BYTES, point.head);
       pointAt(group.points, kept++).setValue(value, 0);
     }

@@ -102,7 +102,7 @@ export function writeSortableNumber(number: Span, target: usize): usize {
   const isNegative = byteAt(startOf(number)) === MINUS;
   const start = startOf(number) + <usize>isNegative;
   const end = endOf(number);
-  const wholeDigits = <u32>(skipDigits(start, end) - start);
+  const wholeDigits = <u32>(Bytes.find(start, end, POINT) - start);
   store<u8>(target, isNegative ? SORTABLE_ZERO - wholeDigits : SORTABLE_ZERO + wholeDigits);
   if (!isNegative) return Bytes.copy(target + 1, start, lengthOf(number));
   let written = target + 1;
