@@ -117,7 +117,8 @@ export function textAggregateWarnings(
 ): Warning[] {
   if ((column.type ?? 'text') !== 'text' || SORTS_AS_TEXT.test(cell ?? '')) return [];
   const line = place.line ? ` (line ${place.line})` : '';
-  const cure = reference.database ? 'make it NULL in the query' : advice`name it in ${option('nullText')}`;
+  const naming = advice`name it in ${option('nullText')}${reference.cacheFile ? ' when you build the file' : ''}`;
+  const cure = reference.database ? 'make it NULL in the query' : naming;
   const message = advice`The ${options.aggregate ?? ''} of ${quote(column.name)} compares text, in which "9" comes after "10", because ${quote(cell)}${line} in ${nameOf(place)} is not a plain number. If that stands for no value, ${cure}.`;
   return [warningOf('text_aggregate', place, message)];
 }
@@ -143,11 +144,12 @@ export function invalidKeyError(
   return errorAt('invalid_key', { ...details, column, value: cell ?? undefined }, problem);
 }
 
-function indexOf(name: string, { columns, origin }: Schema): number {
+function indexOf(name: string, { columns, origin, hasSchema, valueCount }: Schema): number {
   return findColumn(
     name,
     columns.map((column) => column.name),
     origin,
+    hasSchema || valueCount !== undefined,
   );
 }
 

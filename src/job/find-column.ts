@@ -15,8 +15,8 @@ export function indexesOf(wanted: string, names: (string | undefined)[]): number
   return exact.length > 0 ? exact : indexesWhere((name) => looseName(name) === looseName(wanted));
 }
 
-/** `names` has a gap for each column that cannot be chosen. */
-export function findColumn(wanted: string, names: (string | undefined)[], origin: Origin): number {
+/** `names` has a gap for each column that cannot be chosen. With `isStated` they come from a schema, and not from a header. */
+export function findColumn(wanted: string, names: (string | undefined)[], origin: Origin, isStated = false): number {
   const indexes = indexesOf(wanted, names);
   if (indexes.length === 1) return indexes[0];
   const details = { ...origin, column: wanted };
@@ -30,7 +30,9 @@ export function findColumn(wanted: string, names: (string | undefined)[], origin
     );
   }
   const found = names.filter((name) => name !== undefined);
-  const cure = advice`${didYouMean(wanted, found)} If those are not its names, set ${option('format')}, ${option('delimiter')}, ${option('skipLines')} or ${option('columns')}.`;
+  const cure = isStated
+    ? ''
+    : advice` If those are not its names, set ${option('format')}, ${option('delimiter')}, ${option('skipLines')} or ${option('columns')}.`;
   const message = `There is no column ${quote(wanted)} in ${nameOf(origin)}, which has ${quoteAll(found) || 'none'}.`;
-  throw new RowmatchError('unknown_column', advice`${message}${cure}`, details);
+  throw new RowmatchError('unknown_column', advice`${message}${didYouMean(wanted, found)}${cure}`, details);
 }

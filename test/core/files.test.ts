@@ -114,3 +114,20 @@ test('a folder in place of a file is called that', async () => {
     expect((await failureOf(runJob(given))).message).toContain('it is a folder. Name a file in it');
   }
 });
+
+test('a file or a folder in place of a database is called that', async () => {
+  const { folder, path } = scratch({ 'stock.csv': STOCK });
+  const failure = async (reference) => (await failureOf(createLookup({ reference, on: ['sku'] }))).message;
+  expect(await failure({ database: folder, table: 'stock' })).toContain('is a folder');
+  expect(await failure({ database: path('stock.csv'), table: 'stock' })).toContain('stock.csv is not a database');
+  expect(await failure({ sql: 'from planes', tables: {} })).toMatch(/planes does not exist! A query over files/);
+});
+
+test('a column that a cache file lacks is not blamed on its header', async () => {
+  const { path } = scratch();
+  await buildCacheFile({ reference: { data: STOCK }, on: ['sku'] }, path('stock.rmc'));
+  const error = await failureOf(
+    createLookup({ reference: { cacheFile: path('stock.rmc') }, on: ['sku'], add: ['bim'] }),
+  );
+  expect(error.message).toMatch(/Did you mean "bin"\?$/);
+});

@@ -46,6 +46,14 @@ describe('POST', () => {
     expect(await text('', init)).toBe('id,n,name\nK1,é,Nordlicht\n');
   });
 
+  test.each([
+    ['application/json', 'id\nK1\n', 'or set Content-Type if'],
+    ['text/csv', Buffer.from('id\né\n', 'latin1'), 'charset'],
+    ['text/csv', gzipSync('id\nK1\n'), 'Set Content-Encoding: gzip'],
+  ])('a body that is not the %s it claims is told which header to set', async (type, body, cure) => {
+    expect((await problemOf(handlerOf().ask('', post(body, type)))).detail).toContain(cure);
+  });
+
   test('the caller chooses the output, and the owner hears the report', async () => {
     const onReport = vi.fn();
     const options = { onBadRow: 'error-output', onReport, output: { header: false }, input: { columns: ['id'] } };

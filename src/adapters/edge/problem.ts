@@ -1,5 +1,6 @@
 // What a caller is told of a failure, as RFC 9457 has it. The core's messages are written for whoever owns the job, and
 // may quote its addresses, its SQL or its reference, so only those that are about the caller's own text are passed on.
+import { type Advice, reword } from '../../base/advice.ts';
 import { type ErrorCode, RowmatchError } from '../../base/errors.ts';
 import { quote } from '../../base/wording.ts';
 
@@ -56,6 +57,18 @@ const REWORDED: Partial<Record<ErrorCode, string>> = {
   truncation: 'the value found is too long for',
 };
 
+/** The reading options that a caller sets by a header. */
+const HEADERS_OF_OPTIONS: Record<string, string> = {
+  format: 'Content-Type',
+  encoding: 'charset in Content-Type',
+  gzip: 'Content-Encoding: gzip',
+};
+
+function headerFor({ cures: [{ option, value }] }: Advice): string | undefined {
+  if (value === undefined) return HEADERS_OF_OPTIONS[option];
+  return option === 'encoding' ? `charset=${value} in Content-Type` : undefined;
+}
+
 export function unavailable(cause: unknown): Problem {
   const code = cause instanceof RowmatchError ? cause.code : undefined;
   return new Problem(503, 'The reference could not be loaded. Try again later.', { code });
@@ -73,7 +86,7 @@ function inputProblem(error: RowmatchError): Problem | undefined {
   }
   if (source !== 'input') return undefined;
   const status = PASSED_ON[code];
-  if (status) return new Problem(status, error.message, members);
+  if (status) return new Problem(status, reword(error, headerFor).message, members);
   if (code === 'io_failed') return new Problem(400, 'The body could not be read to its end.', members);
   const wording = REWORDED[code];
   return wording ? new Problem(422, `Line ${line} of the input: ${wording} ${named}.`, members) : undefined;

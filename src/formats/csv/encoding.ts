@@ -22,7 +22,10 @@ const BINARY_FILES: [signature: string, kind: Wording][] = [
   ['PK\x03\x04', advice`a zip archive. Unpack it, or if it is a workbook, set ${option('format', 'xlsx')}`],
   ['\x1f\x8b', advice`compressed with gzip. Set ${option('gzip')}`],
   ['PAR1\x15', advice`a Parquet file. Set ${option('format', 'parquet')}`],
-  ['\x89RMC', advice`a cache file. Give it as ${option('cacheFile')}, or under a name that ends in .rmc`],
+  [
+    '\x89RMC',
+    advice`a cache file. Give it as the reference, in ${option('cacheFile')} or under a name that ends in .rmc`,
+  ],
   ['ARROW1\0', advice`an Arrow file. Set ${option('format', 'arrow')}`],
   ['\x89PNG', PICTURE],
   ['\xff\xd8\xff', PICTURE],

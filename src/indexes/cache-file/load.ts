@@ -91,7 +91,7 @@ async function connect({ kernel }: LoadContext, file: OpenCacheFile, { plan, lay
   const { origin } = layout;
   const full = option('cache', 'full');
   if (!pages || !ranges) {
-    const message = advice`In ${plan.name}, a cache file works only with ${full}, unless it is built with ${option('paged', true)}.`;
+    const message = advice`In ${plan.name}, a cache file works only with ${full}, unless it is paged. Build it again with rowmatch cache build --paged, or with ${option('paged', true)}.`;
     throw invalidJob(message, origin);
   }
   if (!isEquality(layout) || !hasSameKeys(layout, header)) {

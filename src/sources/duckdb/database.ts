@@ -78,9 +78,14 @@ const duckdbDialect: Dialect = {
   },
 };
 
-/** The line that DuckDB quotes is ours and not the job's, its lists are long, and no extension can be installed. */
-const UNHELPFUL = /\s*\n\s*(LINE \d+:|Candidate functions:|Please try installing).*/s;
+/** The line that DuckDB quotes is ours and not the job's, its lists are long, its own tables are no help, and no extension can be installed. */
+const UNHELPFUL =
+  /\s*\n\s*(LINE \d+:|Candidate functions:|Please try installing|Did you mean "(?:pg_|sqlite_|duckdb_|information_schema)).*/s;
 const ADVICE: [RegExp, Wording][] = [
+  [
+    /Table with name .* does not exist!$/,
+    advice`A query over files knows them by their names in ${option('tables')}, and on the command line as "reference".`,
+  ],
   [/syntax error at or near "\)"/, 'The query may end too soon.'],
   [
     /Cannot (compare|mix) values of type.*VARCHAR/,
@@ -103,7 +108,7 @@ export function explain(error: unknown): unknown {
   if (!(error instanceof Error) || error instanceof AdvisingError || error.name === 'AbortError') return error;
   const reason = (reasonIn(error.message) ?? error.message).replace(UNHELPFUL, '').replace(/\s*\n\s*/g, ' ');
   const cure = ADVICE.find(([pattern]) => pattern.test(reason))?.[1];
-  return new AdvisingError(cure ? advice`${reason.replace(/\.$/, '')}. ${cure}` : reason);
+  return new AdvisingError(cure ? advice`${reason.replace(/[^.!]$/, '$&.')} ${cure}` : reason);
 }
 
 /** A query ends the open result of its connection, so all the sources on one DuckDB take turns. */

@@ -75,6 +75,7 @@ async function createScratch(): Promise<Scratch> {
 
 async function versionOf(path: string): Promise<string> {
   const [file, log] = await Promise.all([stat(path), stat(`${path}.wal`).catch(() => undefined)]);
+  if (file.isDirectory()) throw new Error(`${path} is a folder. Name a database file in it.`);
   return [file.ino, file.size, file.mtimeMs, log?.size].join();
 }
 

@@ -135,8 +135,11 @@ export async function openQuery(
 function explainOpening(error: unknown, path: string): unknown {
   const reason = reasonIn(messageOf(error));
   if (!reason) return error;
-  const advice = ` If DuckDB-wasm wrote the file and ran CHECKPOINT last, its log is spent: remove ${path}.wal.`;
-  return new Error(reason + (reason.includes('replaying WAL') ? advice : ''));
+  // DuckDB takes a name that ends in .csv, .json or .parquet for an empty database with a view of that file.
+  if (reason.includes('in-memory database'))
+    return invalidJob(advice`${path} is not a database. Give it as a file, without ${option('table')}.`);
+  const cure = ` If DuckDB-wasm wrote the file and ran CHECKPOINT last, its log is spent: remove ${path}.wal.`;
+  return new Error(reason + (reason.includes('replaying WAL') ? cure : ''));
 }
 
 export async function openFile(
