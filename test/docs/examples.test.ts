@@ -90,6 +90,11 @@ test.each(PAGES.filter((page) => !TESTED_ELSEWHERE.test(page) && blocksOf(page).
   }
 });
 
+test('the first example of docs/edge.md, which needs no edge runtime', async () => {
+  const [block] = blocksOf('docs/edge.md');
+  expect(await run(block, installed())).toBe(block.prints);
+});
+
 const FOR_DEVELOPERS = /README|architecture|development|performance/;
 
 test.each(PAGES.filter((page) => !FOR_DEVELOPERS.test(page)))('%s starts with its purpose and an example', (page) => {

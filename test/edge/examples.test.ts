@@ -1,4 +1,5 @@
-// Runs the files in examples/, and the code and commands of docs/edge.md, as they are.
+// Runs the files in examples/, and the code and commands of docs/edge.md, as they are. The page's first example runs
+// with the rest of the manual.
 import { exec, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
@@ -15,6 +16,7 @@ import { ROOT, startWorker } from './workerd.ts';
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
 const blocks = (language: string) =>
   Array.from(read('docs/edge.md').matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms')), ([, code]) => code);
+const workers = blocks('js').filter((code) => code.includes('cloudflare:workers'));
 const customers = read('examples/customers.csv');
 const orders = read('examples/orders.csv');
 const enriched = `order,customer,item,quantity,name,city,postcode
@@ -62,7 +64,7 @@ test('the Cloudflare example, set up by the commands of the manual', async () =>
   expect(await worker.json('?customer=K2&item=VALVE')).toMatchObject({ postcode: '00501', price: '48.00' });
 });
 
-test.each(blocks('js').map((code, at) => [at + 1, code]))('Worker %i of the manual', async (_, code) => {
+test.each(workers.map((code, at) => [at + 1, code]))('Worker %i of the manual', async (_, code) => {
   const cacheFile = await cacheFileOf(customers, ['customer_key']);
   const worker = await startWorker(code, {
     data: { 'customers.rmc': cacheFile },
@@ -83,7 +85,7 @@ test.each(blocks('js').map((code, at) => [at + 1, code]))('Worker %i of the manu
 });
 
 test.skipIf(lacks('curl', findProgram('curl')))('the curl commands of the manual, with a large body', async () => {
-  const worker = await startWorker(blocks('js')[0]);
+  const worker = await startWorker(workers[0]);
   onTestFinished(worker.stop);
   await (await worker.bucket()).put('customers.rmc', await cacheFileOf('customer_key,n\nK1,1\n', ['customer_key']));
   const row = `K1,${'x'.repeat(1000)}`;
