@@ -120,7 +120,7 @@ test('a file or a folder in place of a database is called that', async () => {
   const failure = async (reference) => (await failureOf(createLookup({ reference, on: ['sku'] }))).message;
   expect(await failure({ database: folder, table: 'stock' })).toContain('is a folder');
   expect(await failure({ database: path('stock.csv'), table: 'stock' })).toContain('stock.csv is not a database');
-  expect(await failure({ sql: 'from planes', tables: {} })).toMatch(/planes does not exist! A query over files/);
+  expect(await failure({ sql: 'from planes', tables: {} })).toMatch(/planes does not exist! On the command line/);
 });
 
 test('a column that a cache file lacks is not blamed on its header', async () => {

@@ -84,7 +84,7 @@ const UNHELPFUL =
 const ADVICE: [RegExp, Wording][] = [
   [
     /Table with name .* does not exist!$/,
-    advice`A query over files knows them by their names in ${option('tables')}, and on the command line as "reference".`,
+    'On the command line, a reference that is a file is the table "reference".',
   ],
   [/syntax error at or near "\)"/, 'The query may end too soon.'],
   [
