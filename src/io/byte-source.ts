@@ -3,7 +3,6 @@ import { invalidJob, nameOf, type Origin, RowmatchError, wrapError } from '../ba
 import { encodeText } from '../kernel/cells.ts';
 import type { RangeFile } from './ranges.ts';
 import type { Sink } from './sink.ts';
-import { openUrl } from './url-source.ts';
 
 export interface ByteSource {
   /** The next chunk, which is valid only until the call after it; undefined at the end. */
@@ -156,7 +155,8 @@ export async function openBytes(
   }
   async function open(): Promise<ByteSource> {
     if (file) return requireFiles(files, file).open(file);
-    return url ? openUrl(url, timeoutSeconds, fromData, signal) : fromData(data as ByteData);
+    if (!url) return fromData(data as ByteData);
+    return (await import('./url-source.ts')).openUrl(url, timeoutSeconds, fromData, signal);
   }
   const source = await open().catch(fail);
   const { fill, readAt } = source;
