@@ -5,15 +5,39 @@ import { writeCsv } from '../formats/csv/write-csv.ts';
 import { findFormat, formatOfPath, isJson } from '../formats/format.ts';
 import { writeJson } from '../formats/json/write-json.ts';
 import { rowWriter } from '../formats/rows.ts';
-import type { OutputRows, Writer } from '../formats/writer.ts';
-import type { Destination, Sink } from '../io/sink.ts';
+import type { OutputRows, WriteRequest, Writer } from '../formats/writer.ts';
+import type { Destination, RowListener, Sink } from '../io/sink.ts';
 import type { LookupPlan } from '../job/plan.ts';
 import type { FormatName, LookupOptions, OutputOptions } from '../job/schema.ts';
 import { ROUTE_MATCH } from '../kernel/generated.ts';
 import type { Plugin } from '../sources/plugin.ts';
 import type { Pipeline } from './pipeline.ts';
 import type { Disposition } from './redirects.ts';
-import { tellingRows } from './tell-rows.ts';
+
+/** Tells a sink of the rows that are written to it, which spares a reader of the output from scanning for them. */
+function tellingRows(writer: Writer, request: WriteRequest, listener: RowListener): Writer {
+  const { scope, route, list, columns, input, options, valueCounts } = request;
+  const delimiter = options.delimiter ?? input.csv?.delimiter ?? ',';
+  const asRead = delimiter === input.csv?.delimiter ? input.csv : undefined;
+  listener.start({
+    columns: columns.map(({ name }) => name),
+    added: columns.filter(({ source }) => source.kind !== 'input').map(({ name }) => name),
+    delimiter,
+    isSpaced: !!asRead?.isSpaced,
+    hasPlainQuotes: !!asRead && !asRead.hasQuotes,
+  });
+  const { kernel } = scope;
+  const lookups = route === ROUTE_MATCH ? valueCounts.length : 0;
+  return {
+    ...writer,
+    listener,
+    add() {
+      const flags = kernel.call.gatherMisses(route, lookups) >>> 0;
+      listener.add(kernel.bytes().slice(flags, flags + list.length));
+      return writer.add();
+    },
+  };
+}
 
 /** By route. */
 export const OUTPUT_NAMES = ['match', 'noMatch', 'error'] as const;

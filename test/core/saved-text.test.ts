@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { runJob } from '../../src/adapters/node/index.ts';
-import { distinctNames } from '../../src/formats/distinct-names.ts';
+import { distinctNames } from '../../src/formats/writer.ts';
 import { preview } from '../../src/index.ts';
 import { duckdb } from '../../src/sources/duckdb/index.ts';
 import { inChunks } from '../properties/harness.ts';

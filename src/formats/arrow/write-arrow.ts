@@ -6,9 +6,9 @@ import { isValidAt } from '../../kernel/vectors.ts';
 import type { DataType, Field } from '../columnar/data-type.ts';
 import { numberParser, type ParseNumber } from '../columnar/numbers.ts';
 import { GROUP_BYTES, GROUP_ROWS, TextColumn, type TextGroup, valueAt } from '../columnar/text-column.ts';
-import { distinctNames } from '../distinct-names.ts';
 import type { Batch } from '../format.ts';
 import type { WriteRequest, Writer } from '../writer.ts';
+import { distinctNames } from '../writer.ts';
 import {
   type ArrowArray,
   bytesOf,

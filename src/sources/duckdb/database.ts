@@ -82,10 +82,7 @@ const duckdbDialect: Dialect = {
 const UNHELPFUL =
   /\s*\n\s*(LINE \d+:|Candidate functions:|Please try installing|Did you mean "(?:pg_|sqlite_|duckdb_|information_schema)).*/s;
 const ADVICE: [RegExp, Wording][] = [
-  [
-    /Table with name .* does not exist!$/,
-    'On the command line, a reference that is a file is the table "reference".',
-  ],
+  [/Table with name .* does not exist!$/, 'On the command line, a reference that is a file is the table "reference".'],
   [/syntax error at or near "\)"/, 'The query may end too soon.'],
   [
     /Cannot (compare|mix) values of type.*VARCHAR/,
