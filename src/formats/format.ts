@@ -6,6 +6,7 @@ import type { Warning } from '../base/report.ts';
 import type { Cell, Column, Rows } from '../base/rows.ts';
 import type { ByteSource, Files, Inflater } from '../io/byte-source.ts';
 import type { FormatName } from '../job/schema.ts';
+import { JSON_BOOLEAN, JSON_NESTED, JSON_NUMBER, JSON_STRING } from '../kernel/generated.ts';
 import type { TextVector, VectorBuilder } from '../kernel/vectors.ts';
 import type { WriteRequest, Writer } from './writer.ts';
 
@@ -150,6 +151,13 @@ export function promisedFormat(path: string): string | undefined {
 }
 
 export const isJson = (format: FormatName): boolean => format === 'json' || format === 'jsonl';
+
+/** The kind of JSON value that a column holds, and that so needs no mark. */
+export function jsonKindOf({ type, isJson }: FormatColumn): number {
+  if (type === 'integer' || type === 'decimal' || type === 'float') return JSON_NUMBER;
+  if (type === 'boolean') return JSON_BOOLEAN;
+  return isJson ? JSON_NESTED : JSON_STRING;
+}
 
 export function findFormat(name: FormatName, use: FilePlugin[]): Format | BatchFormat {
   const format = use.find((plugin) => plugin.format?.name === name)?.format;

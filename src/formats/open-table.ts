@@ -15,7 +15,6 @@ import { readCsv } from './csv/read-csv.ts';
 import { withoutLastLines } from './footer.ts';
 import type { BatchFormat, FormatRows, ReadRequest } from './format.ts';
 import { findFormat, formatOfPath, isJson } from './format.ts';
-import { readJson } from './json/read-json.ts';
 import { type Row, readArrays, readObjects } from './objects/read-objects.ts';
 import { tableOfRows } from './rows.ts';
 import { type OpenTable, type OpenText, type TableRequest, tooWide } from './table.ts';
@@ -168,7 +167,8 @@ export async function openTable(options: FileOptions, unnamed: TableRequest): Pr
     if (format && 'readBatches' in format) return openBatches(format, source, options, request);
     if (format) return openRows((wanted) => format.read(chunksOf(source), wanted), options, request);
     const text = await openText(source, options, request, bytes.totalBytes !== undefined);
-    return formatName === 'csv' ? readCsv(text, options, request) : readJson(text, formatName === 'jsonl', request);
+    if (formatName === 'csv') return readCsv(text, options, request);
+    return (await import('./json/read-json.ts')).readJson(text, formatName === 'jsonl', request);
   }
   try {
     const table = await read();

@@ -25,7 +25,6 @@ import {
   JSON_NESTED,
   JSON_NULL,
   JSON_NUMBER,
-  JSON_STRING,
   MAX_COLUMNS,
   MAX_JSON_DEPTH,
   ROW,
@@ -36,7 +35,7 @@ import type { Kernel } from '../../kernel/kernel.ts';
 import { Scope } from '../../kernel/scope.ts';
 import { absentKeyWarnings, MAX_LISTED_MEMBERS, wrapperIn } from '../absent-keys.ts';
 import type { FormatColumn } from '../format.ts';
-import { isJson } from '../format.ts';
+import { isJson, jsonKindOf } from '../format.ts';
 import { type OpenTable, type OpenText, type Scanner, type TableRequest, tooWide } from '../table.ts';
 import { type Grammar, type Position, TextCursor, textScanner } from '../text-scanner.ts';
 import { keepNullTexts } from '../vector-scanner.ts';
@@ -134,13 +133,6 @@ export interface JsonRecipe extends Survey, Pick<TableRequest, 'origin' | 'named
 
 /** The names of the members that were met, and of the keys that were. */
 type Notes = [members: string[], keys: string[]];
-
-/** The kind of JSON value that a column holds, and that so needs no mark. */
-export function jsonKindOf({ type, isJson }: FormatColumn): number {
-  if (type === 'integer' || type === 'decimal' || type === 'float') return JSON_NUMBER;
-  if (type === 'boolean') return JSON_BOOLEAN;
-  return isJson ? JSON_NESTED : JSON_STRING;
-}
 
 function newCursor(scope: Scope, buffer: ReadBuffer, slots: MemberSlots): TextCursor {
   const { call } = scope.kernel;
