@@ -6,7 +6,7 @@ import { BATCH_ROWS } from '../constants';
 import { probeAt } from '../indexes/probe';
 import { clearCursors, HeldBatch, holdBatch, holdCursors, nextCopies } from './copies';
 import { countKeys, KeyCounter } from './key-counter';
-import { collectKeys, Level, probeLevel } from './level';
+import { collectKeys, countOddValues, Level, probeLevel } from './level';
 
 const MISSED_ROWS = memory.data(BATCH_ROWS * 4, 16);
 const PROBED_MISSES = memory.data(BATCH_ROWS * 4, 16);
@@ -60,6 +60,7 @@ function listMisses(matches: usize, rows: usize, rowCount: u32): u32 {
 /** Leaves the rows that missed in MISSED_ROWS, and gives their number. */
 function matchLevel(lookup: Lookup, level: Level, rows: usize, rowCount: u32, counts: bool): u32 {
   const matches = matchesOf(lookup.number);
+  if (counts && level.rangeValues) countOddValues(level, rows, rowCount);
   const count = probeLevel(level, rows, rowCount);
   if (level.givesAll) holdCursors(lookup.held!, count);
 

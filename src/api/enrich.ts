@@ -11,7 +11,7 @@ import { Pipeline } from '../exec/pipeline.ts';
 import type { Disposition } from '../exec/redirects.ts';
 import { makeReport } from '../exec/report.ts';
 import type { Batch } from '../formats/format.ts';
-import { namesIn, objectBatcher, type Row, readObjects } from '../formats/objects/read-objects.ts';
+import { isRow, namesIn, objectBatcher, type Row, readObjects } from '../formats/objects/read-objects.ts';
 import { addedReader, addedWriter, objectWriter } from '../formats/objects/write-objects.ts';
 import { tableOfBatches, type VectorScanner } from '../formats/vector-scanner.ts';
 import type { MatchList } from '../formats/writer.ts';
@@ -183,7 +183,7 @@ export function instantGetter(engine: Engine, policy: Policy): ((key: Row) => Ro
 
   /** Gives nothing for a key that is too wide to keep a pipeline for. */
   function preparedFor(key: Row): Prepared | undefined {
-    if (typeof key === 'object' && key !== null) {
+    if (isRow(key)) {
       for (const prepared of known) if (hasMembers(key, prepared.members)) return prepared;
     }
     if (namesIn([key], origin).reduce((sum, { length }) => sum + length, 0) > MOST_KEPT_BYTES) return undefined;

@@ -110,7 +110,12 @@ function newLevel(
   const keyParts = prober.onDemand ? parts : parts.slice(0, keyCount);
   const key = newKey(scope, keyParts);
   const aggregator = level.plan.aggregates ? newAggregator(scope, level, origin) : 0;
+  const { sampleBound } = level.loaded;
   const handle = scope.create(LEVEL, {
+    ...(sampleBound && {
+      sampleBound: scope.keep(encodeText(sampleBound)),
+      rangeValues: newColumn(scope, parts[keyCount].source),
+    }),
     ...{ index: prober.handle, key, next },
     argument: newKey(scope, parts.slice(keyParts.length)),
     givesAll: makesCopies && writesEachMatch(level),

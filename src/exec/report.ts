@@ -1,6 +1,7 @@
 import { advice, option } from '../base/advice.ts';
 import { type LookupReport, type Report, type Warning, warningOf } from '../base/report.ts';
-import { counted } from '../base/wording.ts';
+import { counted, quote } from '../base/wording.ts';
+import { cureForTextRange } from '../indexes/range-type.ts';
 import { LEVEL } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Pipeline, RunLevel } from './pipeline.ts';
@@ -34,6 +35,14 @@ function nullWarnings(kernel: Kernel, { level, handle }: RunLevel): Warning[] {
   return [warningOf('null_keys_matched', { lookup: level.plan.name }, message)];
 }
 
+function formatWarnings(kernel: Kernel, { level: { plan, layout, loaded }, handle }: RunLevel): Warning[] {
+  const count = kernel.read(LEVEL, handle, 'oddValues');
+  if (count === 0) return [];
+  const cause = `the range is compared as text, and its value is not written like the bound ${quote(loaded.sampleBound ?? '')}`;
+  const message = advice`In ${plan.name}, ${counted(count, 'row')} may have the wrong match: ${cause}. ${cureForTextRange(layout, 'inputFormat')}`;
+  return [warningOf('text_range', { lookup: plan.name }, message)];
+}
+
 export function makeReport(pipeline: Pipeline, runMs: number): Report {
   const {
     scope: { kernel },
@@ -53,7 +62,7 @@ export function makeReport(pipeline: Pipeline, runMs: number): Report {
       ...[...references].flatMap(({ warnings }) => warnings),
       ...input.warnings(),
       ...binding.warnings,
-      ...levels.flatMap((level) => nullWarnings(kernel, level)),
+      ...levels.flatMap((level) => [...nullWarnings(kernel, level), ...formatWarnings(kernel, level)]),
     ],
   };
 }

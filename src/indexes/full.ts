@@ -229,7 +229,8 @@ export function fullBuilder(kernel: Kernel, plan: LevelPlan, layout: Layout, onl
           settled.layout,
           referenceRows,
         );
-        return { ...loaded, rangeType: range?.from.type, warnings: [...settled.warnings, ...loaded.warnings] };
+        const warnings = [...settled.warnings, ...loaded.warnings];
+        return { ...loaded, rangeType: range?.from.type, sampleBound: settled.sampleBound, warnings };
       }
       indexTable(kernel, table, plan.duplicates === 'last');
       return hashIndex(kernel, table, plan, layout, referenceRows);

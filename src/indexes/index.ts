@@ -51,6 +51,8 @@ export interface Loaded {
   collation?: string;
   /** As the bounds settled it. */
   rangeType?: KeyType;
+  /** Where the bounds are dates or times that sort as text, which holds only for values in the same format. */
+  sampleBound?: string;
   /** The values, by position, whose least and greatest are found as text. */
   textValues?: Set<number>;
 }

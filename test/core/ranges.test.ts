@@ -60,12 +60,26 @@ describe.each(['full', 'partial', 'none', 'a cache file'])('a range in %s', (mod
     ['01.01.2024;31.12.2024', ['text_range']],
     ['1 Jan 2024;31 Dec 2024', ['text_range']],
     ['2024-1-1;2024-9-30', ['text_range']],
-    ['2024-01-01;infinity', []],
-    ['2024-01-01 08:00:00;2024-12-31T17:00:00', []],
+    ['Jan 2024;Mar 2024', ['text_range']],
+    ['2024-01-01T08:00+01:00;2024-07-01T08:00+02:00', ['text_range']],
     ['A00;B99', []],
     [';', []],
   ])('with the bounds %s is text, and warns: %j', async (bounds, codes) => {
     expect(await bandsOf(['5'], `${bounds};x\n`)).toMatchObject({ rangeType: 'text', codes });
+  });
+
+  test.each([
+    ['2024-01-01;infinity', ['2024-03-09', '1999-12-31'], 0],
+    ['2024-01-01 08:00:00;2024-12-31 17:00:00', ['2024-03-09 00:00:00'], 0],
+    ['2024-01-01 00:00:00.000;', ['2024-01-01'], 1],
+    ['2024-01-01T00:00:00Z;', ['2024-01-01 09:00:00', '2024-01-01T09:00:00+05:00', '2024-01-01T09:00:00Z'], 2],
+    ['2024-01-01;2024-02-01', ['15.01.2024', '2024/01/15', '20240115', '2024-1-15', 'n/a', '2024-01-15', '""'], 5],
+    ['08:00;17:00', ['9:30', '09:30'], 1],
+  ])('with the bounds %s counts the values that are written in another way', async (bounds, values, count) => {
+    const { warnings } = await bandsOf(values, `${bounds};x\n`);
+    const message = expect.stringMatching(`${count} rows? may have the wrong match: .* "${bounds.split(';')[0]}"`);
+    expect(warnings).toMatchObject(count ? [{ code: 'text_range', message }] : []);
+    expect((await bandsOf(values, `${bounds};x\n`, { type: 'text' })).codes).toEqual([]);
   });
 
   test.each([
@@ -156,4 +170,16 @@ test('comparing rules infers the type, and names an overlap once', async () => {
   const { rules, warnings } = await compareRules({ data: 'at\n5\n100\nx\n' }, lookup);
   expect(rules.map(({ matched }) => matched)).toEqual([1, 1, 1, 1]);
   expect(warnings.map(({ code }) => code)).toEqual(['overlapping_ranges']);
+});
+
+test('a range warns where every point may group thousands, and its cure works', async () => {
+  const bandsOf = (values, rows, range) => run(values, { reference: tableOf(rows), range: { ...RANGE, ...range } });
+  const rows = '0;11.603;none\n11.604;66.759;low\n66.760;;high\n';
+  const { warnings } = await bandsOf(['500'], rows);
+  expect(warnings).toMatchObject([{ code: 'ambiguous_number', message: expect.stringContaining('"11.603" (line 2)') }]);
+  const cure = Object.fromEntries(warnings[0].cures.map(({ option, value }) => [option, value]));
+  expect(await bandsOf(['500', '20000'], rows, cure)).toMatchObject({ bands: ['none', 'low'], codes: [] });
+  for (const other of ['0.125', '1.5', '1000.000']) {
+    expect((await bandsOf(['500'], `-2.000;-1.000;a\n${other};${other};b\n2.000;2.000;c\n`)).codes).toEqual([]);
+  }
 });

@@ -167,6 +167,9 @@ test('a call that fails leaves the lookup sound', async () => {
     [pair('x'), 'integer'],
     [pair(2 ** 60), 'too large'],
     [null, 'must be an object'],
+    [Promise.resolve(pair('1')), 'and not Promise'],
+    [new Map(Object.entries(pair('1'))), 'and not Map'],
+    [new URLSearchParams('a=1&b=1'), 'and not URLSearchParams'],
   ];
   for (const [key, message] of failures) {
     await expect(lookup.get(key)).rejects.toThrow(message);

@@ -17,6 +17,7 @@ import { useTask } from '../ui/use-task.ts';
 
 /** Those about reading a file stand beside the file. */
 const SHOWN: Report['warnings'][number]['code'][] = [
+  'ambiguous_number',
   'duplicate_keys',
   'overlapping_ranges',
   'renamed_column',

@@ -68,15 +68,27 @@ export function memberOf(row: Row, name: string): unknown {
   return name.split('.').reduce(step, row);
 }
 
+/** Objects whose content is not in their members, and that would pass for empty rows. */
+const NOT_ROWS = /^(?:Promise|Map|Set|URLSearchParams|FormData|Headers)$/;
+
+export function isRow(value: unknown): value is Row {
+  if (typeof value !== 'object' || value === null) return false;
+  const tag = (value as Record<symbol, string | undefined>)[Symbol.toStringTag];
+  return tag === undefined || !NOT_ROWS.test(tag);
+}
+
+function notARow(value: unknown, place: Origin & { line: number }): Error {
+  const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  return errorAt('invalid_file', place, `each row must be an object with members, such as { id: 7 }, and not ${kind}.`);
+}
+
 /** The names of all members, in the order in which they first appear. Most rows have those of the row before. */
 export function namesIn(rows: Row[], origin: Origin): string[] {
   const names = new Set<string>();
   const previous: string[] = [];
   for (let index = 0; index < rows.length; index++) {
     const row = rows[index];
-    if (typeof row !== 'object' || row === null) {
-      throw errorAt('invalid_file', { ...origin, line: index + 1 }, 'each row must be an object.');
-    }
+    if (!isRow(row)) throw notARow(row, { ...origin, line: index + 1 });
     let at = 0;
     for (const name in row) {
       if (previous[at++] === name) continue;

@@ -189,7 +189,8 @@ export async function storedBuilder(context: LoadContext, plan: LevelPlan, layou
       await keepOnly([settled.layout.range?.from.type]);
       await append();
       const loaded = await seal(context, candidates[0].store, plan, settled.layout);
-      return { ...loaded, referenceRows, warnings: [...settled.warnings, ...loaded.warnings] };
+      const warnings = [...settled.warnings, ...loaded.warnings];
+      return { ...loaded, referenceRows, sampleBound: settled.sampleBound, warnings };
     },
   };
 }
