@@ -51,6 +51,8 @@ export function didYouMean(wanted: string, names: string[]): string {
   const [nearest] = names
     .map((name) => ({ name, distance: editDistance(simplify(wanted), simplify(name)) }))
     .filter(({ name, distance }) => distance <= Math.max(2, name.length / 2, wanted.length / 2))
+    // The start of a dotted path is no other spelling of it.
+    .filter(({ name }) => !wanted.startsWith(`${name}.`))
     .sort((a, b) => a.distance - b.distance);
   return nearest ? ` Did you mean ${quote(nearest.name)}?` : '';
 }

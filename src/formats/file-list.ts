@@ -248,6 +248,7 @@ function scanList(list: FileList, scope: Scope): Scanner {
     surplusText: () => following(-1, () => fieldsOf(scanner.surplusText())),
     surplusError: (row) => scanner.surplusError(row),
     memberSlot: list.isAllJson ? (name, how) => forEachFile(() => scanner.memberSlot?.(name, how) ?? 0) : undefined,
+    noteClash: (name) => scanner.noteClash?.(name),
     next: (count, mostRows) => (scanner.isAtEnd ? 0 : current().next(count, mostRows)),
     peek: (count, mostRows, use) => (scanner.isAtEnd ? 0 : current().peek(count, mostRows, use)),
     readAhead: (rows, deadline) => scanner.readAhead(rows, deadline),

@@ -110,6 +110,8 @@ export interface Scanner {
   surplusError(row: RowHandle): RowmatchError;
   /** In JSON: the slot that gets the source text of a member, or of the end of a path. */
   memberSlot?(name: string, how: 'member' | 'path' | 'key'): number;
+  /** In JSON: an object has a member with the name of one that is added. */
+  noteClash?(name: string): void;
 
   /** Reads up to `count` rows, of `mostRows` that are wanted in all, and gives their number. If that is 0, call `pull`. */
   next(count: number, mostRows?: number): number;

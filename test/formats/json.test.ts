@@ -113,6 +113,22 @@ describe('passing objects through', () => {
     );
   });
 
+  test.each([
+    ['the first object', { data: '{"id":1,"city":1}\n{"id":1}' }],
+    ['a later object', { data: '{"id":1}\n{"id":1,"city":1}\n{"id":1,"city":2}' }],
+    ['a later file', { files: [{ data: '{"id":1}' }, { data: '{"id":1,"city":1}' }] }],
+  ])('a name that is taken in %s gives one warning', async (_, input) => {
+    const lookup = { reference: 'id,city\n1,Ulm\n', on: ['id'] };
+    const { report } = await runText({ ...input, format: 'jsonl' }, lookup, { output: { format: 'jsonl' } });
+    expect(report.warnings).toMatchObject([{ code: 'renamed_column', message: expect.stringContaining('"city"') }]);
+  });
+
+  test('the start of a path that no object has is not offered in its place', async () => {
+    const lookup = { reference: 'id,city\n1,Ulm\n', on: [{ input: 'c.k', reference: 'id' }], noMatch: 'ignore' };
+    const { report } = await runText({ data: '{"c":{"key":1}}', format: 'jsonl' }, lookup);
+    expect(report.warnings).toMatchObject([{ code: 'absent_key', message: expect.not.stringContaining('Did you') }]);
+  });
+
   test('a replaced member is overwritten in place, and left alone on a miss', async () => {
     const text = '{"a":{"b": 1 ,"c":2}}\n{"id":2,"a":{"b":1.0}}\n{"a":{}}\n{"id":2}\n{"a":7}';
     expect(await enrich(text, 'jsonl', 'jsonl', { add: [{ column: 'city', replace: 'a.b' }] })).toBe(

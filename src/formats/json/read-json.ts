@@ -1,7 +1,8 @@
 // JSON and JSON Lines as a table. The kernel checks each object and notes where the members that the job uses lie.
 // The first objects are read twice, the first time as a survey that learns the columns.
 import { advice, option } from '../../base/advice.ts';
-import { errorAt, type Origin, type RowmatchError } from '../../base/errors.ts';
+import { errorAt, nameOf, type Origin, type RowmatchError } from '../../base/errors.ts';
+import { type Warning, warningOf } from '../../base/report.ts';
 import { counted, quote } from '../../base/wording.ts';
 import type { ReadBuffer } from '../../io/read-buffer.ts';
 import { indexesOf, looseName } from '../../job/find-column.ts';
@@ -131,8 +132,13 @@ export interface JsonRecipe extends Survey, Pick<TableRequest, 'origin' | 'named
   nullTexts?: string[];
 }
 
-/** The names of the members that were met, and of the keys that were. */
-type Notes = [members: string[], keys: string[]];
+/** The names of the members that were met, of the keys that were, and of added members that an object had already. */
+type Notes = [members: string[], keys: string[], clashes: string[]];
+
+function clashWarning(name: string, origin: Origin): Warning {
+  const message = `Some objects in ${nameOf(origin)} have their own ${quote(name)}, so in those the added member ends in _ref. For one name in all, add it under another.`;
+  return warningOf('renamed_column', origin, message);
+}
 
 function newCursor(scope: Scope, buffer: ReadBuffer, slots: MemberSlots): TextCursor {
   const { call } = scope.kernel;
@@ -218,6 +224,7 @@ export function jsonTable(
   const isLost = (name: string): boolean => !(output && isJson(output)) && !names.has(name) && isNeeded(name);
   const keyKind = origin.source === 'input' ? 'key' : 'path';
   const members = new Set<string>();
+  const clashes = new Set<string>();
   let absentKeys: string[] = [];
 
   function noteMember(name: string): void {
@@ -253,10 +260,11 @@ export function jsonTable(
     const isMet = (key: string): boolean => !keySlots.has(key) || slots.kindsOf(keySlots.get(key) as number) > 0;
     const slicing = {
       recipe,
-      takeNotes: (): Notes => [[...members], keyNames.filter(isMet)],
-      addNotes([met, keys]: Notes) {
+      takeNotes: (): Notes => [[...members], keyNames.filter(isMet), [...clashes]],
+      addNotes([met, keys, names]: Notes) {
         met.forEach(noteMember);
         for (const key of keys) keySlots.delete(key);
+        for (const name of names) clashes.add(name);
       },
     };
     const scanner = textScanner(cursor, buffer, {
@@ -270,6 +278,7 @@ export function jsonTable(
     });
     return Object.assign(scanner, {
       memberSlot,
+      noteClash: (name) => void clashes.add(name),
       surplusError,
       source(index, keyName) {
         const column = columns[index];
@@ -291,7 +300,10 @@ export function jsonTable(
   return {
     ...{ origin, columns, scan, json: { isBare, isEmpty: objects === 0 } },
     blankLines: () => 0,
-    warnings: () => absentKeyWarnings(absentKeys, [...members], wrapper, origin),
+    warnings: () => [
+      ...absentKeyWarnings(absentKeys, [...members], wrapper, origin),
+      ...[...clashes].sort().map((name) => clashWarning(name, origin)),
+    ],
     position: () => ({ bytes: 0 }),
     close: async () => {},
   };

@@ -68,9 +68,10 @@ export function writeJson(request: WriteRequest, isLines: boolean): Writer {
       membersOf(request, replaced, true),
     ),
     added: membersOf(request, added, false),
-    rename: scope.register((nth, object, target) =>
-      kernel.answer(withColon(freeName(names[nth], JSON.parse(decodeText(object)), nameSet)), target),
-    ),
+    rename: scope.register((nth, object, target) => {
+      request.scanner.noteClash?.(names[nth]);
+      return kernel.answer(withColon(freeName(names[nth], JSON.parse(decodeText(object)), nameSet)), target);
+    }),
   });
   let isEmpty = true;
   return {
