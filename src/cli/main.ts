@@ -27,11 +27,15 @@ import { EXIT_USAGE } from './perform.ts';
 const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
 const REFERENCE = 'a file, a cache file (.rmc) or its URL, a DuckDB file, postgres://..., odbc:... or env:NAME';
 const LISTS = 'Lists are repeated flags or comma-separated. Write \\, and \\= for those characters in a name.';
+const QUOTE_GLOBS = 'Put a glob, or a path with spaces, in quotes, so that the shell leaves it whole.';
 
 const program = new Command('rowmatch')
   .description(`${description}.`)
   .version(version)
   .showHelpAfterError('Add --help to see the options.')
+  .configureOutput({
+    outputError: (text, write) => write(text.includes('too many arguments') ? `${text}${QUOTE_GLOBS}\n` : text),
+  })
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT_USAGE))
   .hook('preAction', (_, command) => {
     const accepted = command.options.map(({ long }) => long);

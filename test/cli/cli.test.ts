@@ -29,6 +29,12 @@ test('reads standard input, writes standard output, and sums up on standard erro
   );
 });
 
+test('a glob that the shell took apart is met with the advice to quote it', () => {
+  const { status, stderr } = folderWith().run('lookup jan.csv feb.csv stock.csv --on sku');
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/too many arguments.*\nPut a glob, or a path with spaces, in quotes/);
+});
+
 test('a miss names the line, the key and the flags that keep such rows, and leaves no file', () => {
   const place = folderWith();
   const { status, stderr } = place.run('lookup in.csv stock.csv --on sku -o out.csv --report report.json');
