@@ -40,6 +40,33 @@ describe.skipIf(lacksChromium())('other formats', () => {
     expect(content(name)).toEqual(content(`out.${extension}`));
   });
 
+  test('a member that comes too late for CSV is kept by a button that writes JSON Lines', async () => {
+    const folder = folderWith();
+    const early = `{"login":"ana7","note":"${'x'.repeat(1000)}"}\n`.repeat(5000);
+    folder.write('late.jsonl', `${early}{"login":"ana7","late":1}\n`);
+    const { page, give, download } = await open();
+    await give(folder.path('late.jsonl'), folder.path('customers.csv'));
+    await page.getByRole('button', { name: 'Run', exact: true }).click();
+    await page.getByRole('button', { name: 'Write JSON Lines' }).click();
+    const { bytes } = await download('Download JSON Lines');
+    expect(JSON.parse(bytes.toString().trim().split('\n').at(-1))).toMatchObject({ login: 'ana7', late: 1 });
+  });
+
+  test('the grid of a wide file starts with its added columns in sight', async () => {
+    const folder = folderWith();
+    const names = Array.from({ length: 60 }, (_, at) => `column${at}`);
+    folder.write('wide.csv', `login,${names}\nana7,${names}\n`);
+    const { page, give, run } = await open();
+    await give(folder.path('wide.csv'), folder.path('customers.csv'));
+    await run();
+    const rightOfAdded = () =>
+      page
+        .locator('.grid th.added')
+        .first()
+        .evaluate((cell) => cell.getBoundingClientRect().right);
+    await eventually(rightOfAdded).toBeLessThan(page.viewportSize().width);
+  });
+
   test("a workbook's sheets are offered by name", async () => {
     const { field, rowsOf, savedJob } = await open();
     await field('Reference file').setInputFiles(join(import.meta.dirname, '../fixtures/formats/libreoffice.xlsx'));

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ViewedOutput } from '../engine/run-for-viewing.ts';
 import type { GridRow } from '../io/grid-file.ts';
 import { OUTPUT_LABELS } from '../job/outputs.ts';
@@ -48,6 +48,14 @@ export function Grid({ output, columns, onlyMisses }: Props): JSX.Element {
   const widths = useRef<number[]>([]).current;
   for (const { at } of columns)
     widths[at] = Math.max(widths[at] ?? 0, ...rows.map(({ cells }) => cells[at]?.length ?? 0));
+  // What was added is what the user came for, and in a wide file it starts out of sight.
+  useLayoutEffect(() => {
+    const grid = box.ref.current;
+    const added = grid?.querySelector('th.added')?.getBoundingClientRect();
+    if (!grid || !added) return;
+    const { left, right } = grid.getBoundingClientRect();
+    if (added.right > right) grid.scrollLeft += added.left - (left + right) / 2;
+  }, [rows.length > 0]);
 
   if (error) return <Problem error={error} />;
   return (

@@ -2,9 +2,10 @@
 import type { JSX } from 'preact';
 import type { Cure, Report, RowmatchError } from 'rowmatch';
 import type { Added } from '../job/options.ts';
+import { outputInFormat } from '../job/outputs.ts';
 import { lookupName } from '../library.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
-import { current, job, lookup, patchJob, patchLookup } from '../state/job.ts';
+import { current, job, lookup, patchJob, patchLookup, patchOutput } from '../state/job.ts';
 import { choiceLabel } from './controls.ts';
 
 type Setting = Omit<Cure, 'at'>;
@@ -14,6 +15,7 @@ type Button = [label: string, apply: () => void];
 const USUAL_ENCODINGS = ['windows-1252', 'utf-16le'];
 
 const SET_ASIDE: Button = ['Send such rows to the error output', () => patchJob({ onBadRow: 'error-output' })];
+const WRITE_JSON_LINES: Button = ['Write JSON Lines', () => patchOutput(outputInFormat(job.value, 'jsonl', false))];
 
 /** Cures that set one option of the lookup, by the option and its value. */
 const LOOKUP_CURES: Record<string, string | undefined> = {
@@ -75,10 +77,12 @@ interface Props {
 }
 
 export function Cures({ error, side = (error as RowmatchError).source, onCured }: Props): JSX.Element {
-  const { code, cures = [], lookup: name } = error as Partial<RowmatchError>;
+  const { code, line, column, cures = [], lookup: name } = error as Partial<RowmatchError>;
   const offered = cures.flatMap((cure) => [...(side ? readingButtons(cure, side) : []), ...buttonsFor(cure, code)]);
   // A preview does not know that its file is the input, whose malformed rows can be set aside.
   if (code === 'field_count' && side === 'input' && !offered.includes(SET_ASIDE)) offered.push(SET_ASIDE);
+  // A member that came late has no column, but JSON needs none.
+  if (code === 'field_count' && side === 'input' && line && column !== undefined) offered.unshift(WRITE_JSON_LINES);
   const buttons = [...new Map(offered)].map(([label, apply]) => (
     <button
       key={label}
