@@ -55,6 +55,11 @@ export function writeText(text: string, target: Uint8Array, start: number): numb
   return start + encoder.encodeInto(text, target.subarray(start)).written;
 }
 
+/** Gives false if the text is not all ASCII. `target` must have a byte for each character. */
+export function writeAscii(text: string, target: Uint8Array): boolean {
+  return encoder.encodeInto(text, target.subarray(0, text.length)).read === text.length;
+}
+
 export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 /** Copies a value, and gives its end in `target`. The last word may overlap the one before. */

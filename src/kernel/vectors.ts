@@ -1,6 +1,6 @@
 // A column of text as Arrow lays it out. It is how cells cross into and out of the kernel when it does not parse or
 // write their format itself.
-import { decodeText, type Marked, MOST_BYTES_A_CODE_UNIT, type Value, writeText } from './cells.ts';
+import { decodeText, type Marked, MOST_BYTES_A_CODE_UNIT, type Value, writeAscii, writeText } from './cells.ts';
 import { BATCH_ROWS, LITERAL_MARK } from './generated.ts';
 
 /** Row `i` is `bytes` from `offsets[first + i]` to the next offset, and NULL where bit `first + i` is clear. */
@@ -15,6 +15,9 @@ export interface TextVector {
   isUnchecked?: boolean;
 }
 
+/** Below this, encoding the values one by one is faster than joining them. */
+const FEW_VALUES = 16;
+
 /** Makes a vector of up to BATCH_ROWS values, and can be cleared to make another. */
 export class VectorBuilder implements TextVector {
   length = 0;
@@ -22,6 +25,8 @@ export class VectorBuilder implements TextVector {
   readonly validity: Uint8Array;
   readonly offsets: Uint32Array;
   bytes = new Uint8Array(64);
+  /** Once a column has had other text, it is not joined again. */
+  #isAscii = true;
 
   constructor(mostRows = BATCH_ROWS) {
     this.validity = new Uint8Array((mostRows + 7) >> 3);
@@ -45,6 +50,28 @@ export class VectorBuilder implements TextVector {
     let at = this.reserve(1 + text.length * MOST_BYTES_A_CODE_UNIT);
     if (typeof value !== 'string') this.bytes[at++] = value.mark;
     this.end(writeText(text, this.bytes, at), true);
+  }
+
+  /** Fills an empty vector in one call to the encoder, and gives true, if the values are all ASCII strings that fit. */
+  fillWithAscii(values: unknown[], mostBytes: number): boolean {
+    if (values.length < FEW_VALUES) return false;
+    const { offsets } = this;
+    // The strings are rarely in the CPU's cache, and only in a loop as short as this do the misses overlap.
+    for (let row = 0, end = 0; row < values.length; row++) {
+      const value = values[row];
+      if (typeof value !== 'string') return false;
+      end += value.length;
+      if (end > mostBytes) return false;
+      offsets[row + 1] = end;
+    }
+    const length = offsets[values.length];
+    this.reserve(length);
+    if (!this.#isAscii) return false;
+    this.#isAscii = writeAscii(values.join(''), this.bytes);
+    if (!this.#isAscii) return false;
+    this.validity.fill(0xff);
+    this.length = values.length;
+    return true;
   }
 
   /** Where to write the next value, of up to `length` bytes. Then call `end`. */

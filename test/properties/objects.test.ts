@@ -127,6 +127,15 @@ test('values stay with their rows over many batches, when there are more of them
   expect(JSON.stringify(match)).toBe(JSON.stringify(objects.map(({ id }) => data[id])));
 });
 
+test.each([[''], ['é'], ['漢'], ['😀'], [null], [7]])('one %j among many ASCII strings moves no value', async (odd) => {
+  for (const place of [0, 1023, 1024, 2999]) {
+    const data = Array.from({ length: 3000 }, (_, at) => ({ id: `k${at}`, v: at === place ? odd : `v${at}` }));
+    if (odd) data[place].id += odd;
+    const { match } = await (await open({ reference: { data }, on: ['id'] })).enrich(data.map(({ id }) => ({ id })));
+    expect(match).toEqual(data);
+  }
+});
+
 test('halves of a surrogate pair in neighbouring rows do not join', async () => {
   const data = ['\ud83d', '\ude00', 'end'].map((v, id) => ({ id, v }));
   const { match } = await (await open({ reference: { data }, on: ['id'] })).enrich(data.map(({ id }) => ({ id })));

@@ -91,7 +91,8 @@ export function namesIn(rows: Row[], origin: Origin): string[] {
     if (!isRow(row)) throw notARow(row, { ...origin, line: index + 1 });
     let at = 0;
     for (const name in row) {
-      if (previous[at++] === name) continue;
+      // Only if both sides are always strings is this a comparison of addresses.
+      if (at++ < previous.length && previous[at - 1] === name) continue;
       previous[at - 1] = name;
       names.add(name);
     }
@@ -126,16 +127,6 @@ function tooLargeKey(value: number, column: string, place: Origin & { line: numb
   return errorAt('invalid_key', { ...place, column, value: String(value) }, problem);
 }
 
-/** The strings are rarely in the CPU's cache, and only in a loop as short as this do the misses overlap. */
-function lengthOfStrings(values: unknown[]): number {
-  let length = 0;
-  for (let at = 0; at < values.length; at++) {
-    const value = values[at];
-    if (typeof value === 'string') length += value.length;
-  }
-  return length;
-}
-
 type ObjectRequest = Pick<TableRequest, 'origin' | 'named' | 'keyNames'>;
 
 /** Makes batches of objects that have no members but these. Lines count the rows from 1. */
@@ -156,7 +147,7 @@ export function objectBatcher(columns: Column[], members: string[], request: Obj
       const { name } = column;
       const values = new Array<unknown>(end - start);
       if (isPlainName[index]) for (let at = start; at < end; at++) values[at - start] = rows[at][name];
-      builder.reserve(Math.min(mostBytes, lengthOfStrings(values)));
+      if (builder.fillWithAscii(values, mostBytes)) return builder;
       for (let at = start; at < end && builder.byteLength <= mostBytes; at++) {
         const value = values[at - start] ?? memberOf(rows[at], spellings[index]?.(rows[at]) ?? name);
         if (typeof value === 'number' && isKey[index] && Math.abs(value) > Number.MAX_SAFE_INTEGER) {

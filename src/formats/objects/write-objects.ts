@@ -47,10 +47,10 @@ function blankWithSpaceFor(names: string[]): Blank {
 
 /**
  * V8 is slow to add members to a spread, and a loop over the members would need a look for symbols that costs more than
- * this whole copy. But assigning a member named `__proto__` would set the prototype.
+ * this whole copy. But assigning a member named `__proto__` would set the prototype, so such rows get no `Blank`.
  */
-function copyOf(row: Row, Blank: Blank): Row {
-  return Object.hasOwn(row, '__proto__') ? { ...row } : Object.assign(new Blank(), row);
+function copyOf(row: Row, Blank?: Blank): Row {
+  return Blank ? Object.assign(new Blank(), row) : { ...row };
 }
 
 /** Sets a member, or else the end of a dotted path, copying the objects along it. */
@@ -113,7 +113,7 @@ function valueReader({ scope, list }: OutputRows, { column, handle }: Changed, s
   };
 }
 
-function copiesOf(objects: Row[], start: number, rows: Uint32Array, Blank: Blank): Row[] {
+function copiesOf(objects: Row[], start: number, rows: Uint32Array, Blank?: Blank): Row[] {
   const copies = new Array<Row>(rows.length);
   for (let at = 0; at < rows.length; at++) copies[at] = copyOf(objects[start + rows[at]], Blank);
   return copies;
@@ -154,7 +154,9 @@ export function objectWriter(output: OutputRows, objects: Row[], members: string
     ({ column, isReplaced }) => isReplaced && spellingFinder(column.name, members, input.origin),
   );
   const slotCount = Math.ceil(Math.min(objects.length, REPEAT_SLOTS / changed.length));
-  const Blank = blankWithSpaceFor([...members, ...changed.map(({ column }) => column.name)]);
+  const Blank = members.includes('__proto__')
+    ? undefined
+    : blankWithSpaceFor([...members, ...changed.map(({ column }) => column.name)]);
   const batches: Row[][] = [];
   let readers: (() => unknown[])[] | undefined;
   let gathered: { start: number; rows: Uint32Array; columns: unknown[][] } | undefined;
