@@ -29,6 +29,7 @@ export const LOWER_T: u32 = 0x74;
 export const LOWER_U: u32 = 0x75;
 export const OPEN_BRACE: u32 = 0x7b;
 export const CLOSE_BRACE: u32 = 0x7d;
+export const TILDE: u32 = 0x7e;
 export const CASE_BIT: u32 = 0x20;
 /** Both bytes, as one little-endian load sees them. */
 export const CRLF: u32 = CR | (LF << 8);

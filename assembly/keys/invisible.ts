@@ -24,7 +24,7 @@ export function keepVisible(start: usize, end: usize): usize {
     const length = characterLength(at);
     if (isWhiteSpace(at)) store<u8>(written++, SPACE);
     else if (!isInvisible(decode(at, length))) {
-      memory.copy(written, at, length);
+      if (written !== at) memory.copy(written, at, length);
       written += length;
     }
     at += length;

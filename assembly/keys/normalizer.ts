@@ -1,6 +1,6 @@
 // Two cells match when their canonical forms are the same bytes. A Normalizer says how to get there: by a rule for text,
 // or by parsing for the other types.
-import { byteAt, SPACE, ZERO } from '../ascii';
+import { byteAt, SPACE, TILDE, ZERO } from '../ascii';
 import {
   STRING_MARK,
   TRIM_ZEROS,
@@ -77,8 +77,10 @@ export function prepareNormalizer(normalizer: Normalizer): void {
   if (isNumeric(normalizer)) {
     normalizer.plainLowest = ZERO;
     normalizer.plainRange = 9;
-  } else if (normalizer.type === TYPE_TEXT && !normalizer.dropsInvisible && !(folding && folding.asciiCaseBit < 0)) {
-    normalizer.plainRange = normalizer.isStrict ? 0xff : 0x7f;
+  } else if (normalizer.type === TYPE_TEXT && !(folding && folding.asciiCaseBit < 0)) {
+    // The controls of ASCII are invisible.
+    normalizer.plainLowest = normalizer.dropsInvisible ? SPACE : 0;
+    normalizer.plainRange = normalizer.dropsInvisible ? TILDE - SPACE : normalizer.isStrict ? 0xff : 0x7f;
     normalizer.lowestEdge = normalizer.trims ? SPACE + 1 : 0;
     normalizer.caseBit = folding ? folding.asciiCaseBit : 0;
   }
