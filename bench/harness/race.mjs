@@ -41,9 +41,9 @@ function resultOf({ contender: { name, atLeast, atMost }, runs, answer, failure 
   return { name, atLeast, atMost, ...median, peakBytes, answer, runs: runs.length };
 }
 
-/** With ROWMATCH_RELEASE set, that release does rowmatch's job too, and must not be the faster. */
+/** With ROWMATCH_RELEASE set, that release does rowmatch's job too, unless it `isUnreleased`, and must not be the faster. */
 function withRelease(contenders) {
-  const own = contenders.find(({ name, module }) => name === 'rowmatch' && !module);
+  const own = contenders.find(({ name, module, isUnreleased }) => name === 'rowmatch' && !module && !isUnreleased);
   if (!own || !process.env.ROWMATCH_RELEASE) return contenders;
   const atLeast = own === contenders[0] ? 1 : undefined;
   return [...contenders, { name: 'release', options: own.options, format: own.format, atLeast }];

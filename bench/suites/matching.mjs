@@ -121,7 +121,10 @@ export default async function everyWay(settings) {
     const peer = { name: 'duckdb-native', module: 'duckdb-query', options: { select, types }, atLeast: 1.5 };
     const title = `${name}: 1,000,000 rows against 100,000`;
     races.push(
-      await race({ title, workload: workloadOf(name, job), contenders: [{ name: 'rowmatch' }, peer] }, settings),
+      await race(
+        { title, workload: workloadOf(name, job), contenders: [{ name: 'rowmatch', isUnreleased: true }, peer] },
+        settings,
+      ),
     );
   }
   return races;

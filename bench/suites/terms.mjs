@@ -35,7 +35,11 @@ export default async function terms(settings) {
   }));
   return [
     await race(
-      { title: '100 MB of text against 100,000 terms', workload, contenders: [{ name: 'rowmatch' }, ...peers] },
+      {
+        title: '100 MB of text against 100,000 terms',
+        workload,
+        contenders: [{ name: 'rowmatch', isUnreleased: true }, ...peers],
+      },
       settings,
     ),
   ];
