@@ -1,6 +1,6 @@
 import { runJob } from '../../dist/adapters/node/index.js';
 import { jobOf } from './rowmatch/job.mjs';
 
-export async function run(task, { workers = 'auto', ...options }) {
+export async function run(task, { workers = 'auto', ...options } = {}) {
   return { report: await runJob(jobOf(task, options), { workers }) };
 }
