@@ -1,7 +1,7 @@
 // Checks UTF-8 in place, 16 bytes at a step, by the method of Keiser and Lemire (2021): every malformed pair of bytes
 // shows in three nibbles (both of the first byte, the high one of the second), each looked up in a table of the
 // faults that it allows. A fault is real when all three allow it.
-import { firstLane, VECTOR_BYTES } from '../memory/span';
+import { firstLane, lanesOf, VECTOR_BYTES } from '../memory/span';
 
 const CUT_SHORT: i8 = 1;
 const STRAY_TAIL: i8 = 2;
@@ -42,19 +42,6 @@ const BY_SECOND_HIGH = memory.data<i8>([
 const LONGEST_LOOKBACK = 3;
 const STRIDE_BYTES: u32 = 4 * VECTOR_BYTES;
 
-function faultsAt(at: usize): v128 {
-  const first = v128.load(at - 1);
-  const allowedByFirst = v128.and(
-    i8x16.swizzle(v128.load(BY_FIRST_HIGH), i8x16.shr_u(first, 4)),
-    i8x16.swizzle(v128.load(BY_FIRST_LOW), v128.and(first, i8x16.splat(0x0f))),
-  );
-  const pairs = v128.and(allowedByFirst, i8x16.swizzle(v128.load(BY_SECOND_HIGH), i8x16.shr_u(v128.load(at), 4)));
-  // The high bit survives where the byte two back is E0 or more, or the byte three back F0 or more.
-  const isThird = i8x16.sub_sat_u(v128.load(at - 2), i8x16.splat(<i8>(0xe0 - 0x80)));
-  const isFourth = i8x16.sub_sat_u(v128.load(at - 3), i8x16.splat(<i8>(0xf0 - 0x80)));
-  return v128.xor(pairs, v128.and(v128.or(isThird, isFourth), i8x16.splat(TWO_TAILS)));
-}
-
 function isAsciiStride(at: usize): bool {
   const low = v128.or(v128.load(at - LONGEST_LOOKBACK), v128.or(v128.load(at), v128.load(at, 16)));
   return i8x16.bitmask(v128.or(low, v128.or(v128.load(at, 32), v128.load(at, 48)))) === 0;
@@ -62,10 +49,27 @@ function isAsciiStride(at: usize): bool {
 
 /** Where the first fault shows, or at least `end`. A character cut short shows at the byte after it. */
 export function firstMalformed(start: usize, end: usize): usize {
+  const byFirstHigh = v128.load(BY_FIRST_HIGH);
+  const byFirstLow = v128.load(BY_FIRST_LOW);
+  const bySecondHigh = v128.load(BY_SECOND_HIGH);
+  const nibble = lanesOf(0x0f);
+  const highBit = lanesOf(TWO_TAILS);
+  // Less these, the high bit survives where the byte two back is E0 or more, or the byte three back F0 or more.
+  const belowThird = lanesOf(0xe0 - 0x80);
+  const belowFourth = lanesOf(0xf0 - 0x80);
   for (let stride = start; stride < end; stride += STRIDE_BYTES) {
     if (isAsciiStride(stride)) continue;
     for (let at = stride; at < stride + STRIDE_BYTES; at += VECTOR_BYTES) {
-      const faults = faultsAt(at);
+      const first = v128.load(at - 1);
+      // A shift of bytes is several instructions on x86, and one of 16-bit lanes is one.
+      const allowedByFirst = v128.and(
+        i8x16.swizzle(byFirstHigh, v128.and(i16x8.shr_u(first, 4), nibble)),
+        i8x16.swizzle(byFirstLow, v128.and(first, nibble)),
+      );
+      const allowedBySecond = i8x16.swizzle(bySecondHigh, v128.and(i16x8.shr_u(v128.load(at), 4), nibble));
+      const isThird = i8x16.sub_sat_u(v128.load(at - 2), belowThird);
+      const isFourth = i8x16.sub_sat_u(v128.load(at - 3), belowFourth);
+      const faults = v128.xor(v128.and(allowedByFirst, allowedBySecond), v128.and(v128.or(isThird, isFourth), highBit));
       if (v128.any_true(faults)) return at + firstLane(i8x16.ne(faults, i8x16.splat(0)));
     }
   }
