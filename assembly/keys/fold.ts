@@ -18,6 +18,10 @@ export const LETTERS: i8 = 26;
 const LONGEST_CLUSTER: usize = 1024;
 const CLUSTER_MEMORY_BYTES: usize = 1 << 20;
 
+const TWO_BYTE_LEAD: u32 = 0xc0;
+const THREE_BYTE_LEAD: u32 = 0xe0;
+const FOUR_BYTE_LEAD: u32 = 0xf0;
+
 const UNKNOWN: u8 = 0;
 const STANDS_ALONE: u8 = 1;
 const JOINS_PREVIOUS: u8 = 2;
@@ -103,8 +107,36 @@ export function classOf(folding: Folding, at: usize): i32 {
   return load<u8>(changetype<usize>(folding.characterAt(at, characterLength(at))));
 }
 
+/**
+ * Most text has only characters that are known and stand alone. This loop does just that text, and gives 0 for any other.
+ * It makes no calls, which lets V8 keep its values in registers.
+ */
+function foldKnown(pages: usize, text: Span, target: usize): usize {
+  const end = endOf(text);
+  let written = target;
+  for (let at = startOf(text); at < end; ) {
+    let codePoint = byteAt(at++);
+    if (codePoint >= FOUR_BYTE_LEAD) return 0;
+    if (codePoint >= THREE_BYTE_LEAD) {
+      codePoint = ((codePoint & 0x0f) << 12) | ((byteAt(at) & 0x3f) << 6) | (byteAt(at + 1) & 0x3f);
+      at += 2;
+    } else if (codePoint >= TWO_BYTE_LEAD) codePoint = ((codePoint & 0x1f) << 6) | (byteAt(at++) & 0x3f);
+    const page = load<usize>(pages + (codePoint >> PAGE_BITS) * 4);
+    if (!page) return 0;
+    const character = changetype<Character>(page + (codePoint & ((1 << PAGE_BITS) - 1)) * VECTOR_BYTES);
+    if (character.kind !== STANDS_ALONE) return 0;
+    v128.store(written, v128.load(changetype<usize>(character)));
+    written += character.length;
+  }
+  return written;
+}
+
 function foldCharacters(folding: Folding, text: Span, target: usize): usize {
   if (!folding.pages) folding.pages = allocateZeroed(PAGE_COUNT * 4);
+  return foldKnown(folding.pages, text, target) || foldAny(folding, text, target);
+}
+
+function foldAny(folding: Folding, text: Span, target: usize): usize {
   const end = endOf(text);
   let at = startOf(text);
   let written = target;
