@@ -19,10 +19,12 @@ const textOf = (page) => readFileSync(join(ROOT, page), 'utf8');
 
 /** What the examples take for granted. */
 const GIVEN = `
-  import { readFileSync } from 'node:fs';
-  const workbook = readFileSync('prices.xlsx');
   const customers = 'customer,city\\nK1,Ulm\\n';
   const directory = { findAll: async (logins) => logins.map((login) => ({ name: login.toUpperCase() })) };
+`;
+const WORKBOOK = `
+  import { readFileSync } from 'node:fs';
+  const workbook = readFileSync('prices.xlsx');
 `;
 const OWN_CONNECTION = `
   const connection = await (await import('./own-connection.mjs')).connect();
@@ -73,7 +75,8 @@ async function run({ language, code }, { path, shell }) {
     const part = JSON.parse(code.startsWith('{') ? code : `{ "on": ["key"], ${code} }`);
     return expect(planLookups(validLookups(part))).toHaveLength(1);
   }
-  writeFileSync(path('example.mjs'), `${GIVEN}${code.includes('connection') ? OWN_CONNECTION : ''}${code}`);
+  const given = [GIVEN, code.includes('workbook') ? WORKBOOK : '', code.includes('connection') ? OWN_CONNECTION : ''];
+  writeFileSync(path('example.mjs'), [...given, code].join(''));
   return shell(`"${process.execPath}" example.mjs`);
 }
 
