@@ -41,19 +41,18 @@ describe('the answers of the full cache', () => {
     { on: [{ input: 'hosts', split: ';', reference: 'mail', referenceTransform: { after: '@' } }] },
   ])('%j', async (keys) => {
     const file = await buildPaged(data, keys);
-    const outcome = ({ match, report }) => [
+    const outcome = ({ match, report }, reword = (message) => message) => [
       match,
       report.lookups[0].duplicateKeys,
-      report.warnings.map((w) => w.message),
+      report.warnings.map((w) => reword(w.message)),
     ];
     for (const use of USES) {
-      const expected = await runText(input, { reference: data, ...keys, ...use });
-      expect(expected.report.lookups[0].matched).toBeGreaterThan(0);
-      for (const cache of MODES) {
-        expect(outcome(await runText(input, { reference: from(file), ...keys, ...use, cache }))).toEqual(
-          outcome(expected),
-        );
-      }
+      const full = await runText(input, { reference: data, ...keys, ...use });
+      expect(full.report.lookups[0].matched).toBeGreaterThan(0);
+      // A cache file's cells were read when it was built, and its advice says so.
+      const expected = outcome(full, (message) => message.replace('`nullText`', '$& when you build the file'));
+      for (const cache of MODES)
+        expect(outcome(await runText(input, { reference: from(file), ...keys, ...use, cache }))).toEqual(expected);
     }
   });
 
