@@ -81,7 +81,8 @@ test.each([
 ])('%i cycles of create, run and close with a %s cache keep memory flat', async (cycles, cache) => {
   const { path } = scratch({ 'stock.csv': `${STOCK}Zoë,west\n` });
   const job = { cycles, cache, file: path('stock.csv'), output: path('out.csv') };
-  const [early, late] = await runScript('cycles', [JSON.stringify(job)], ['--expose-gc']);
+  // Optimised code is on the heap too, and about 1 MB of it would look like a leak.
+  const [early, late] = await runScript('cycles', [JSON.stringify(job)], ['--expose-gc', '--no-opt']);
   expect(late.workers).toBe(0);
   // A worker opens the process's own standard streams, which stay.
   expect(late.resources.filter((kind) => kind !== 'PipeWrap')).toEqual([]);
