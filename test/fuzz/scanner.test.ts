@@ -67,7 +67,9 @@ test('the header and dialect that are found do not depend on the size of the chu
       ]).toString('latin1'),
     );
   return forAll(700, fc.tuple(file, chunkSizes), async ([text, chunks]) => {
-    const [input, options] = [{ data: Buffer.from(text, 'latin1') }, { onBadRow: 'error-output' }];
-    expect(await outcomeOf(input, stock, { ...options, chunks })).toEqual(await outcomeOf(input, stock, options));
+    const read = (sizes) =>
+      outcomeOf({ data: Buffer.from(text, 'latin1') }, stock, { onBadRow: 'error-output', chunks: sizes });
+    // Both are streams, since a source of known size is searched further for its header.
+    expect(await read(chunks)).toEqual(await read([Infinity]));
   });
 });
