@@ -9,9 +9,12 @@ const loaders = {
   // Edge platforms forbid compiling bytes, so their bundlers import the module.
   'workerd.js': importing('./kernel.wasm'),
   'edge-light.js': importing('./kernel.wasm?module'),
-  // Inlined, it needs no file system, no request and no bundler set-up.
+  // Inlined, it needs no file system, no request and no bundler set-up. `Uint8Array.from` would list every letter first.
   'inline.js': `const base64 = '${base64}';
-export default () => WebAssembly.compile(Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)));\n`,
+export default () => {
+  const text = atob(base64);
+  return WebAssembly.compile(new Uint8Array(text.length).map((_, at) => text.charCodeAt(at)));
+};\n`,
 };
 
 for (const [name, source] of Object.entries(loaders)) writeFileSync(new URL(name, folder), source);
