@@ -56,6 +56,16 @@ test('a preview passes a title that its commas make wider than the table', async
   expect((await preview({ data: 'Exported by Kim, 3 May, 10:00\nid,name\n1,Ann\n' })).rows).toEqual([['1', 'Ann']]);
 });
 
+test.each(['sku,n,note', '"SKU","n","note"', 'n, sku, note', 'n;note;sku', 'n\tsku\tnote', 'n|sku|note'])(
+  'the header %j is found below a smaller table with the same key',
+  async (header) => {
+    const row = header.replace(/sku/i, 'K1').replace('note', 'skus').replace('n', '5');
+    const { match } = await runText({ data: `sku,all\nof,them\n\n${header}\n${row}\n` });
+    expect(match.split('\n').map((line) => line.replace(/[,;\t|] ?(bin|north)$/, ''))).toEqual([header, row, '']);
+    expect(match).toContain('north');
+  },
+);
+
 describe('a footer', () => {
   const NOTE = 'Prices are net, may change, and bind nobody.';
 

@@ -117,11 +117,17 @@ function* physicalLines({ buffer, origin }: HeadRequest, start: Position): Gener
   }
 }
 
-/** Whether a name occurs in the lines searched below this one. That is much cheaper to learn than their fields. */
-function isNamedBelow(request: HeadRequest, { next }: Line): boolean {
-  const name = looseName(request.names[0]);
+/** The text with a space at each end, and for each character that may stand beside a name in a header. */
+function asWords(text: string, delimiters: string[]): string {
+  const spaced = delimiters.reduce((rest, delimiter) => rest.replaceAll(delimiter.toLowerCase(), ' '), looseName(text));
+  return ` ${spaced.replace(/[\s"]/g, ' ')} `;
+}
+
+/** Whether a name stands as a word in the lines searched below this one. That is much cheaper to learn than their fields. */
+function isNamedBelow(request: HeadRequest, { next }: Line, delimiters: string[]): boolean {
+  const name = asWords(request.names[0], delimiters);
   for (const { offset, line, bytes } of physicalLines(request, next)) {
-    if (looseName(decodeText(bytes)).includes(name)) return true;
+    if (asWords(decodeText(bytes), delimiters).includes(name)) return true;
     if (line - next.line >= HEADER_SEARCH_LINES || offset > HEADER_SEARCH_BYTES) break;
   }
   return false;
@@ -147,7 +153,9 @@ function asCandidate(request: HeadRequest, line: Line, delimiters: string[], fol
     if (next?.fault) return true;
     if (next?.fields.length !== line.fields.length) return false;
     if (request.options.skipLines !== undefined) return true;
-    return request.mayReadAhead ? !isNamedBelow(request, line) : filledCount(line.fields) === line.fields.length;
+    return request.mayReadAhead
+      ? !isNamedBelow(request, line, delimiters)
+      : filledCount(line.fields) === line.fields.length;
   }
   return { ...line, delimiter: line.dialect.delimiter, followsBlank, below: () => lineBelow()?.fields, endsSearch };
 }
