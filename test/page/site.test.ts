@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import sirv from 'sirv';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -40,6 +41,9 @@ describe.skipIf(lacksChromium())('the built site', () => {
 
   test('reads a paged cache file in place, from a host that it was allowed', async () => {
     const folder = folderWith();
+    const columns = readFileSync(folder.path('customers.csv'), 'utf8').split('\n')[0].split(',');
+    const moreRows = Array.from({ length: 50_000 }, (_, at) => `${columns.map((name) => name + at)}\n`);
+    appendFileSync(folder.path('customers.csv'), moreRows.join(''));
     folder.rowmatch('cache build customers.csv --on login --compare ci_ai --paged -o customers.rmc');
     const serve = sirv(folder.path('.'), { etag: true });
     const ranges = [];
@@ -62,12 +66,19 @@ describe.skipIf(lacksChromium())('the built site', () => {
     expect(await problem()).toContain('not a rowmatch cache file');
     await type('URL of the cache file', `${origin}/customers.rmc`);
     await page.getByText('Reads the page of each new key').waitFor();
+    await page.getByText('No estimate: the reference is too large').waitFor();
+    await page.getByText('Comparing needs the whole cache file').waitFor();
+    // Only its head has been read so far.
+    ranges.length = 0;
     await run();
     expect((await download()).bytes).toEqual(
       folder.rowmatch('lookup orders.csv customers.rmc --on login --on-no-match ignore'),
     );
     expect((await savedJob()).lookups[0].reference).toEqual({ cacheFile: { url: `${origin}/customers.rmc` } });
-    expect(ranges.at(-1)).toMatch(/^bytes=/);
+    expect(new Set(ranges.map((range) => range?.slice(0, 6)))).toEqual(new Set(['bytes=']));
+
+    await page.getByRole('button', { name: 'Fetch and compare' }).click();
+    await eventually(() => ranges.includes(undefined)).toBe(true);
   });
 
   test('works from rowmatch web', async () => {

@@ -2,6 +2,9 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { hasMatch, keysOf } from '../job/options.ts';
 import { hasKeys, lookup } from '../state/job.ts';
+import { largeDownloadOf, study } from '../state/study.ts';
+import { Notice } from '../ui/notice.tsx';
+import { size } from '../ui/numbers.ts';
 import { Segments } from '../ui/segments.tsx';
 import { Step } from '../ui/step.tsx';
 import { CachesView } from './caches-view.tsx';
@@ -21,6 +24,19 @@ function needsFullCache(): boolean {
   return !!lookup.value.reference.cacheFile || keysOf(lookup.value).some(({ match = 'equal' }) => match !== 'equal');
 }
 
+function AfterDownload({ children }: { children: JSX.Element }): JSX.Element {
+  const [agreedBytes, agree] = useState<number | undefined>(undefined);
+  const bytes = largeDownloadOf(study.value);
+  if (!bytes || bytes === agreedBytes) return children;
+  return (
+    <Notice tone="hint" text={`Comparing needs the whole cache file, which is a download of ${size(bytes)}.`}>
+      <button type="button" onClick={() => agree(bytes)}>
+        Fetch and compare
+      </button>
+    </Notice>
+  );
+}
+
 export function CompareStep(): JSX.Element {
   const [chosen, choose] = useState<ViewName>('Rules');
   const names = (Object.keys(VIEWS) as ViewName[]).filter((name) => VIEWS[name] !== CachesView || !needsFullCache());
@@ -34,7 +50,13 @@ export function CompareStep(): JSX.Element {
   );
   return (
     <Step number={5} title="Compare" aside={reason ? undefined : aside}>
-      {reason ? <p class="quiet">{reason}</p> : <View />}
+      {reason ? (
+        <p class="quiet">{reason}</p>
+      ) : (
+        <AfterDownload>
+          <View />
+        </AfterDownload>
+      )}
     </Step>
   );
 }

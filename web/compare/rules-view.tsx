@@ -5,7 +5,7 @@ import { hasMatch } from '../job/options.ts';
 import { RuleSwitches } from '../matching/rule-switches.tsx';
 import { lookup } from '../state/job.ts';
 import { rule } from '../state/rule.ts';
-import { isQuickToStudy, study } from '../state/study.ts';
+import { isSmall, study } from '../state/study.ts';
 import { Cures } from '../ui/cures.tsx';
 import { Notice, Problem } from '../ui/notice.tsx';
 import { ProgressBar } from '../ui/progress-bar.tsx';
@@ -45,7 +45,7 @@ function LiveComparison({ showsProgress }: { showsProgress: boolean }): JSX.Elem
 
 export function RulesView(): JSX.Element {
   const [isAsked, setAsked] = useState(false);
-  const isQuick = isQuickToStudy(study.value);
+  const isQuick = isSmall(study.value);
   if (isQuick || isAsked) return <LiveComparison showsProgress={!isQuick} />;
   return (
     <Notice tone="hint" text="These files are large, so comparing the rules takes a while. It reads every row once.">

@@ -8,8 +8,8 @@ import { useAction } from '../ui/use-task.ts';
 
 async function open(url: string, signal: AbortSignal): Promise<void> {
   if (!/^https?:\/\/./i.test(url)) throw new Error('Give the whole address, starting with https://.');
-  const { paged } = await cacheFileInfo({ url }, { signal });
-  if (!signal.aborted) chooseCacheUrl(url, !!paged);
+  const info = await cacheFileInfo({ url }, { signal });
+  if (!signal.aborted) chooseCacheUrl(url, info);
 }
 
 export function CacheUrl(): JSX.Element {

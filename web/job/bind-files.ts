@@ -13,8 +13,11 @@ export interface Surroundings {
 
 /** Stands for a cache file at a URL that the user typed. A URL that only a job file names is never fetched. */
 export class RemoteFile extends File {
-  constructor(url: string) {
+  override readonly size: number;
+
+  constructor(url: string, size: number) {
     super([], url);
+    this.size = size;
   }
 }
 

@@ -1,5 +1,5 @@
 import { batch } from '@preact/signals';
-import type { FileOptions, Job, Reference } from 'rowmatch';
+import type { CacheFileInfo, FileOptions, Job, Reference } from 'rowmatch';
 import { RemoteFile } from '../job/bind-files.ts';
 import { type Side, statedIn } from '../job/options.ts';
 import {
@@ -90,13 +90,13 @@ export function chooseFiles(side: Side, chosen: File[], reading: FileOptions = {
 }
 
 /** A paged file is read in place, since it may be far too large to fetch. */
-export function chooseCacheUrl(url: string, isPaged: boolean): void {
+export function chooseCacheUrl(url: string, { paged, fileBytes }: CacheFileInfo): void {
   const isAwaited = pathOf(fileOptionsOf('reference')) === url;
   batch(() => {
-    provideFile(url, new RemoteFile(url));
+    provideFile(url, new RemoteFile(url, fileBytes));
     if (isAwaited) return;
     setFileOptions('reference', { cacheFile: { url } });
-    patchLookup({ cache: isPaged ? 'partial' : undefined, compare: undefined, unused: undefined });
+    patchLookup({ cache: paged ? 'partial' : undefined, compare: undefined, unused: undefined });
   });
 }
 

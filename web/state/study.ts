@@ -2,6 +2,7 @@
 
 import { computed } from '@preact/signals';
 import type { Job, LookupOptions } from 'rowmatch';
+import { RemoteFile } from '../job/bind-files.ts';
 import { addedOf, type Fallback } from '../job/options.ts';
 import { pathsReadBy } from '../job/paths.ts';
 import { lookupName } from '../library.ts';
@@ -42,8 +43,18 @@ export const study = computed((): Study => {
 
 /** Larger files are compared only when the user asks. */
 const MOST_BYTES_UNASKED = 100e6;
+/** The same for files at a URL. A study loads its references whole, where a run may read only some pages. */
+const MOST_DOWNLOAD_BYTES_UNASKED = 1e6;
 
-export function isQuickToStudy(studied: Study): boolean {
-  const sizes = pathsReadBy(studied.job).map((path) => studied.files.get(path)?.size ?? 0);
-  return sizes.reduce((sum, bytes) => sum + bytes, 0) <= MOST_BYTES_UNASKED;
+const filesOf = ({ job, files }: Study): File[] => pathsReadBy(job).flatMap((path) => files.get(path) ?? []);
+const bytesOf = (read: File[]): number => read.reduce((sum, { size }) => sum + size, 0);
+
+export const isSmall = (studied: Study): boolean => bytesOf(filesOf(studied)) <= MOST_BYTES_UNASKED;
+
+/** The bytes that a study would download, if they are too many to fetch unasked. */
+export function largeDownloadOf(studied: Study): number | undefined {
+  const bytes = bytesOf(filesOf(studied).filter((file) => file instanceof RemoteFile));
+  return bytes > MOST_DOWNLOAD_BYTES_UNASKED ? bytes : undefined;
 }
+
+export const isQuickToStudy = (studied: Study): boolean => isSmall(studied) && !largeDownloadOf(studied);
