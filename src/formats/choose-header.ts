@@ -51,6 +51,13 @@ function namedColumns(line: Candidate, others: Candidate[][]): number {
   return filledCount(line.fields.slice(0, width)) - (filledCount(line.fields.slice(width)) > 0 ? 0.5 : 0);
 }
 
+/** Whether every line below has as many fields as this one, under its delimiter. A gap marks a title, as a rule. */
+function fitsAllBelow({ delimiter, fields }: Candidate, below: Candidate[][]): boolean {
+  const fits = (reading: Candidate): boolean =>
+    reading.delimiter === delimiter && reading.fields.length === fields.length;
+  return fields.length > 1 && !below[0]?.[0]?.followsBlank && below.every((readings) => readings.some(fits));
+}
+
 /** The largest group of readings with one delimiter and one width. */
 function usualReadings<C extends Candidate>(lines: C[][]): C[] {
   const groups = new Map<string, C[]>();
@@ -124,10 +131,13 @@ export function chooseHeader<C extends Candidate>(lines: Iterable<C[]>, names: s
     }
     seen.push(candidates);
   }
-  const scores = holders.map(({ line, at }) =>
+  // Below a line that fits every row, another delimiter only parts a list within a value.
+  const table = holders.find(({ line, at }) => fitsAllBelow(line, seen.slice(at + 1)));
+  const rivals = holders.filter(({ line, at }) => !table || at <= table.at || line.delimiter === table.line.delimiter);
+  const scores = rivals.map(({ line, at }) =>
     namedColumns(line, at + 1 < seen.length ? seen.slice(at + 1) : seen.slice(0, at)),
   );
-  return holders[scores.indexOf(Math.max(...scores))]?.line ?? byLayout(seen);
+  return rivals[scores.indexOf(Math.max(...scores))]?.line ?? byLayout(seen);
 }
 
 export function findGridHeader(

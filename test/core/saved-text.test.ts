@@ -66,6 +66,32 @@ test.each(['sku,n,note', '"SKU","n","note"', 'n, sku, note', 'n;note;sku', 'n\ts
   },
 );
 
+test.each([
+  [',', 'id|sku|name|price'],
+  [',', '"id;sku;name;price"'],
+  [',', '\tsku\t-\tsku\t'],
+  [';', 'id,sku,name,price'],
+  ['\t', 'id, sku, name, price'],
+])('in a table parted by %j, the value %j makes no header of its row', async (delimiter, list) => {
+  const table = (...rows) => rows.map((row) => `${row.join(delimiter)}\n`).join('');
+  const { match, report } = await runText({ data: table(['sku', 'fields'], ['K1', list], ['K2', list]) });
+  expect(match).toBe(table(['sku', 'fields', 'bin'], ['K1', list, 'north'], ['K2', list, 'south']));
+  expect(report.warnings).toEqual([]);
+});
+
+test.each([
+  ['Stock, sku\n', 'sku;price;n'],
+  ['Stock, sku\n\n', 'sku;price, net;n'],
+])('the title %j loses to the header %j above decimal commas', async (title, header) => {
+  const { match } = await runText({ data: `${title}${header}\nK1;1,5;2\n` });
+  expect(match).toBe(`${header};bin\nK1;1,5;2;north\n`);
+});
+
+test('without a header, the line end is that of the first row as it is read', async () => {
+  const { match } = await runText({ data: 'K1, "\rK2, x"\n', columns: ['sku', 'n'] });
+  expect(match).toBe('sku,n,bin\rK1, ",north\rK2, x",south\r');
+});
+
 describe('a footer', () => {
   const NOTE = 'Prices are net, may change, and bind nobody.';
 

@@ -91,8 +91,10 @@ function parseLine({ kernel, buffer }: HeadRequest, start: Position, dialect: Cs
 /** The ways to read a line as a header, widest first. */
 function readingsOf(request: HeadRequest, start: Position, delimiters: string[]): Line[] {
   const hasQuotes = request.options.quote !== null;
+  // Only a header can show that spaces follow the delimiters.
+  const hasHeader = !request.options.columns;
   const readings = delimiters.map((delimiter) => {
-    const spaced = parseLine(request, start, { delimiter, hasQuotes, isSpaced: delimiter !== ' ' });
+    const spaced = parseLine(request, start, { delimiter, hasQuotes, isSpaced: hasHeader && delimiter !== ' ' });
     return spaced.dialect.isSpaced ? spaced : parseLine(request, start, { delimiter, hasQuotes });
   });
   // A line of one field gets the first delimiter.
