@@ -51,11 +51,17 @@ function namedColumns(line: Candidate, others: Candidate[][]): number {
   return filledCount(line.fields.slice(0, width)) - (filledCount(line.fields.slice(width)) > 0 ? 0.5 : 0);
 }
 
-/** Whether every line below has as many fields as this one, under its delimiter. A gap marks a title, as a rule. */
-function fitsAllBelow({ delimiter, fields }: Candidate, below: Candidate[][]): boolean {
-  const fits = (reading: Candidate): boolean =>
-    reading.delimiter === delimiter && reading.fields.length === fields.length;
-  return fields.length > 1 && !below[0]?.[0]?.followsBlank && below.every((readings) => readings.some(fits));
+/** Whether one way to read a line has the header's delimiter and width. */
+function fits(header: Candidate, readings: Candidate[]): boolean {
+  return readings.some(
+    ({ delimiter, fields }) => delimiter === header.delimiter && fields.length === header.fields.length,
+  );
+}
+
+/** Whether most lines below fit this one. A gap below it marks a title, as a rule. */
+function headsTable(line: Candidate, below: Candidate[][]): boolean {
+  if (line.fields.length < 2 || below[0]?.[0]?.followsBlank) return false;
+  return 2 * below.filter((readings) => fits(line, readings)).length > below.length;
 }
 
 /** The largest group of readings with one delimiter and one width. */
@@ -131,9 +137,12 @@ export function chooseHeader<C extends Candidate>(lines: Iterable<C[]>, names: s
     }
     seen.push(candidates);
   }
-  // Below a line that fits every row, another delimiter only parts a list within a value.
-  const table = holders.find(({ line, at }) => fitsAllBelow(line, seen.slice(at + 1)));
-  const rivals = holders.filter(({ line, at }) => !table || at <= table.at || line.delimiter === table.line.delimiter);
+  // In a row of a table, another delimiter only parts a list within a value.
+  const table = holders.find(({ line, at }) => headsTable(line, seen.slice(at + 1)));
+  const rivals = holders.filter(
+    ({ line, at }) =>
+      !table || at <= table.at || line.delimiter === table.line.delimiter || !fits(table.line, seen[at]),
+  );
   const scores = rivals.map(({ line, at }) =>
     namedColumns(line, at + 1 < seen.length ? seen.slice(at + 1) : seen.slice(0, at)),
   );

@@ -80,6 +80,15 @@ test.each([
 });
 
 test.each([
+  ['a line break in a value', 'K1,"id|sku|name|price\nmore"'],
+  ['a short row', 'K1'],
+])('a list with the key makes no header of its row beside %s', async (_, row) => {
+  const { match, report } = await runText({ data: `sku,fields\n${row}\nK2,id|sku|size|price\nK1,name\n` });
+  expect(match).toMatch(/^sku,fields,bin\nK1,.*,north\nK2,id\|sku\|size\|price,south\nK1,name,north\n$/s);
+  expect(report.rows).toBe(3);
+});
+
+test.each([
   ['Stock, sku\n', 'sku;price;n'],
   ['Stock, sku\n\n', 'sku;price, net;n'],
 ])('the title %j loses to the header %j above decimal commas', async (title, header) => {
