@@ -94,8 +94,11 @@ function readingsOf(request: HeadRequest, start: Position, delimiters: string[])
   // Only a header can show that spaces follow the delimiters.
   const hasHeader = !request.options.columns;
   const readings = delimiters.map((delimiter) => {
-    const spaced = parseLine(request, start, { delimiter, hasQuotes, isSpaced: hasHeader && delimiter !== ' ' });
-    return spaced.dialect.isSpaced ? spaced : parseLine(request, start, { delimiter, hasQuotes });
+    if (hasHeader && delimiter !== ' ') {
+      const spaced = parseLine(request, start, { delimiter, hasQuotes, isSpaced: true });
+      if (spaced.dialect.isSpaced) return spaced;
+    }
+    return parseLine(request, start, { delimiter, hasQuotes });
   });
   // A line of one field gets the first delimiter.
   return readings
