@@ -12,7 +12,7 @@ export const FUZZY_WORDS = 96;
 export const FUZZY_CANDIDATES = 16;
 export const MAX_TERM_WORDS = 32;
 export const MAX_JSON_DEPTH = 10000;
-/** The longest value whose repeats `dropRepeats` finds: two SIMD vectors. */
+/** The longest value whose repeats are decoded only once: two SIMD vectors. */
 export const REPEAT_SLOT_BYTES = 32;
 
 // A cell is UTF-8 text, and one of no bytes is NULL. A packed list puts CELL_MARK before each cell.

@@ -18,7 +18,6 @@ export { forgetNames, readJson } from './formats/json/read';
 export { writeJson } from './formats/json/write';
 export {
   beginVectorRows,
-  dropRepeats,
   firstMalformedSlot,
   gatherMisses,
   gatherRows,

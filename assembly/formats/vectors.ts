@@ -5,15 +5,18 @@ import { Column, cellOf, NEAR_VALUES } from '../batch/column';
 import { listedRow, matchOf, routedCount, routedRows, rowAt } from '../batch/row';
 import { firstMalformed } from '../batch/utf8';
 import { Window } from '../batch/window';
-import { BATCH_ROWS, COLUMN_VALUE, REPEAT_SLOT_BYTES } from '../constants';
+import { BATCH_ROWS, COLUMN_CONSTANT, COLUMN_VALUE } from '../constants';
+import { Entry } from '../indexes/entry';
 import { isContinuation } from '../keys/trim';
 import { Buffer } from '../memory/buffer';
-import { Cells, emptyText, hasMark, NULL_CELL, textOf } from '../memory/cell';
-import { endOf, GOLDEN_RATIO, lengthOf, Span, spanOf, startOf } from '../memory/span';
+import { Cells, emptyText, hasMark, NULL_CELL, SHORT_LIST_BYTES, textOf } from '../memory/cell';
+import { endOf, lengthOf, Span, spanOf, startOf } from '../memory/span';
+import { Repeats } from './repeats';
 
 const VALIDITY = memory.data(BATCH_ROWS / 8, 16);
 const OFFSETS = memory.data((BATCH_ROWS + 1) * 4, 16);
-const SLOTS_OF_ROWS = memory.data(BATCH_ROWS * 4, 16);
+const PLAIN_VALUES = memory.data(BATCH_ROWS * 8, 16);
+const NOT_LISTED: Span = -1;
 /** How far the check of UTF-8 looks back. */
 const LOOKBACK_BYTES: u32 = 4;
 const gathered = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
@@ -78,19 +81,42 @@ export function firstMalformedSlot(slot: u32, count: u32, bytes: Span): u32 {
   return count;
 }
 
-/** One column of a match list. With `keepsMarks`, a value whose type is not its column's starts with its mark. */
-export function gatherText(column: Column, route: i32, keepsMarks: bool): Vector {
-  const count = routedCount(route);
-  memory.fill(VALIDITY, 0, (count + 7) >> 3);
-  gathered.clear();
-  // The usual added value is found with no call.
-  const isPlainValue = column.kind === COLUMN_VALUE && !column.cuts && column.index < NEAR_VALUES;
+/** Lists each row's cell where it is the usual added value, which is found with no call, or else NOT_LISTED. */
+function listPlainValues(column: Column, rows: usize, count: u32): void {
+  if (column.kind !== COLUMN_VALUE || column.cuts || column.index >= NEAR_VALUES) {
+    memory.fill(PLAIN_VALUES, 0xff, count * 8);
+    return;
+  }
+  const onMiss = column.other.kind === COLUMN_CONSTANT ? column.other.constant : NOT_LISTED;
+  const lookup = column.lookup;
+  const index = column.index;
   for (let i: u32 = 0; i < count; i++) {
-    const row = listedRow(routedRows(route), i);
-    const entry = isPlainValue ? matchOf(column.lookup, row) : null;
-    const cell = (entry ? Cells.at(entry.values, column.index) : NULL_CELL) || cellOf(column, row);
-    store<u8>(VALIDITY + (i >> 3), byteAt(VALIDITY + (i >> 3)) | ((<u32>(lengthOf(cell) !== 0)) << (i & 7)));
-    gathered.append(keepsMarks && hasMark(cell) ? cell : textOf(cell));
+    // A miss reads at address 0 and ignores what it finds, which saves a branch that nothing could predict.
+    const entry = changetype<Entry>(matchOf(lookup, listedRow(rows, i)));
+    const values = entry.values;
+    const value = lengthOf(values) < SHORT_LIST_BYTES ? Cells.atInShort(values, index) : Cells.at(values, index);
+    const onMatch = select<Span>(value, NOT_LISTED, value !== NULL_CELL);
+    store<Span>(PLAIN_VALUES + i * 8, select<Span>(onMatch, onMiss, changetype<usize>(entry)));
+  }
+}
+
+/**
+ * One column of a match list. With `keepsMarks`, a value whose type is not its column's starts with its mark. With
+ * `repeats`, the values that the host has decoded before are left empty.
+ */
+export function gatherText(column: Column, route: i32, keepsMarks: bool, repeats: Repeats | null): Vector {
+  const count = routedCount(route);
+  const rows = routedRows(route);
+  listPlainValues(column, rows, count);
+  gathered.clear();
+  let valid: u32 = 0;
+  for (let i: u32 = 0; i < count; i++) {
+    let cell = load<Span>(PLAIN_VALUES + i * 8);
+    if (cell === NOT_LISTED) cell = cellOf(column, listedRow(rows, i));
+    valid = select<u32>(valid, 0, i & 7) | ((<u32>(lengthOf(cell) !== 0)) << (i & 7));
+    store<u8>(VALIDITY + (i >> 3), valid);
+    const isRepeat = repeats ? repeats.holds(cell, i) : false;
+    if (!isRepeat) gathered.append(keepsMarks && hasMark(cell) ? cell : textOf(cell));
     store<u32>(OFFSETS + i * 4, gathered.length, 4);
   }
   vector.validity = VALIDITY;
@@ -121,50 +147,4 @@ export function gatherMisses(route: i32, lookups: u32): usize {
     for (let i: u32 = 0; i < count; i++)
       store<u8>(flags + i, byteAt(flags + i) | u32(matchOf(lookup, listedRow(routedRows(route), i)) === null));
   return flags;
-}
-
-/** Up to 16 bytes, inverted and then padded with zeros. No cell has the byte 0xff, so this also tells its length. */
-function inverted(start: usize, length: i32): v128 {
-  const lanes = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  return v128.andnot(i8x16.lt_s(lanes, i8x16.splat(<i8>length)), v128.load(start));
-}
-
-function mix(hash: u64, bytes: v128): u64 {
-  const low = (hash ^ i64x2.extract_lane(bytes, 0)) * GOLDEN_RATIO;
-  return (rotl(low, 32) ^ i64x2.extract_lane(bytes, 1)) * GOLDEN_RATIO;
-}
-
-/**
- * Empties the values of a gathered vector that the host has decoded before. `slots` is a direct-mapped cache of their
- * bytes, and the host keeps the decoded value of each slot. Both go through the rows in order, so they agree even when
- * a slot changes hands within a batch.
- *
- * Gives a word for each row: for a repeat its slot, and otherwise the complement of the slot that it now takes. Empty
- * and long values take slot `slotCount`, which never repeats.
- */
-export function dropRepeats(offsets: usize, bytes: usize, count: u32, slots: usize, slotCount: u32): usize {
-  let start = bytes;
-  let kept = bytes;
-  for (let i: u32 = 0; i < count; i++) {
-    const length = <u32>(bytes + load<u32>(offsets + i * 4, 4) - start);
-    let slot = slotCount;
-    let isRepeat = false;
-    if (length && length <= <u32>REPEAT_SLOT_BYTES) {
-      const low = inverted(start, length);
-      const high = inverted(start + 16, length - 16);
-      slot = <u32>(((mix(mix(0, low), high) >> 32) * slotCount) >> 32);
-      const held = slots + slot * REPEAT_SLOT_BYTES;
-      isRepeat = !v128.any_true(v128.or(v128.xor(low, v128.load(held)), v128.xor(high, v128.load(held, 16))));
-      v128.store(held, low);
-      v128.store(held, high, 16);
-    }
-    if (!isRepeat) {
-      if (kept !== start) memory.copy(kept, start, length);
-      kept += length;
-    }
-    start += length;
-    store<u32>(offsets + i * 4, <u32>(kept - bytes), 4);
-    store<u32>(SLOTS_OF_ROWS + i * 4, isRepeat ? slot : ~slot);
-  }
-  return SLOTS_OF_ROWS;
 }

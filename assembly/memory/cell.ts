@@ -2,8 +2,9 @@
 import { byteAt } from '../ascii';
 import { CELL_MARK, LITERAL_MARK, STRING_MARK } from '../constants';
 import { Buffer } from './buffer';
-import { Bytes, endOf, lengthOf, Span, spanBetween, spanOf, startOf } from './span';
+import { Bytes, endOf, lengthOf, Span, spanBetween, spanOf, startOf, VECTOR_BYTES } from './span';
 
+export const SHORT_LIST_BYTES: u32 = 64;
 export const NULL_CELL: Span = 0;
 const EMPTY_TEXT = memory.data<u8>([<u8>STRING_MARK]);
 const marked = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
@@ -39,6 +40,25 @@ export function withMark(cell: Span, mark: u32): Span {
 
 // biome-ignore lint/complexity/noStaticOnlyClass: Biome cannot parse @inline on a free function
 export class Cells {
+  /** A bit for each mark among 32 bytes. */
+  @inline static marksAt(start: usize): u32 {
+    const marks = i8x16.splat(<i8>CELL_MARK);
+    const high = i8x16.bitmask(i8x16.eq(v128.load(start, VECTOR_BYTES), marks));
+    return i8x16.bitmask(i8x16.eq(v128.load(start), marks)) | (high << VECTOR_BYTES);
+  }
+
+  /** For a list shorter than SHORT_LIST_BYTES. It has no branch on the lengths of the cells. */
+  @inline static atInShort(list: Span, index: u32): Span {
+    const start = startOf(list);
+    const length = lengthOf(list);
+    // A list that ends within the first half reads that twice, and so touches no further cache line.
+    let marks = <u64>Cells.marksAt(start) | ((<u64>Cells.marksAt(start + (length & 32))) << 32);
+    marks |= (<u64>-1) << length;
+    for (let passed: u32 = 0; passed < index; passed++) marks &= marks - 1;
+    const mark = <u32>ctz(marks);
+    return select<Span>(spanBetween(start + mark + 1, start + <u32>ctz(marks & (marks - 1))), NULL_CELL, mark < length);
+  }
+
   @inline static at(list: Span, index: u32): Span {
     const end = endOf(list);
     let mark = startOf(list);

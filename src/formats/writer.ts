@@ -2,7 +2,7 @@
 import type { RowListener } from '../io/sink.ts';
 import type { OutputOptions } from '../job/schema.ts';
 import type { CellSource } from '../kernel/columns.ts';
-import { type ColumnHandle, VECTOR } from '../kernel/generated.ts';
+import { type ColumnHandle, type RepeatsHandle, VECTOR } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Scope } from '../kernel/scope.ts';
 import type { TextVector } from '../kernel/vectors.ts';
@@ -41,11 +41,11 @@ export class MatchList {
     return this.#kernel.words().subarray(start, start + this.length);
   }
 
-  /** With `keepsMarks`, a value whose type is not its column's starts with its mark. */
-  text(column: ColumnHandle, keepsMarks = false): TextVector {
+  /** With `keepsMarks`, a value whose type is not its column's starts with its mark. `repeats` are left empty. */
+  text(column: ColumnHandle, keepsMarks = false, repeats: RepeatsHandle | 0 = 0): TextVector {
     const kernel = this.#kernel;
     const { length } = this;
-    const vector = kernel.call.gatherText(column, this.#route, keepsMarks);
+    const vector = kernel.call.gatherText(column, this.#route, keepsMarks, repeats);
     const validity = kernel.read(VECTOR, vector, 'validity');
     const firstOffset = kernel.read(VECTOR, vector, 'offsets') >>> 2;
     const offsets = kernel.words().subarray(firstOffset, firstOffset + length + 1);

@@ -2,9 +2,16 @@
 
 import { type Marked, readText, type Value } from '../../kernel/cells.ts';
 import { type CellSource, newColumn } from '../../kernel/columns.ts';
-import { type ColumnHandle, LITERAL_MARK, REPEAT_SLOT_BYTES, VECTOR } from '../../kernel/generated.ts';
+import {
+  BATCH_ROWS,
+  type ColumnHandle,
+  LITERAL_MARK,
+  REPEAT_SLOT_BYTES,
+  REPEATS,
+  VECTOR,
+} from '../../kernel/generated.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
-import { isValidAt, valuesOf } from '../../kernel/vectors.ts';
+import { valuesOf } from '../../kernel/vectors.ts';
 import type { OutputColumn, OutputRows, Writer } from '../writer.ts';
 import { fromValue, memberOf, type Row, spellingFinder, toCell } from './read-objects.ts';
 
@@ -13,6 +20,8 @@ const UNCHANGED: Marked = { mark: LITERAL_MARK, text: '?' };
 /** How many decoded values one output remembers, over all its columns. */
 const REPEAT_SLOTS = 1 << 15;
 const MOST_INLINE_MEMBERS = 10;
+/** Well below what overflows the stack. */
+const MOST_ARGUMENTS = 1024;
 const [VALIDITY_AT] = VECTOR.fields.validity;
 const [OFFSETS_AT] = VECTOR.fields.offsets;
 const [BYTES_AT] = VECTOR.fields.bytes;
@@ -33,16 +42,22 @@ function defineNth(row: Row, nth: number, name: string, value: unknown): void {
 
 type Blank = new () => Row;
 
+/** By their number of members. Calls share them, or each call's results would be of a new shape to V8, and slow to use. */
+const blanks: Blank[] = [];
+
 /**
- * Makes plain objects with space for these members. A literal has space for four, and V8 keeps the rest in a second
+ * Makes plain objects with space for so many members. A literal has space for four, and V8 keeps the rest in a second
  * object that it must grow and collect. It sizes a constructor's objects by the first few.
  */
-function blankWithSpaceFor(names: string[]): Blank {
+function blankWithSpaceFor(memberCount: number): Blank {
+  const size = Math.min(memberCount, MOST_INLINE_MEMBERS);
+  if (blanks[size]) return blanks[size];
   function Row(): void {}
   Row.prototype = Object.prototype;
-  const sample = new (Row as unknown as Blank)();
-  for (const name of names.slice(0, MOST_INLINE_MEMBERS)) define(sample, name, null);
-  return Row as unknown as Blank;
+  blanks[size] = Row as unknown as Blank;
+  const sample = new blanks[size]();
+  for (let nth = 0; nth < size; nth++) sample[`member${nth}`] = null;
+  return blanks[size];
 }
 
 /**
@@ -89,27 +104,33 @@ function changedColumns({ scope, columns, input }: OutputRows): Changed[] {
   );
 }
 
+/** `decode` is asked for the rows whose values take a slot. assembly/formats/repeats.ts describes the slots. */
+function valuesInSlots(slotsOfRows: Int32Array, held: unknown[], decode: (row: number) => unknown): unknown[] {
+  const values = new Array<unknown>(slotsOfRows.length);
+  for (let row = 0; row < slotsOfRows.length; row++) {
+    const slot = slotsOfRows[row];
+    if (slot < 0) held[~slot] = decode(row);
+    values[row] = held[slot < 0 ? ~slot : slot];
+  }
+  return values;
+}
+
 /** Makes a function that gives a column's values for the match list. It decodes a value that repeats only once. */
 function valueReader({ scope, list }: OutputRows, { column, handle }: Changed, slotCount: number): () => unknown[] {
-  const { kernel } = scope;
-  const slots = scope.allocate(slotCount * REPEAT_SLOT_BYTES);
-  const held = new Array<unknown>(slotCount + 1);
+  const slotsOfRows = scope.allocate(4 * BATCH_ROWS);
+  const repeats = scope.create(REPEATS, {
+    slots: scope.allocate(slotCount * REPEAT_SLOT_BYTES),
+    slotCount,
+    slotsOfRows,
+  });
+  const held = new Array<unknown>(slotCount + 1).fill(null);
   return () => {
-    const vector = list.text(handle, true);
-    const { offsets, bytes, length } = vector;
-    const first = kernel.call.dropRepeats(offsets.byteOffset, bytes.byteOffset, length, slots, slotCount) >>> 2;
-    const words = kernel.words();
-    const fresh = offsets[length] > 0 ? valuesOf(vector) : undefined;
-    const values = new Array<unknown>(length);
-    for (let row = 0; row < length; row++) {
-      const slot = words[first + row] | 0;
-      if (slot < 0) {
-        const value = fresh ? fresh[row] : isValidAt(vector, row) ? '' : null;
-        held[~slot] = isUnchanged(value) ? UNCHANGED : fromValue(value, column);
-      }
-      values[row] = held[slot < 0 ? ~slot : slot];
-    }
-    return values;
+    const vector = list.text(handle, true, repeats);
+    let fresh: Value[] | undefined;
+    return valuesInSlots(new Int32Array(scope.kernel.bytes().buffer, slotsOfRows, vector.length), held, (row) => {
+      fresh ??= valuesOf(vector);
+      return isUnchanged(fresh[row]) ? UNCHANGED : fromValue(fresh[row], column);
+    });
   };
 }
 
@@ -135,12 +156,11 @@ function replaceValues(copies: Row[], spellingIn: (row: Row) => string, values: 
   });
 }
 
-/** One array that is made at its full length, which is faster than `flat`, and than growing one. */
+/** `concat` copies whole arrays, and so is faster than `flat` or a loop. */
 function joined(batches: Row[][]): Row[] {
-  const rows = new Array<Row>(batches.reduce((sum, { length }) => sum + length, 0));
-  let count = 0;
-  for (const batch of batches) for (let at = 0; at < batch.length; at++) rows[count++] = batch[at];
-  return rows;
+  if (batches.length <= MOST_ARGUMENTS) return ([] as Row[]).concat(...batches);
+  const half = batches.length >> 1;
+  return joined(batches.slice(0, half)).concat(joined(batches.slice(half)));
 }
 
 /**
@@ -154,9 +174,7 @@ export function objectWriter(output: OutputRows, objects: Row[], members: string
     ({ column, isReplaced }) => isReplaced && spellingFinder(column.name, members, input.origin),
   );
   const slotCount = Math.ceil(Math.min(objects.length, REPEAT_SLOTS / changed.length));
-  const Blank = members.includes('__proto__')
-    ? undefined
-    : blankWithSpaceFor([...members, ...changed.map(({ column }) => column.name)]);
+  const Blank = members.includes('__proto__') ? undefined : blankWithSpaceFor(members.length + changed.length);
   const batches: Row[][] = [];
   let readers: (() => unknown[])[] | undefined;
   let gathered: { start: number; rows: Uint32Array; columns: unknown[][] } | undefined;
@@ -189,7 +207,7 @@ export function objectWriter(output: OutputRows, objects: Row[], members: string
 
 /** The value of a match list of one row. It makes no view, which would cost more than all the rest. */
 function onlyValue(kernel: Kernel, column: ColumnHandle, route: number): Value {
-  const vector = kernel.call.gatherText(column, route, true);
+  const vector = kernel.call.gatherText(column, route, true, 0);
   const start = kernel.word(vector, BYTES_AT);
   const length = kernel.word(kernel.word(vector, OFFSETS_AT), 4);
   const bytes = kernel.bytes();
