@@ -10,10 +10,15 @@ export class Dialect {
   /** A space after a delimiter is not part of the value. */
   isSpaced: bool;
 
+  /** Without a branch, since nothing could predict it at the edge of a block. */
+  @inline isBoundary(byte: u32): bool {
+    return <bool>(<u32>(byte === this.delimiter) | <u32>(byte === LF) | <u32>(byte === CR));
+  }
+
   /** Whether a byte outside quotes is the first of a field's value. */
   @inline startsField(at: usize): bool {
     const before: u32 = load<u8>(at - 1);
-    if (before === this.delimiter || before === LF || before === CR) return true;
+    if (this.isBoundary(before)) return true;
     return this.isSpaced && before === SPACE && <u32>load<u8>(at - 2) === this.delimiter;
   }
 }

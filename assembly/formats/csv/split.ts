@@ -1,7 +1,7 @@
 // Splits text into rows and fields, a block of 64 bytes at a step, with no branch on any single byte.
 // It always starts at the start of a row, so nothing is carried between calls: a row cut by the end of the text is
 // scanned again when more has come.
-import { CR, CRLF, LF, QUOTE } from '../../ascii';
+import { byteAt, CR, CRLF, LF, QUOTE } from '../../ascii';
 import { ROW_BYTES, ROWS, Row, rowAt } from '../../batch/row';
 import { BATCH_FIELDS, BLOCK_BYTES, Window } from '../../batch/window';
 import { FAULT_UNCLOSED_QUOTE, FAULT_WIDE_ROW } from '../../constants';
@@ -23,6 +23,8 @@ function splitAnyRows(window: Window, dialect: Dialect, first: Row, wanted: u32)
   let row = changetype<usize>(first);
   let fieldEnds = first.fields;
   let line = first.line;
+  let quoted: u32 = 0;
+  first.number = 0;
   // What the block before ended in: all ones inside quotes; 1 after a closing quote; 1 after a CR.
   let wasInside: u64 = 0;
   let justClosed: u64 = 0;
@@ -48,9 +50,10 @@ function splitAnyRows(window: Window, dialect: Dialect, first: Row, wanted: u32)
       const boundaries = delimiters | lfs | crs;
       let quotes = Block.maskOf(a, b, c, d, quoteLanes);
       let inside = Block.insideOf(quotes) ^ wasInside;
-      const mayOpen = ((boundaries | quotes) << 1) | justClosed | <u64>dialect.startsField(block);
-      if (quotes & inside & ~mayOpen) {
-        quotes = withoutStrayQuotes(dialect, block, quotes, wasInside !== 0, justClosed);
+      const fieldStarts = (boundaries << 1) | <u64>dialect.isBoundary(byteAt(block - 1));
+      if (quotes & inside & ~(fieldStarts | (quotes << 1) | justClosed)) {
+        const isAllText = ((quotes & fieldStarts) | wasInside | justClosed | <u64>dialect.isSpaced) === 0;
+        quotes = isAllText ? 0 : withoutStrayQuotes(dialect, block, quotes, wasInside !== 0, justClosed);
         inside = Block.insideOf(quotes) ^ wasInside;
       }
       separators &= ~inside;
@@ -79,11 +82,13 @@ function splitAnyRows(window: Window, dialect: Dialect, first: Row, wanted: u32)
       const next = changetype<Row>(row + nth * ROW_BYTES);
       next.start = rowEnd + 1 + <usize>(<u32>load<u16>(rowEnd) === CRLF);
       next.fields = fieldEnds + ((<usize>popcnt(separators & upToEnd)) << 2);
+      next.number = quoted + <u32>popcnt(delimiters & ~separators & upToEnd);
       next.line = line + <u32>popcnt(lineEnds & upToEnd);
     }
     row += rowCount * ROW_BYTES;
     fieldEnds += fieldCount << 2;
     line += <u32>popcnt(lineEnds);
+    quoted += <u32>popcnt(delimiters & ~separators);
     if (runaway) break;
   }
 
