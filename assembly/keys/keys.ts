@@ -5,7 +5,7 @@ import { Probe, probeAt } from '../indexes/probe';
 import { Buffer } from '../memory/buffer';
 import { NO_BYTES, spanOf } from '../memory/span';
 import { Normalizer } from './normalizer';
-import { buildQuickKeys, hasQuickKeys } from './quick-keys';
+import { buildCompositeKeys, buildQuickKeys, hasQuickKeys } from './quick-keys';
 import { nothingLeft } from './steps';
 
 const LEFT_OVER = memory.data(BATCH_ROWS * 4, 16);
@@ -67,9 +67,10 @@ export function buildKeys(key: KeyPart | null, rows: usize, rowCount: u32): u32 
     for (let i: u32 = 0; i < rowCount; i++) probeAt(i).begin(NO_BYTES, load<Row>(rows + i * 4));
     return rowCount;
   }
-  let leftCount = rowCount;
+  let leftCount: u32 = 0;
   if (hasQuickKeys(key)) leftCount = buildQuickKeys(key, rows, rowCount, LEFT_OVER);
-  else for (let i: u32 = 0; i < rowCount; i++) store<u32>(LEFT_OVER + i * 4, i);
+  else
+    for (let i = buildCompositeKeys(key, rows, rowCount); i < rowCount; i++) store<u32>(LEFT_OVER + leftCount++ * 4, i);
 
   keys.clear();
   let hasDropped = false;

@@ -43,6 +43,35 @@ function buildStrictKeys(index: u32, rows: usize, rowCount: u32): u32 {
   return i;
 }
 
+function isStrictField(part: KeyPart): bool {
+  const column = part.column;
+  return column.kind === COLUMN_FIELD && part.normalizer.isStrict && !column.nullTexts && !column.dialect.isSpaced;
+}
+
+/** The same for a key of several such fields. */
+export function buildCompositeKeys(key: KeyPart | null, rows: usize, rowCount: u32): u32 {
+  let partCount: u32 = 0;
+  for (let part = key; part; part = part!.next, partCount++) if (!isStrictField(part)) return 0;
+  keys.clear();
+  let at = keys.reserve(rowCount * partCount * (COPY_SLACK + 1));
+  for (let i: u32 = 0; i < rowCount; i++) {
+    const row = load<Row>(rows + i * 4);
+    const keyStart = at;
+    for (let part = key; part; part = part!.next) {
+      const index = part.column.index;
+      if (index >= row.fieldCount) return i;
+      const start = index ? row.endOfField(index - 1) + 1 : row.start;
+      const length = <u32>(row.endOfField(index) - start);
+      if (length > COPY_SLACK || byteAt(start) === QUOTE || !length) return i;
+      store<u8>(at, CELL_MARK);
+      Bytes.copy(at + 1, start, 0);
+      at += length + 1;
+    }
+    probeAt(i).begin(spanOf(keyStart, <u32>(at - keyStart)), row);
+  }
+  return rowCount;
+}
+
 function buildPlainKeys(key: KeyPart, rows: usize, first: u32, rowCount: u32, leftOver: usize): u32 {
   const kind = key.column.kind;
   const hasQuotes = kind === COLUMN_FIELD && key.column.dialect.hasQuotes;
