@@ -37,6 +37,8 @@ const description = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 export const NEAR_VALUES: u32 = 4;
 const BOOKMARK_BYTES: u32 = 16;
 const BOOKMARKS = memory.data(BATCH_ROWS * BOOKMARK_BYTES, 64);
+/** No row from this index on has a bookmark. */
+const BOOKMARKED_ROWS = memory.data(4, 4);
 
 /** For each row, the key that is being probed, of the several in its cell. */
 const PARTS = memory.data(BATCH_ROWS * 8, 16);
@@ -86,8 +88,9 @@ export function cellOf(column: Column, row: Row): Span {
 }
 
 /** Call it for each new batch, since a freed entry's address may come again. */
-export function clearBookmarks(rowCount: u32): void {
-  memory.fill(BOOKMARKS, 0, rowCount * BOOKMARK_BYTES);
+export function clearBookmarks(): void {
+  memory.fill(BOOKMARKS, 0, load<u32>(BOOKMARKED_ROWS) * BOOKMARK_BYTES);
+  store<u32>(BOOKMARKED_ROWS, 0);
 }
 
 export function setPart(row: Row, part: Span): void {
@@ -100,6 +103,7 @@ export function valueAt(entry: Entry, index: u32, row: Row): Span {
   const goesOn = bookmark.entry === entry && bookmark.index <= index;
   const rest = goesOn ? spanBetween(bookmark.mark, endOf(entry.values)) : entry.values;
   const cell = cellAt(rest, goesOn ? index - bookmark.index : index);
+  store<u32>(BOOKMARKED_ROWS, max(load<u32>(BOOKMARKED_ROWS), row.index + 1));
   bookmark.entry = cell ? entry : null;
   bookmark.index = index;
   bookmark.mark = startOf(cell) - 1;

@@ -100,12 +100,35 @@ export function setRoutedCount(route: i32, count: u32): void {
   store<u32>(routedRows(route + 1) - 4, count);
 }
 
-/** Fills SELECTION, and gives its length. */
-export function selectRows(rowCount: u32): u32 {
+/** Whether some row may be redirected. It looks at whole fours, and so at up to three rows of an earlier batch. */
+function mayHaveRedirects(rowCount: u32): bool {
+  let any: usize = 0;
+  for (let at = ROWS + offsetof<Row>('redirect'); at < ROWS + rowCount * ROW_BYTES; at += 4 * ROW_BYTES) {
+    any |=
+      load<usize>(at) | load<usize>(at, ROW_BYTES) | load<usize>(at, 2 * ROW_BYTES) | load<usize>(at, 3 * ROW_BYTES);
+  }
+  return any !== 0;
+}
+
+/** Lists the rows that nothing has redirected, and gives their number. Usually that is all, which go four at a step. */
+export function listKeptRows(list: usize, rowCount: u32): u32 {
+  if (!mayHaveRedirects(rowCount)) {
+    let rows = i32x4.add(i32x4.splat(<i32>ROWS), i32x4(0, ROW_BYTES, 2 * ROW_BYTES, 3 * ROW_BYTES));
+    for (let i: u32 = 0; i < rowCount; i += 4) {
+      v128.store(list + i * 4, rows);
+      rows = i32x4.add(rows, i32x4.splat(4 * ROW_BYTES));
+    }
+    return rowCount;
+  }
   let count: u32 = 0;
   for (let i: u32 = 0; i < rowCount; i++) {
-    store<Row>(SELECTION + count * 4, rowAt(i));
+    store<Row>(list + count * 4, rowAt(i));
     count += <u32>(changetype<usize>(rowAt(i).redirect) === 0);
   }
   return count;
+}
+
+/** Fills SELECTION, and gives its length. */
+export function selectRows(rowCount: u32): u32 {
+  return listKeptRows(SELECTION, rowCount);
 }

@@ -99,6 +99,6 @@ export function nextCopies(held: HeldBatch, mostRows: u32): u32 {
   }
   for (let i: u32 = 0; i < count; i++) probeAt(i).entry = matchOf(held.lookup, rowAt(i));
   prefetchEntries(count);
-  clearBookmarks(count);
+  clearBookmarks();
   return count;
 }

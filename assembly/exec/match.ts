@@ -9,7 +9,6 @@ import { countKeys, KeyCounter } from './key-counter';
 import { collectKeys, countOddValues, Level, probeLevel } from './level';
 
 const MISSED_ROWS = memory.data(BATCH_ROWS * 4, 16);
-const PROBED_MISSES = memory.data(BATCH_ROWS * 4, 16);
 
 /** A value that is too long sends its row elsewhere. */
 @unmanaged
@@ -57,28 +56,27 @@ function listMisses(matches: usize, rows: usize, rowCount: u32): u32 {
   return missed;
 }
 
-/** Leaves the rows that missed in MISSED_ROWS, and gives their number. */
+/** Gives the number of rows that missed, and leaves them in MISSED_ROWS if anything more happens to them. */
 function matchLevel(lookup: Lookup, level: Level, rows: usize, rowCount: u32, counts: bool): u32 {
   const matches = matchesOf(lookup.number);
   if (counts && level.rangeValues) countOddValues(level, rows, rowCount);
   const count = probeLevel(level, rows, rowCount);
   if (level.givesAll) holdCursors(lookup.held!, count);
 
-  let missed: u32 = 0;
+  let matched: u32 = 0;
   let nullMatches: u32 = 0;
   for (let i: u32 = 0; i < count; i++) {
     const probe = probeAt(i);
-    const row = probe.row;
     const entry = changetype<usize>(probe.entry);
-    store<usize>(matches + row.index * 4, entry);
+    store<usize>(matches + probe.row.index * 4, entry);
     if (probe.hasNull) nullMatches += <u32>(entry !== 0);
-    store<Row>(PROBED_MISSES + missed * 4, row);
-    missed += <u32>(entry === 0);
+    matched += <u32>(entry !== 0);
   }
-  const matched = count - missed;
+  let missed = count - matched;
   // A row may also have missed, or been redirected, without being probed.
-  if (count === rowCount && !level.argument) memory.copy(MISSED_ROWS, PROBED_MISSES, missed * 4);
-  else missed = listMisses(matches, rows, rowCount);
+  const isCounted = count === rowCount && !level.argument;
+  if (!isCounted || (missed > 0 && (level.next !== null || lookup.onMiss !== null)))
+    missed = listMisses(matches, rows, rowCount);
   if (counts) {
     level.matched += matched;
     level.unmatched += missed;
@@ -137,7 +135,7 @@ function matchFrom(pipeline: Pipeline, first: Lookup | null, rowCount: u32): u32
 
 /** Matches the rows that a scanner has just read. Gives the number now in the batch, which copies may have changed. */
 export function matchBatch(pipeline: Pipeline, rowCount: u32): u32 {
-  clearBookmarks(rowCount);
+  clearBookmarks();
   for (let i: u32 = 0; i < rowCount && pipeline.makesCopies; i++) {
     rowAt(i).number = i;
     rowAt(i).hasMoreCopies = false;

@@ -1,6 +1,7 @@
 // Sorts a matched batch into a match list for each output, and counts where the input rows went.
 import {
   listedRow,
+  listKeptRows,
   matchesOf,
   matchOf,
   Redirect,
@@ -70,23 +71,28 @@ function settleCopies(router: Router, rowCount: u32): void {
   }
 }
 
+/** Without a branch, since nothing could predict which rows miss. */
+function listRedirected(rowCount: u32): u32 {
+  let count: u32 = 0;
+  for (let i: u32 = 0; i < rowCount; i++) {
+    store<Row>(REDIRECTED + count * 4, rowAt(i));
+    count += <u32>(changetype<usize>(rowAt(i).redirect) !== 0);
+  }
+  return count;
+}
+
 /** Gives the row that fails the run, if there is one. */
 export function routeBatch(router: Router, rowCount: u32): Row | null {
   if (router.lookupCount) settleCopies(router, rowCount);
-  // Without a branch, since nothing could predict which rows miss.
-  let kept: u32 = 0;
-  for (let i: u32 = 0; i < rowCount; i++) {
-    store<Row>(routedRows(ROUTE_MATCH) + kept * 4, rowAt(i));
-    store<Row>(REDIRECTED + (i - kept) * 4, rowAt(i));
-    kept += <u32>(changetype<usize>(rowAt(i).redirect) === 0);
-  }
+  const kept = listKeptRows(routedRows(ROUTE_MATCH), rowCount);
   setRoutedCount(ROUTE_MATCH, kept);
   setRoutedCount(ROUTE_NO_MATCH, 0);
   setRoutedCount(ROUTE_ERROR, 0);
   router.written += kept;
   if (!router.lookupCount) router.match += kept;
 
-  for (let i: u32 = 0; i < rowCount - kept; i++) {
+  const redirected = kept < rowCount ? listRedirected(rowCount) : 0;
+  for (let i: u32 = 0; i < redirected; i++) {
     const row = listedRow(REDIRECTED, i);
     const route = row.redirect!.route;
     if (route === ROUTE_FAIL) return row;

@@ -96,7 +96,7 @@ export function entriesAsBatch(start: Entry): u32 {
     rowAt(count).line = entry.line;
     rowAt(count++).redirect = null;
   }
-  clearBookmarks(count);
+  clearBookmarks();
   return count;
 }
 

@@ -2,7 +2,7 @@
 // through in passes whose loads do not depend on each other, and the misses overlap.
 import { Row } from '../batch/row';
 import { BATCH_ROWS, ENTRY_DUPLICATE, SLOT_BYTES } from '../constants';
-import { Bytes, COPY_SLACK, lengthOf, Span, startOf } from '../memory/span';
+import { Bytes, COPY_SLACK, lengthOf, Span, startOf, VECTOR_BYTES } from '../memory/span';
 import { Entry } from './entry';
 import { closeChunk, resizeIndex, Slot, Table } from './table';
 
@@ -13,7 +13,8 @@ const CACHED_TABLE_BYTES: usize = 1 << 20;
 const WINDOW_SLOTS: u32 = 4;
 /** An entry that no key equals, for a search that reaches the end of the slots and must wrap around. */
 const NO_GUESS = memory.data<i32>([-1]);
-const PREFETCHED_ENTRY_BYTES = 48;
+const PREFETCHED_ENTRY_BYTES = 60;
+const ADDRESSES = memory.data(BATCH_ROWS * 4 + VECTOR_BYTES, 64);
 /** Prefetching loads are summed into this, so that no compiler drops them. */
 export const SINK = memory.data(4, 4);
 
@@ -42,13 +43,33 @@ function hashAll(table: Table, count: u32): void {
   for (let i: u32 = 0; i < count; i++) probeAt(i).hash = table.hash(probeAt(i).key);
 }
 
-function prefetchSlots(table: Table, count: u32): void {
+/**
+ * Loads the first and the last cache line of `length` bytes at each of ADDRESSES. The fewer instructions lie between
+ * the loads, the more of them the CPU has under way at once, so the addresses are listed first.
+ */
+function prefetchListed(count: u32, length: u32): void {
+  const end = ADDRESSES + count * 4;
+  const last = length - 1;
   let sum: u32 = 0;
-  for (let i: u32 = 0; i < count; i++) {
-    const home = changetype<usize>(table.home(probeAt(i).hash));
-    sum += load<u32>(home) + load<u32>(home, WINDOW_SLOTS * SLOT_BYTES - 4);
+  v128.store(end, i32x4.splat(0));
+  for (let at = ADDRESSES; at < end; at += VECTOR_BYTES) {
+    sum += load<u8>(load<usize>(at, 0)) + load<u8>(load<usize>(at, 4));
+    sum += load<u8>(load<usize>(at, 8)) + load<u8>(load<usize>(at, 12));
+  }
+  for (let at = ADDRESSES; at < end; at += VECTOR_BYTES) {
+    sum += load<u8>(load<usize>(at, 0) + last) + load<u8>(load<usize>(at, 4) + last);
+    sum += load<u8>(load<usize>(at, 8) + last) + load<u8>(load<usize>(at, 12) + last);
   }
   store<u32>(SINK, sum);
+}
+
+function prefetchSlots(table: Table, count: u32): void {
+  const slots = table.slots;
+  const capacity = table.capacity;
+  for (let i: u32 = 0; i < count; i++) {
+    store<usize>(ADDRESSES + i * 4, slots + Table.homeOf(probeAt(i).hash, capacity) * SLOT_BYTES);
+  }
+  prefetchListed(count, WINDOW_SLOTS * SLOT_BYTES);
 }
 
 /**
@@ -80,13 +101,12 @@ function guessEntries(table: Table, count: u32): void {
 }
 
 export function prefetchEntries(count: u32): void {
+  // A miss reads near address 0, which is harmless and saves a branch.
+  for (let i: u32 = 0; i < count; i++) store<Entry | null>(ADDRESSES + i * 4, probeAt(i).entry);
+  prefetchListed(count, PREFETCHED_ENTRY_BYTES);
   let sum: u32 = 0;
-  for (let i: u32 = 0; i < count; i++) {
-    // A miss reads near address 0, which is harmless and saves a branch.
-    const entry = changetype<Entry>(probeAt(i).entry);
-    // The header, the next cache line, and the end of the values' first copy, which a long key pushes further on.
-    sum += load<u8>(changetype<usize>(entry), PREFETCHED_ENTRY_BYTES) + load<u8>(entry.valuesStart, COPY_SLACK - 1);
-  }
+  // The end of the values' first copy, which a long key pushes further on.
+  for (let i: u32 = 0; i < count; i++) sum += load<u8>(load<Entry>(ADDRESSES + i * 4).valuesStart, COPY_SLACK - 1);
   store<u32>(SINK, sum);
 }
 
