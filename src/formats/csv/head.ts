@@ -130,12 +130,13 @@ function asWords(text: string, delimiters: string[]): string {
 
 /** Whether a name stands as a word in the lines searched below this one. That is much cheaper to learn than their fields. */
 function isNamedBelow(request: HeadRequest, { next }: Line, delimiters: string[]): boolean {
-  const name = asWords(request.names[0], delimiters);
+  let end = next.offset;
   for (const { offset, line, bytes } of physicalLines(request, next)) {
-    if (asWords(decodeText(bytes), delimiters).includes(name)) return true;
+    end = offset + bytes.length;
     if (line - next.line >= HEADER_SEARCH_LINES || offset > HEADER_SEARCH_BYTES) break;
   }
-  return false;
+  const text = decodeText(request.buffer.peek().subarray(next.offset, end));
+  return asWords(text, delimiters).includes(asWords(request.names[0], delimiters));
 }
 
 function asCandidate(request: HeadRequest, line: Line, delimiters: string[], followsBlank: boolean): Line & Candidate {
