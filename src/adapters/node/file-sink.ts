@@ -1,10 +1,7 @@
-import { randomBytes } from 'node:crypto';
 import { constants, openSync, rmSync, type Stats, write } from 'node:fs';
 import { type FileHandle, open, readdir, rename, rm, stat } from 'node:fs/promises';
-import { Socket } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
-import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Sink } from '../../io/sink.ts';
 import { attempt, descriptorOf, followLinks, isWatchablePipe, refuseFolder, STDERR, STDOUT } from './paths.ts';
@@ -80,6 +77,7 @@ function streamSink(stream: Writable, close?: () => unknown): Sink {
 }
 
 async function pipeSink(path: string): Promise<Sink> {
+  const [{ Socket }, { setTimeout }] = await Promise.all([import('node:net'), import('node:timers/promises')]);
   for (;;) {
     try {
       const pipe = new Socket({ fd: openSync(path, constants.O_WRONLY | constants.O_NONBLOCK), readable: false });
@@ -138,7 +136,7 @@ async function replacingSink(path: string, existing: Stats | undefined): Promise
   const target = followLinks(path);
   const prefix = `.${basename(target).slice(0, NAME_PREFIX_LENGTH)}.rowmatch-`;
   await removeAbandoned(dirname(target), prefix);
-  const temporary = join(dirname(target), `${prefix}${process.pid}-${randomBytes(4).toString('hex')}`);
+  const temporary = join(dirname(target), `${prefix}${process.pid}-${crypto.randomUUID().slice(0, 8)}`);
   const file = await open(temporary, 'wx', existing?.mode).catch((error: Error) => {
     throw Object.assign(error, { message: error.message.replace(temporary, path) });
   });

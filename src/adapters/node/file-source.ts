@@ -1,6 +1,5 @@
 import { constants, fstatSync, openSync, type Stats } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
-import { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { counted, quote } from '../../base/wording.ts';
@@ -115,5 +114,6 @@ export async function openFile(path: string): Promise<ByteSource> {
   refuseFolder(stats, `Name a file in it, or several with a glob such as ${quote(join(path, '*.csv'))}.`);
   if (descriptorOf(path, STDIN) === STDIN) return standardInput();
   if (!isWatchablePipe(stats)) return readAhead(path);
+  const { Socket } = await import('node:net');
   return streamSource(new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false }));
 }

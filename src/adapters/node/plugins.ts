@@ -1,10 +1,7 @@
 // What Node adds to the core: paths, and every format and database, each imported only when a job needs it.
 import { existsSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
-import { pipeline } from 'node:stream';
-import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import { createGunzip } from 'node:zlib';
 import { workersOn } from '../../exec/workers/plugin.ts';
 import type { Threads } from '../../exec/workers/threads.ts';
 import { arrow } from '../../formats/arrow/index.ts';
@@ -32,7 +29,7 @@ const nodeThreads: Threads = {
     worker.on('message', onAnswer).on('messageerror', onEnd).on('error', onEnd).on('exit', onEnd);
     return { post: (order, transfer) => worker.postMessage(order, transfer), stop: () => void worker.terminate() };
   },
-  turn: () => setImmediate(),
+  turn: () => new Promise((resolve) => setImmediate(resolve)),
 };
 
 /** Each chunk is a round trip to zlib's thread. */
@@ -45,6 +42,7 @@ async function* copiesOf(source: ByteSource): AsyncGenerator<Uint8Array> {
 
 /** zlib reads every member, and works on another thread beside the kernel. */
 export async function* inflateWithZlib(source: ByteSource): AsyncGenerator<Uint8Array, undefined> {
+  const [{ pipeline }, { createGunzip }] = await Promise.all([import('node:stream'), import('node:zlib')]);
   // A failure also reaches the reader.
   const plain = pipeline(copiesOf(source), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
   // Not as a Buffer, whose `slice` makes no copy.

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,7 +16,7 @@ function guarded<T>(work: () => T): T {
 
 /** It loses its name at once, so nothing is left however the process ends. */
 export function scratchFile(): Scratch {
-  const path = join(tmpdir(), `rowmatch-${randomUUID()}`);
+  const path = join(tmpdir(), `rowmatch-${crypto.randomUUID()}`);
   const file = guarded(() => openSync(path, 'wx+', OWNER_ONLY));
   guarded(() => unlinkSync(path));
   let end = 0;
