@@ -28,9 +28,12 @@ export function quoteKey(key: Cell[]): string {
   return key.length === 1 ? quote(key[0]) : `(${quoteAll(key)})`;
 }
 
+/** Such as "1,200". `toLocaleString` takes 12 ms the first time. */
+export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
 /** Such as "1,200 rows". */
 export function counted(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 function editDistance(left: string, right: string): number {

@@ -9,7 +9,7 @@ import { compareJob, runResolved } from '../adapters/node/run-job.ts';
 import { pacer } from '../base/abort.ts';
 import { advice, option } from '../base/advice.ts';
 import { invalidJob } from '../base/errors.ts';
-import { counted, quote, showInvisible } from '../base/wording.ts';
+import { counted, formatCount, quote, showInvisible } from '../base/wording.ts';
 import { startEngine, validLookups } from '../exec/engine.ts';
 import type { CacheFileInfo } from '../indexes/cache-file/header.ts';
 import { filesOf } from '../io/byte-source.ts';
@@ -40,7 +40,7 @@ import {
   ruleFrom,
 } from './job-from-flags.ts';
 import { type Outcome, perform, print, type Session } from './perform.ts';
-import { comparisonText, formatCount, size, summaryOf, textTable } from './result-text.ts';
+import { comparisonText, size, summaryOf, textTable } from './result-text.ts';
 
 const LONGEST_PREVIEW_CELL = 40;
 

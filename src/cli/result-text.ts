@@ -3,7 +3,7 @@
 import type { Comparison, ReferenceKey } from '../api/compare/comparison.ts';
 import type { LookupReport, Report } from '../base/report.ts';
 import type { Cell } from '../base/rows.ts';
-import { counted, lineOfFile, quoteKey } from '../base/wording.ts';
+import { counted, formatCount, lineOfFile, quoteKey } from '../base/wording.ts';
 import type { Notice } from './flags.ts';
 
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Hangul}\u30a0-\u30ff\uff01-\uff60\p{Emoji_Presentation}]/gu;
@@ -27,8 +27,6 @@ export function textTable(rows: string[][]): string[] {
     return cells.join('  ').trimEnd();
   });
 }
-
-export const formatCount = (count: number): string => count.toLocaleString('en-US');
 
 /** Never rounded to all or nothing unless it is so. */
 export function percent(part: number, whole: number): string {
