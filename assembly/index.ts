@@ -16,6 +16,7 @@ export { openCsv, readCsv } from './formats/csv/read';
 export { writeCsv, writeCsvRow } from './formats/csv/write';
 export { forgetNames, readJson } from './formats/json/read';
 export { writeJson } from './formats/json/write';
+export { slotsOfRows } from './formats/repeats';
 export {
   beginVectorRows,
   firstMalformedSlot,

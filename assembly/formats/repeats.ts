@@ -1,21 +1,17 @@
 // Spares the host from decoding a value twice. The slots are a direct-mapped cache of the bytes of values, and the host
 // keeps the decoded value of each slot. Both go through the rows in order, so they agree even when a slot changes hands
 // within a batch. At the start every slot holds NULL.
-import { REPEAT_SLOT_BYTES } from '../constants';
+import { BATCH_ROWS, REPEAT_SLOT_BYTES } from '../constants';
 import { GOLDEN_RATIO, lengthOf, Span, startOf, VECTOR_BYTES } from '../memory/span';
 
 /** Thirty-two set bytes, then as many clear ones: a load from the right offset keeps the first n bytes of a slot. */
 const LEADING_BYTES = memory.data<i64>([-1, -1, -1, -1, 0, 0, 0, 0]);
+const SLOTS_OF_ROWS = memory.data(BATCH_ROWS * 4, 16);
 
 @unmanaged
 export class Repeats {
   slots: usize;
   slotCount: u32;
-  /**
-   * A word for each row: for a repeat its slot, and otherwise the complement of the slot that it now takes. Long values
-   * take slot `slotCount`, which never repeats.
-   */
-  slotsOfRows: usize;
 
   /** Whether the host has the cell's value already. From now on it has. */
   @inline holds(cell: Span, row: u32): bool {
@@ -37,7 +33,15 @@ export class Repeats {
         v128.store(held, high, VECTOR_BYTES);
       }
     }
-    store<u32>(this.slotsOfRows + row * 4, isRepeat ? slot : ~slot);
+    store<u32>(SLOTS_OF_ROWS + row * 4, isRepeat ? slot : ~slot);
     return isRepeat;
   }
+}
+
+/**
+ * A word for each row that was last gathered: for a repeat its slot, and otherwise the complement of the slot that it
+ * now takes. Long values take slot `slotCount`, which never repeats.
+ */
+export function slotsOfRows(): usize {
+  return SLOTS_OF_ROWS;
 }

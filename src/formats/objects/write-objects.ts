@@ -3,7 +3,6 @@
 import { type Marked, readText, type Value } from '../../kernel/cells.ts';
 import { type CellSource, newColumn } from '../../kernel/columns.ts';
 import {
-  BATCH_ROWS,
   type ColumnHandle,
   LITERAL_MARK,
   REPEAT_SLOT_BYTES,
@@ -117,17 +116,14 @@ function valuesInSlots(slotsOfRows: Int32Array, held: unknown[], decode: (row: n
 
 /** Makes a function that gives a column's values for the match list. It decodes a value that repeats only once. */
 function valueReader({ scope, list }: OutputRows, { column, handle }: Changed, slotCount: number): () => unknown[] {
-  const slotsOfRows = scope.allocate(4 * BATCH_ROWS);
-  const repeats = scope.create(REPEATS, {
-    slots: scope.allocate(slotCount * REPEAT_SLOT_BYTES),
-    slotCount,
-    slotsOfRows,
-  });
+  const { kernel } = scope;
+  const repeats = scope.create(REPEATS, { slots: scope.allocate(slotCount * REPEAT_SLOT_BYTES), slotCount });
   const held = new Array<unknown>(slotCount + 1).fill(null);
   return () => {
     const vector = list.text(handle, true, repeats);
     let fresh: Value[] | undefined;
-    return valuesInSlots(new Int32Array(scope.kernel.bytes().buffer, slotsOfRows, vector.length), held, (row) => {
+    const slotsOfRows = new Int32Array(kernel.bytes().buffer, kernel.call.slotsOfRows(), vector.length);
+    return valuesInSlots(slotsOfRows, held, (row) => {
       fresh ??= valuesOf(vector);
       return isUnchanged(fresh[row]) ? UNCHANGED : fromValue(fresh[row], column);
     });
