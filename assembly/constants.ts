@@ -1,6 +1,6 @@
 // Numbers that the kernel and its host agree on. generate.mjs copies them to the host.
 
-export const BATCH_ROWS = 1024;
+export const BATCH_ROWS = 2048;
 export const MAX_ROW_BYTES = 16 << 20;
 export const MAX_COLUMNS = 16384;
 export const MAX_KEY_COLUMNS = 32;

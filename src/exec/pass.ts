@@ -13,7 +13,7 @@ import type { Plugin } from '../sources/plugin.ts';
 import type { Pipeline, PipelineOptions, RunLevel } from './pipeline.ts';
 
 /** Output is handed on after so many batches, even if more input has arrived. */
-const BATCHES_A_STEP = 128;
+const BATCHES_A_STEP = 64;
 /** How long rows wait for others to share a query with. */
 const BATCH_WAIT_MS = 25;
 

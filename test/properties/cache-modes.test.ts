@@ -29,7 +29,7 @@ test('with one rule, every cache mode equals the plain lookup, at any cache size
 test('also over many batches', () =>
   forAll(
     12,
-    fc.tuple(job(5000), onDemand, oneOf(700, 1024, 1025, 3000)),
+    fc.tuple(job(5000), onDemand, oneOf(700, 2048, 2049, 3000)),
     async ([{ input, lookup }, cache, batchSize]) => {
       const lenient = { ...lookup, noMatch: 'ignore', duplicates: 'last', cache: { ...cache, batchSize } };
       const options = { onBadRow: 'error-output', use };

@@ -19,7 +19,7 @@ const key = oneOf('k1', 'K1', 'k1 ', 'k2', 'é', 'É', '007', '7', null);
 const added = fc.record({ column: oneOf('v'), replace: maybe(oneOf('note')), default: maybe(oneOf('none')) });
 
 const jobs = fc.record({
-  input: manyOf(fc.record({ id: text, k: key, note: fc.option(text) }), 1300),
+  input: manyOf(fc.record({ id: text, k: key, note: fc.option(text) }), 2300),
   reference: fc.array(fc.record({ k: key, v: fc.option(text), w: text }), { minLength: 1, maxLength: 12 }),
   referenceFormat: oneOf(...FORMATS),
   lookup: fc.record({

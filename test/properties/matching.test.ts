@@ -113,7 +113,7 @@ const jobsOf = (way) =>
         compare: oneOf('strict', 'loose', { ignoreSymbols: true }),
         nullKeys: oneOf('match', 'never'),
       }),
-      rows: manyOf(inputRow, 1100),
+      rows: manyOf(inputRow, 2100),
       reference: fc
         .array(referenceRow, { minLength: 1, maxLength: 25, size: 'max' })
         .map((rows) => rows.map((row, id) => ({ ...row, id: `r${id}` }))),

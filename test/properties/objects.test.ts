@@ -128,7 +128,7 @@ test('values stay with their rows over many batches, when there are more of them
 });
 
 test.each([[''], ['é'], ['漢'], ['😀'], [null], [7]])('one %j among many ASCII strings moves no value', async (odd) => {
-  for (const place of [0, 1023, 1024, 2999]) {
+  for (const place of [0, 2047, 2048, 2999]) {
     const data = Array.from({ length: 3000 }, (_, at) => ({ id: `k${at}`, v: at === place ? odd : `v${at}` }));
     if (odd) data[place].id += odd;
     const { match } = await (await open({ reference: { data }, on: ['id'] })).enrich(data.map(({ id }) => ({ id })));

@@ -122,13 +122,13 @@ function* physicalLines({ buffer, origin }: HeadRequest, start: Position): Gener
   }
 }
 
-/** The text with a space at each end, and for each character that may stand beside a name in a header. */
-function asWords(text: string, delimiters: string[]): string {
-  const spaced = delimiters.reduce((rest, delimiter) => rest.replaceAll(delimiter.toLowerCase(), ' '), looseName(text));
-  return ` ${spaced.replace(/[\s"]/g, ' ')} `;
+/** The text with a line end around whatever could be a field, and without the spaces and quotes that may pad a name. */
+function asFields(text: string, delimiters: string[]): string {
+  const parted = ['\r', ...delimiters].reduce((rest, end) => rest.replaceAll(end.toLowerCase(), '\n'), looseName(text));
+  return `\n${parted.replace(/[^\S\n]|"/g, '')}\n`;
 }
 
-/** Whether a name stands as a word in the lines searched below this one. That is much cheaper to learn than their fields. */
+/** Whether a name may be a field in the lines searched below this one. That is much cheaper to learn than their fields. */
 function isNamedBelow(request: HeadRequest, { next }: Line, delimiters: string[]): boolean {
   let end = next.offset;
   for (const { offset, line, bytes } of physicalLines(request, next)) {
@@ -136,7 +136,7 @@ function isNamedBelow(request: HeadRequest, { next }: Line, delimiters: string[]
     if (line - next.line >= HEADER_SEARCH_LINES || offset > HEADER_SEARCH_BYTES) break;
   }
   const text = decodeText(request.buffer.peek().subarray(next.offset, end));
-  return asWords(text, delimiters).includes(asWords(request.names[0], delimiters));
+  return asFields(text, delimiters).includes(asFields(request.names[0], delimiters));
 }
 
 function asCandidate(request: HeadRequest, line: Line, delimiters: string[], followsBlank: boolean): Line & Candidate {
