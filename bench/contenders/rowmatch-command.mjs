@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
-const COMMAND = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
 const REPORT_PEAK = new URL('rowmatch/report-peak.mjs', import.meta.url).href;
 
 async function* throttle(chunks, bytesPerSecond) {
@@ -19,10 +20,11 @@ async function* throttle(chunks, bytesPerSecond) {
 }
 
 /** The command line, start-up included: into a file, or into a pipe that is read at `bytesPerSecond`. */
-export async function run({ input, output, lookups: [{ reference, on, add }] }, { bytesPerSecond }) {
+export async function run({ input, output, lookups: [{ reference, on, add }] }, { bytesPerSecond, folder = PROJECT }) {
+  const command = join(folder, 'dist/cli/main.js');
   const flags = ['--on', on.join(), '--add', add.join(), '--on-no-match', 'ignore'];
   if (!bytesPerSecond) flags.push('-o', output);
-  const child = spawn(process.execPath, ['--import', REPORT_PEAK, COMMAND, 'lookup', input, reference, ...flags], {
+  const child = spawn(process.execPath, ['--import', REPORT_PEAK, command, 'lookup', input, reference, ...flags], {
     stdio: ['ignore', bytesPerSecond ? 'pipe' : 'ignore', 'pipe', 'pipe'],
   });
   const [[status], summary, peak] = await Promise.all([

@@ -1,0 +1,24 @@
+import { orders } from '../data/orders.mjs';
+import { race } from '../harness/race.mjs';
+import { whole } from '../harness/table.mjs';
+
+const SIZES = [
+  { rows: 1000, referenceRows: 100 },
+  { rows: 2_000_000, referenceRows: 10_000 },
+  { rows: 2_000_000, referenceRows: 1_000_000 },
+];
+
+/** The other suites leave out start-up, which a user of the command line waits for too. */
+export default async function command(settings) {
+  const folder = process.env.ROWMATCH_RELEASE;
+  const contenders = [
+    { name: 'rowmatch', module: 'rowmatch-command' },
+    ...(folder ? [{ name: 'release', module: 'rowmatch-command', options: { folder }, atLeast: 1 }] : []),
+  ];
+  const races = [];
+  for (const size of SIZES) {
+    const title = `${whole(size.rows)} rows against ${whole(size.referenceRows)}, from the start of the process to its end`;
+    races.push(await race({ title, workload: orders(size), contenders }, settings));
+  }
+  return races;
+}
