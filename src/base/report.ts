@@ -17,6 +17,7 @@ export interface Warning extends Pick<Origin, 'source' | 'lookup'> {
     | 'stray_quotes'
     | 'text_aggregate'
     | 'text_range'
+    | 'ambiguous_header'
     | 'ambiguous_number'
     | 'uncalculated_formulas'
     | 'unwritten_file'

@@ -122,31 +122,58 @@ function byLayout<C extends Candidate>(lines: C[][]): C | undefined {
   return alike.find(isHeader) ?? alike[0];
 }
 
+/** A line that holds the names, and its place among the lines. */
+interface Holder<C> {
+  line: C;
+  at: number;
+}
+
+/** Words above rows that have numbers, as a list within a value seldom is. */
+function labelsNumbers({ line, at }: Holder<Candidate>, lines: Candidate[][]): boolean {
+  const below = lines.slice(at + 1);
+  const withNumbers = below.filter((readings) => fits(line, readings.filter(hasNumbers)));
+  return !hasNumbers(line) && 2 * withNumbers.length > below.length;
+}
+
+/** In a row of a table, another delimiter only parts a list within a value. */
+function listsAmong<C extends Candidate>(holders: Holder<C>[], lines: C[][]): Holder<C>[] {
+  const table = holders.find(({ line, at }) => headsTable(line, lines.slice(at + 1)));
+  if (!table) return [];
+  const isInRow = ({ line, at }: Holder<C>): boolean =>
+    at > table.at && line.delimiter !== table.line.delimiter && fits(table.line, lines[at]);
+  const inRows = holders.filter(isInRow);
+  // Decimal commas can make the rows of another table fit a title with a comma.
+  return inRows.length === 1 && labelsNumbers(inRows[0], lines) ? [] : inRows;
+}
+
 /**
  * Of the lines that hold `names`, the first that names the most columns. `lines` gives the ways to read each line,
- * likeliest first, and none for a blank one. It is read no further than needed.
+ * likeliest first, and none for a blank one. It is read no further than needed. A `rival` is a line that was taken for a
+ * row, but would be the header under another delimiter.
  */
-export function chooseHeader<C extends Candidate>(lines: Iterable<C[]>, names: string[]): C | undefined {
+export function chooseHeader<C extends Candidate>(lines: Iterable<C[]>, names: string[]): { header?: C; rival?: C } {
   const seen: C[][] = [];
-  const holders: { line: C; at: number }[] = [];
+  const holders: Holder<C>[] = [];
   for (const candidates of lines) {
     for (const line of names.length > 0 ? candidates : []) {
       if (!holds(line.fields, names) || isKeyAsTitle(line, names)) continue;
-      if (holders.length === 0 && line.endsSearch()) return line;
+      if (holders.length === 0 && line.endsSearch()) return { header: line };
       holders.push({ line, at: seen.length });
     }
     seen.push(candidates);
   }
-  // In a row of a table, another delimiter only parts a list within a value.
-  const table = holders.find(({ line, at }) => headsTable(line, seen.slice(at + 1)));
-  const rivals = holders.filter(
-    ({ line, at }) =>
-      !table || at <= table.at || line.delimiter === table.line.delimiter || !fits(table.line, seen[at]),
-  );
-  const scores = rivals.map(({ line, at }) =>
-    namedColumns(line, at + 1 < seen.length ? seen.slice(at + 1) : seen.slice(0, at)),
-  );
-  return rivals[scores.indexOf(Math.max(...scores))]?.line ?? byLayout(seen);
+  function fullest(among: Holder<C>[]): Holder<C> | undefined {
+    const scores = among.map(({ line, at }) =>
+      namedColumns(line, at + 1 < seen.length ? seen.slice(at + 1) : seen.slice(0, at)),
+    );
+    return among[scores.indexOf(Math.max(...scores))];
+  }
+  const lists = listsAmong(holders, seen);
+  const header = fullest(holders.filter((holder) => !lists.includes(holder)))?.line ?? byLayout(seen);
+  // A name that is in several rows is surely a value.
+  const [list] = lists;
+  const isRival = lists.length === 1 && list === fullest(holders) && headsTable(list.line, seen.slice(list.at + 1));
+  return { header, rival: isRival ? list.line : undefined };
 }
 
 export function findGridHeader(
@@ -171,7 +198,7 @@ export function findGridHeader(
     endsSearch: () => false,
   }));
   const searched = candidates.slice(0, skipLines === undefined ? HEADER_SEARCH_LINES : 1);
-  const header = chooseHeader(
+  const { header } = chooseHeader(
     searched.map((candidate) => [candidate]),
     names,
   );

@@ -96,6 +96,25 @@ test.each([
   expect(match).toBe(`${header};bin\nK1;1,5;2;north\n`);
 });
 
+test('a title with a comma loses to a header with one, above decimal commas', async () => {
+  const { match, report } = await runText({ data: 'Stock, sku\nsku;price, net;n\nK1;1,5;2\nK2;2,5;3\nK1;4;1\n' });
+  expect(match).toBe('sku;price, net;n;bin\nK1;1,5;2;north\nK2;2,5;3;south\nK1;4;1;north\n');
+  expect(report.warnings.map(({ code }) => code)).toEqual(['skipped_lines']);
+});
+
+test('where either of two lines could be the header, the warning gives a cure for each', async () => {
+  const data = 'sku,fields\nK1,id|sku|name\nK2,a|b|c\nK1,d|e|f\n';
+  const { match, report } = await runText({ data });
+  expect(match).toMatch(/^sku,fields,bin\nK1,id\|sku\|name,north\n/);
+  expect(report.warnings).toMatchObject([
+    { code: 'ambiguous_header', cures: [1, 0].map((value) => ({ option: 'skipLines', value })) },
+  ]);
+  expect(await runText({ data, skipLines: 0 })).toMatchObject({ match, report: { warnings: [] } });
+
+  const titled = 'Stock, sku\nsku;name, first;town\nK1;Costa, Ana;Porto\nK2;Berg, Jo;Lund\n';
+  expect((await runText({ data: titled, skipLines: 1 })).match).toContain('\nK1;Costa, Ana;Porto;north\n');
+});
+
 test('without a header, the line end is that of the first row as it is read', async () => {
   const { match } = await runText({ data: 'K1, "\rK2, x"\n', columns: ['sku', 'n'] });
   expect(match).toBe('sku,n,bin\rK1, ",north\rK2, x",south\r');

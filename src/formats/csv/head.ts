@@ -23,6 +23,8 @@ export interface Head {
   lineEnd: string;
   /** Lines above the header that the job did not ask to skip. */
   skippedLines: string[];
+  /** A line that is read as a row, but would be the header under another delimiter. */
+  rival?: { line: number; delimiter: string };
   strayQuotes?: StrayQuotes;
   /** Where the rows start. */
   body: Position;
@@ -176,7 +178,7 @@ function isRow({ fields }: Line): boolean {
   return fields.some((field) => /[^ \t]/.test(field));
 }
 
-function findHeader(request: HeadRequest, start: Position, delimiters: string[]): Line | undefined {
+function findHeader(request: HeadRequest, start: Position, delimiters: string[]): { header?: Line; rival?: Line } {
   const { options, origin } = request;
   const takesFirstLine = options.skipLines !== undefined || options.columns !== undefined;
   let unreadable: Line | undefined;
@@ -205,13 +207,13 @@ function findHeader(request: HeadRequest, start: Position, delimiters: string[])
   }
   const { columns } = options;
   const [firstLine = []] = columns ? candidates() : [];
-  const header = columns
-    ? (firstLine.find(({ fields }) => fields.length === columns.length) ?? firstLine[0])
+  const { header, rival } = columns
+    ? { header: firstLine.find(({ fields }) => fields.length === columns.length) ?? firstLine[0], rival: undefined }
     : chooseHeader(candidates(), request.names);
   const isLost =
     !header || (unreadable && unreadable.start.line < header.start.line && !holdsAny(header, request.names));
   if (unreadable && isLost) throw faultError(unreadable.fault, origin, unreadable.start.line, options.encoding);
-  return header;
+  return { header, rival };
 }
 
 function holdsAny({ fields }: Line, names: string[]): boolean {
@@ -220,7 +222,7 @@ function holdsAny({ fields }: Line, names: string[]): boolean {
 
 function headFrom(request: HeadRequest, start: Position, delimiters: string[]): Head {
   const { buffer, options, origin } = request;
-  const header = findHeader(request, start, delimiters);
+  const { header, rival } = findHeader(request, start, delimiters);
   const lineEnd = header ? lineEndAt(buffer.peek(), header.start.offset + header.length) : '\n';
   if (options.columns) {
     const dialect = { delimiter: header?.dialect.delimiter ?? delimiters[0], hasQuotes: options.quote !== null };
@@ -242,6 +244,7 @@ function headFrom(request: HeadRequest, start: Position, delimiters: string[]): 
     skippedLines: decodeText(buffer.peek().subarray(start.offset, header.start.offset))
       .split(/\r\n?|\n/)
       .slice(0, -1),
+    rival: rival && { line: rival.start.line, delimiter: rival.dialect.delimiter },
     strayQuotes: header.strayQuotes,
     body: header.next,
   };

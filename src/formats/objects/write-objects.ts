@@ -2,13 +2,7 @@
 
 import { type Marked, readText, type Value } from '../../kernel/cells.ts';
 import { type CellSource, newColumn } from '../../kernel/columns.ts';
-import {
-  type ColumnHandle,
-  LITERAL_MARK,
-  REPEAT_SLOT_BYTES,
-  REPEATS,
-  VECTOR,
-} from '../../kernel/generated.ts';
+import { type ColumnHandle, LITERAL_MARK, REPEAT_SLOT_BYTES, REPEATS, VECTOR } from '../../kernel/generated.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import { valuesOf } from '../../kernel/vectors.ts';
 import type { OutputColumn, OutputRows, Writer } from '../writer.ts';
