@@ -3,7 +3,6 @@ import { advice, option } from '../base/advice.ts';
 import { invalidJob, wrapError } from '../base/errors.ts';
 import { writeCsv } from '../formats/csv/write-csv.ts';
 import { findFormat, formatOfPath, isJson } from '../formats/format.ts';
-import { writeJson } from '../formats/json/write-json.ts';
 import { rowWriter } from '../formats/rows.ts';
 import type { OutputRows, WriteRequest, Writer } from '../formats/writer.ts';
 import type { Destination, RowListener, Sink } from '../io/sink.ts';
@@ -113,7 +112,8 @@ export function writerFactory(
   return async (rows) => {
     const request = { ...rows, options, write: sink.write };
     if (!format) {
-      const text = name === 'csv' ? writeCsv(request) : writeJson(request, name === 'jsonl');
+      const json = name !== 'csv' && (await import('../formats/json/write-json.ts'));
+      const text = json ? json.writeJson(request, name === 'jsonl') : writeCsv(request);
       return sink.rows ? tellingRows(text, request, sink.rows) : text;
     }
     const fail = (cause: unknown): never => {
