@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { Worker } from 'node:worker_threads';
 import { expect, onTestFinished, test } from 'vitest';
 import { type Installed, run } from './install.ts';
 
@@ -22,6 +24,15 @@ export function commandSuite(installed: Installed) {
 
   test('the library runs the example job', async () => {
     expect(await run(installed.app, 'node', 'run-job.js')).toBe(ENRICHED);
+  });
+
+  // A thread that cannot start changes nothing but the speed.
+  test.each(['cli', 'adapters/node'])('the script of a thread starts from dist/%s', async (folder) => {
+    const worker = new Worker(join(installed.app, 'node_modules/rowmatch/dist', folder, 'slice-worker.js'));
+    onTestFinished(async () => void (await worker.terminate()));
+    // A script that loads ends on this order, and one that does not raises an error.
+    worker.postMessage({ slice: {} });
+    expect(await once(worker, 'exit')).toEqual([1]);
   });
 
   test('the command serves the page', async () => {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { createLookup } from '../../src/index.ts';
 import { chunkSizes, job, maybe } from './arbitraries.ts';
 import { expectPlainOutcome, forAll } from './harness.ts';
 
@@ -26,4 +27,15 @@ test('also where rows fill many batches and slices', async () => {
     longest = Math.max(longest, match.length);
   });
   expect(longest).toBeGreaterThan(512 << 10);
+});
+
+test.each(['"a"', '', 'x'.repeat(33)])('a part %j among plain keys of two columns moves no match', async (odd) => {
+  const keys = Array.from({ length: 50 }, (_, at) => `r${at % 7},${at === 20 ? odd : `c${at}`}`);
+  const lines = (rows) => rows.map((row) => `${row}\n`).join('');
+  const data = lines(['a,b,n', ...keys.map((key, at) => `${key},${at}`).reverse()]);
+  const lookup = await createLookup({ reference: { data }, on: ['a', 'b'] });
+  const { readable, writable } = lookup.transform();
+  new Response(lines(['a,b', ...keys])).body.pipeTo(writable);
+  expect(await new Response(readable).text()).toBe(lines(['a,b,n', ...keys.map((key, at) => `${key},${at}`)]));
+  await lookup.close();
 });

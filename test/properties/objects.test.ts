@@ -127,6 +127,14 @@ test('values stay with their rows over many batches, when there are more of them
   expect(JSON.stringify(match)).toBe(JSON.stringify(objects.map(({ id }) => data[id])));
 });
 
+test('rows stay in order over more than a thousand batches', async () => {
+  // A chain has small batches.
+  const lookup = await open(Array.from({ length: 16 }, () => ({ reference: { data: 'k\nK1\n' }, on: ['k'], add: [] })));
+  const { match } = await lookup.enrich(Array.from({ length: 140_000 }, (_, at) => ({ k: 'K1', at })));
+  expect(match.length).toBe(140_000);
+  expect(match.findIndex(({ at }, place) => at !== place)).toBe(-1);
+});
+
 test.each([[''], ['é'], ['漢'], ['😀'], [null], [7]])('one %j among many ASCII strings moves no value', async (odd) => {
   for (const place of [0, 2047, 2048, 2999]) {
     const data = Array.from({ length: 3000 }, (_, at) => ({ id: `k${at}`, v: at === place ? odd : `v${at}` }));
