@@ -128,11 +128,16 @@ interface Holder<C> {
   at: number;
 }
 
-/** Words above rows that have numbers, as a list within a value seldom is. */
-function labelsNumbers({ line, at }: Holder<Candidate>, lines: Candidate[][]): boolean {
+/**
+ * Decimal commas can make the rows of a table fit a title with a comma. Its header then stands right below the title,
+ * has words above numbers, and unlike a list within a value, has its delimiter in several of the title's columns.
+ */
+function isBelowTitle({ line, at }: Holder<Candidate>, title: Holder<Candidate>, lines: Candidate[][]): boolean {
+  const asRow = lines[at].find(({ delimiter }) => delimiter === title.line.delimiter)?.fields ?? [];
+  const parted = asRow.filter((field) => field.includes(line.delimiter as string));
+  if (at !== title.at + 1 || parted.length < 2 || hasNumbers(line)) return false;
   const below = lines.slice(at + 1);
-  const withNumbers = below.filter((readings) => fits(line, readings.filter(hasNumbers)));
-  return !hasNumbers(line) && 2 * withNumbers.length > below.length;
+  return 2 * below.filter((readings) => fits(line, readings.filter(hasNumbers))).length > below.length;
 }
 
 /** In a row of a table, another delimiter only parts a list within a value. */
@@ -142,8 +147,7 @@ function listsAmong<C extends Candidate>(holders: Holder<C>[], lines: C[][]): Ho
   const isInRow = ({ line, at }: Holder<C>): boolean =>
     at > table.at && line.delimiter !== table.line.delimiter && fits(table.line, lines[at]);
   const inRows = holders.filter(isInRow);
-  // Decimal commas can make the rows of another table fit a title with a comma.
-  return inRows.length === 1 && labelsNumbers(inRows[0], lines) ? [] : inRows;
+  return inRows.length === 1 && isBelowTitle(inRows[0], table, lines) ? [] : inRows;
 }
 
 /**
@@ -170,9 +174,9 @@ export function chooseHeader<C extends Candidate>(lines: Iterable<C[]>, names: s
   }
   const lists = listsAmong(holders, seen);
   const header = fullest(holders.filter((holder) => !lists.includes(holder)))?.line ?? byLayout(seen);
-  // A name that is in several rows is surely a value.
-  const [list] = lists;
-  const isRival = lists.length === 1 && list === fullest(holders) && headsTable(list.line, seen.slice(list.at + 1));
+  // A name that is in several rows, or below most of them, is surely a value.
+  const list = lists.length === 1 && 2 * lists[0].at < seen.length ? lists[0] : undefined;
+  const isRival = list && list === fullest(holders) && headsTable(list.line, seen.slice(list.at + 1));
   return { header, rival: isRival ? list.line : undefined };
 }
 

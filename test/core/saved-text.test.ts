@@ -102,6 +102,15 @@ test('a title with a comma loses to a header with one, above decimal commas', as
   expect(report.warnings.map(({ code }) => code)).toEqual(['skipped_lines']);
 });
 
+test.each([
+  ['K1,a\nK2,b\nK1,new|sku|sale\nK2,x|2024|y\n', []],
+  ['K1,size|sku|qty\nK2,10|K1|3\nK1,12|K2|4\n', ['ambiguous_header']],
+])('a list with the key makes no header of its row above lists of numbers: %j', async (rows, codes) => {
+  const { match, report } = await runText({ data: `sku,tags\n${rows}` });
+  expect(match).toBe(`sku,tags,bin\n${rows.replace(/^K1.*/gm, '$&,north').replace(/^K2.*/gm, '$&,south')}`);
+  expect(report.warnings.map(({ code }) => code)).toEqual(codes);
+});
+
 test('where either of two lines could be the header, the warning gives a cure for each', async () => {
   const data = 'sku,fields\nK1,id|sku|name\nK2,a|b|c\nK1,d|e|f\n';
   const { match, report } = await runText({ data });
