@@ -42,7 +42,7 @@ export class Row {
   end: usize;
   redirect: Redirect | null;
   /** Where a row may be copied for several matches: its index as it was read, and whether more copies follow.
-   * In a reference, what `numberRows` gave it. */
+   * In a reference, what `numberRows` gave it. Until then, from `splitAnyRows`, a running count of quoted delimiters. */
   number: u32;
   hasMoreCopies: bool;
   /** For a JSON object. */

@@ -2,10 +2,8 @@
 // keeps the decoded value of each slot. Both go through the rows in order, so they agree even when a slot changes hands
 // within a batch. At the start every slot holds NULL.
 import { BATCH_ROWS, REPEAT_SLOT_BYTES } from '../constants';
-import { GOLDEN_RATIO, lengthOf, Span, startOf, VECTOR_BYTES } from '../memory/span';
+import { GOLDEN_RATIO, leadingMask, lengthOf, Span, startOf, VECTOR_BYTES } from '../memory/span';
 
-/** Thirty-two set bytes, then as many clear ones: a load from the right offset keeps the first n bytes of a slot. */
-const LEADING_BYTES = memory.data<i64>([-1, -1, -1, -1, 0, 0, 0, 0]);
 const SLOTS_OF_ROWS = memory.data(BATCH_ROWS * 4, 16);
 
 @unmanaged
@@ -19,7 +17,7 @@ export class Repeats {
     let isRepeat = false;
     if (lengthOf(cell) <= <u32>REPEAT_SLOT_BYTES) {
       // Inverted and then padded with zeros. No cell has the byte 0xff, so this also tells its length.
-      const kept = LEADING_BYTES + REPEAT_SLOT_BYTES - lengthOf(cell);
+      const kept = leadingMask(lengthOf(cell));
       const low = v128.andnot(v128.load(kept), v128.load(startOf(cell)));
       const high = v128.andnot(v128.load(kept, VECTOR_BYTES), v128.load(startOf(cell), VECTOR_BYTES));
       const words = i64x2.add(low, i32x4.shuffle(high, high, 1, 2, 3, 0));

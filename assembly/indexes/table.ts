@@ -7,7 +7,7 @@ import { ENTRY_HEADER_BYTES, SEED_BYTES, SLOT_BYTES } from '../constants';
 import { fillRandom, outOfMemory } from '../host';
 import { allocate, allocateZeroed, release, shrink } from '../memory/heap';
 import { releaseChain } from '../memory/scope';
-import { Bytes, lengthOf, NO_BYTES, Span, startOf, VECTOR_BYTES } from '../memory/span';
+import { Bytes, leadingMask, lengthOf, NO_BYTES, Span, startOf, VECTOR_BYTES } from '../memory/span';
 import { Entry, JUMP } from './entry';
 
 const SMALLEST_CHUNK: u32 = 4096;
@@ -15,9 +15,6 @@ const LARGEST_CHUNK: u32 = 1 << 20;
 const CHUNK_LINK_BYTES: u32 = 16;
 /** After the last entry: a jump, and slack for a vector store. */
 export const CHUNK_TAIL_BYTES: u32 = 48;
-
-/** Sixteen set bytes, then sixteen clear ones: a load from the right offset keeps the first n bytes of a vector. */
-const LEADING_BYTES = memory.data<i64>([-1, -1, 0, 0]);
 
 @unmanaged
 export class Slot {
@@ -57,7 +54,7 @@ export class Table {
     let rest = lengthOf(key);
     let state = <u64>rest;
     for (; rest > VECTOR_BYTES; rest -= VECTOR_BYTES, at += VECTOR_BYTES) state = this.mix(state, v128.load(at));
-    const last = v128.and(v128.load(at), v128.load(LEADING_BYTES + VECTOR_BYTES - rest));
+    const last = v128.and(v128.load(at), v128.load(leadingMask(rest)));
     return <u32>(this.mix(state, last) >> 32);
   }
 

@@ -5,7 +5,17 @@ import { Row } from '../batch/row';
 import { CELL_MARK, COLUMN_FIELD, COLUMN_MEMBER, COLUMN_VECTOR, LITERAL_MARK } from '../constants';
 import { probeAt } from '../indexes/probe';
 import { Buffer } from '../memory/buffer';
-import { Bytes, COPY_SLACK, endOf, firstLane, lanesOf, spanOf, startOf, VECTOR_BYTES } from '../memory/span';
+import {
+  Bytes,
+  COPY_SLACK,
+  endOf,
+  firstLane,
+  lanesOf,
+  spanBetween,
+  spanOf,
+  startOf,
+  VECTOR_BYTES,
+} from '../memory/span';
 import { LETTERS } from './fold';
 import { KeyPart } from './keys';
 
@@ -21,6 +31,20 @@ export function hasQuickKeys(key: KeyPart): bool {
   return column.kind === COLUMN_VECTOR || column.kind === COLUMN_MEMBER;
 }
 
+// biome-ignore lint/complexity/noStaticOnlyClass: Biome cannot parse @inline on a free function
+class Strict {
+  /** Copies a short field without quotes as a part of a key. Gives the end of the copy, or 0 for any other field. */
+  @inline static copyField(target: usize, row: Row, index: u32): usize {
+    if (index >= row.fieldCount) return 0;
+    const start = index ? row.endOfField(index - 1) + 1 : row.start;
+    const length = <u32>(row.endOfField(index) - start);
+    if (length > COPY_SLACK || byteAt(start) === QUOTE || !length) return 0;
+    store<u8>(target, CELL_MARK);
+    Bytes.copy(target + 1, start, 0);
+    return target + length + 1;
+  }
+}
+
 /**
  * The commonest case has a loop of its own: a short field without quotes, compared as it stands. Gives the index of the
  * first row that has none.
@@ -30,14 +54,10 @@ function buildStrictKeys(index: u32, rows: usize, rowCount: u32): u32 {
   let i: u32 = 0;
   for (; i < rowCount; i++) {
     const row = load<Row>(rows + i * 4);
-    if (index >= row.fieldCount) break;
-    const start = index ? row.endOfField(index - 1) + 1 : row.start;
-    const length = <u32>(row.endOfField(index) - start);
-    if (length > COPY_SLACK || byteAt(start) === QUOTE || !length) break;
-    store<u8>(at, CELL_MARK);
-    Bytes.copy(at + 1, start, 0);
-    probeAt(i).begin(spanOf(at, length + 1), row);
-    at += length + 1;
+    const end = Strict.copyField(at, row, index);
+    if (!end) break;
+    probeAt(i).begin(spanBetween(at, end), row);
+    at = end;
   }
   keys.end = at;
   return i;
@@ -58,16 +78,10 @@ export function buildCompositeKeys(key: KeyPart | null, rows: usize, rowCount: u
     const row = load<Row>(rows + i * 4);
     const keyStart = at;
     for (let part = key; part; part = part!.next) {
-      const index = part.column.index;
-      if (index >= row.fieldCount) return i;
-      const start = index ? row.endOfField(index - 1) + 1 : row.start;
-      const length = <u32>(row.endOfField(index) - start);
-      if (length > COPY_SLACK || byteAt(start) === QUOTE || !length) return i;
-      store<u8>(at, CELL_MARK);
-      Bytes.copy(at + 1, start, 0);
-      at += length + 1;
+      at = Strict.copyField(at, row, part.column.index);
+      if (!at) return i;
     }
-    probeAt(i).begin(spanOf(keyStart, <u32>(at - keyStart)), row);
+    probeAt(i).begin(spanBetween(keyStart, at), row);
   }
   return rowCount;
 }
@@ -137,7 +151,6 @@ function buildPlainKeys(key: KeyPart, rows: usize, first: u32, rowCount: u32, le
 export function buildQuickKeys(key: KeyPart, rows: usize, rowCount: u32, leftOver: usize): u32 {
   keys.clear();
   keys.reserve(rowCount * (LONGEST_KEY + 1));
-  const isStrictField = key.column.kind === COLUMN_FIELD && key.normalizer.isStrict;
-  const done = isStrictField ? buildStrictKeys(key.column.index, rows, rowCount) : 0;
+  const done = isStrictField(key) ? buildStrictKeys(key.column.index, rows, rowCount) : 0;
   return done < rowCount ? buildPlainKeys(key, rows, done, rowCount, leftOver) : 0;
 }

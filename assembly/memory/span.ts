@@ -9,6 +9,8 @@ export const GOLDEN_RATIO: u64 = ((<u64>0x9e3779b9) << 32) | 0x7f4a7c15;
 /** `copy` moves two vectors at a step: most cells then take one step, and the loop is predictable. */
 export const COPY_SLACK: u32 = 2 * VECTOR_BYTES;
 export const NO_BYTES: Span = 0;
+/** Two vectors of set bytes, then two of clear ones. */
+const LEADING_BYTES = memory.data<i64>([-1, -1, -1, -1, 0, 0, 0, 0]);
 const SPLAT_SOURCE = memory.data(4, 4);
 
 export function spanOf(start: usize, length: u32): Span {
@@ -35,6 +37,11 @@ export function endOf(span: Span): usize {
 export function lanesOf(byte: u32): v128 {
   store<u32>(SPLAT_SOURCE, byte);
   return v128.load8_splat(SPLAT_SOURCE);
+}
+
+/** The address of a mask that keeps the first `length` bytes of up to two vectors. */
+export function leadingMask(length: u32): usize {
+  return LEADING_BYTES + 2 * VECTOR_BYTES - length;
 }
 
 /** The first lane that is set, or 16. */

@@ -58,10 +58,14 @@ function fits(header: Candidate, readings: Candidate[]): boolean {
   );
 }
 
+function fitsMost(header: Candidate, lines: Candidate[][]): boolean {
+  return 2 * lines.filter((readings) => fits(header, readings)).length > lines.length;
+}
+
 /** Whether most lines below fit this one. A gap below it marks a title, as a rule. */
 function headsTable(line: Candidate, below: Candidate[][]): boolean {
   if (line.fields.length < 2 || below[0]?.[0]?.followsBlank) return false;
-  return 2 * below.filter((readings) => fits(line, readings)).length > below.length;
+  return fitsMost(line, below);
 }
 
 /** The largest group of readings with one delimiter and one width. */
@@ -136,8 +140,8 @@ function isBelowTitle({ line, at }: Holder<Candidate>, title: Holder<Candidate>,
   const asRow = lines[at].find(({ delimiter }) => delimiter === title.line.delimiter)?.fields ?? [];
   const parted = asRow.filter((field) => field.includes(line.delimiter as string));
   if (at !== title.at + 1 || parted.length < 2 || hasNumbers(line)) return false;
-  const below = lines.slice(at + 1);
-  return 2 * below.filter((readings) => fits(line, readings.filter(hasNumbers))).length > below.length;
+  const withNumbers = lines.slice(at + 1).map((readings) => readings.filter(hasNumbers));
+  return fitsMost(line, withNumbers);
 }
 
 /** In a row of a table, another delimiter only parts a list within a value. */

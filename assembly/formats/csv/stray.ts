@@ -52,7 +52,9 @@ function fieldsOfLineBefore(dialect: Dialect, end: usize): u32 {
 
 /** The last line goes first: in a true text of several lines it rarely has a row's delimiters. */
 function swallowsRows(dialect: Dialect, row: Row, next: Row): bool {
-  if (next.number - row.number + (<u32>(next.fields - row.fields) >> 2) + 1 < 2 * dialect.width) return false;
+  // Too few for two rows need no look at the text.
+  const delimiters = next.number - row.number + (<u32>(next.fields - row.fields) >> 2) - 1;
+  if (delimiters < 2 * (dialect.width - 1)) return false;
   const end = load<usize>(next.fields - 4);
   return fieldsOfLineBefore(dialect, end) === dialect.width && isRowOnEachLine(dialect, row.start, next.start);
 }
