@@ -127,6 +127,14 @@ function tooLargeKey(value: number, column: string, place: Origin & { line: numb
   return errorAt('invalid_key', { ...place, column, value: String(value) }, problem);
 }
 
+/** A load is fast only while its place in the code sees one name, so an input's key does not share the reference's. */
+function valuesOfMember(rows: Row[], name: string, start: number, end: number, isInput: boolean): unknown[] {
+  const values = new Array<unknown>(end - start);
+  if (isInput) for (let at = start; at < end; at++) values[at - start] = rows[at][name];
+  else for (let at = start; at < end; at++) values[at - start] = rows[at][name];
+  return values;
+}
+
 type ObjectRequest = Pick<TableRequest, 'origin' | 'named' | 'keyNames'>;
 
 /** Makes batches of objects that have no members but these. Lines count the rows from 1. */
@@ -135,8 +143,9 @@ export function objectBatcher(columns: Column[], members: string[], request: Obj
   const keys = new Set(keyNames.map(looseName));
   const isKey = columns.map(({ name }) => keys.has(looseName(name)));
   const isPlainName = columns.map(({ name }) => !(name in Object.prototype));
+  const isInput = origin.source === 'input';
   const spellings = columns.map(({ name }, at) =>
-    isKey[at] && origin.source === 'input' ? spellingFinder(name, members, origin) : undefined,
+    isKey[at] && isInput ? spellingFinder(name, members, origin) : undefined,
   );
 
   return (rows) => ({
@@ -145,8 +154,7 @@ export function objectBatcher(columns: Column[], members: string[], request: Obj
     text(index, start, end, builder, mostBytes) {
       const column = columns[index];
       const { name } = column;
-      const values = new Array<unknown>(end - start);
-      if (isPlainName[index]) for (let at = start; at < end; at++) values[at - start] = rows[at][name];
+      const values = isPlainName[index] ? valuesOfMember(rows, name, start, end, isInput) : [];
       if (builder.fillWithAscii(values, mostBytes)) return builder;
       for (let at = start; at < end && builder.byteLength <= mostBytes; at++) {
         const value = values[at - start] ?? memberOf(rows[at], spellings[index]?.(rows[at]) ?? name);
