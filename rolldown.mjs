@@ -1,12 +1,25 @@
-// Node takes longer to find and link a hundred small modules than to run a small job, so the programs that the package
-// starts itself are bundled. The library stays as tsc writes it, for its users' own bundlers.
-import { chmod } from 'node:fs/promises';
+// Node takes longer to find and link a hundred small modules than to run a small job, so what it loads is bundled.
+// Browsers and edge runtimes get the modules as tsc writes them, which their bundlers can split and shake.
+import { chmod, readFile, rm } from 'node:fs/promises';
 import { build } from 'rolldown';
 
 /** Packages stay outside. Any other import is a path, on Windows perhaps with a drive. */
 const PACKAGE = /^(?![./]|\w:[\\/])/;
 
-const bundle = (input, output) => build({ input, output, platform: 'node', external: PACKAGE });
+const bundle = (input, output) =>
+  build({ input, output: { comments: { jsdoc: false }, ...output }, platform: 'node', external: PACKAGE });
+
+// The entry points share their chunks, so that there is one RowmatchError. Each lies beside the module that it stands
+// for, where it finds the scripts of its workers.
+const { exports } = JSON.parse(await readFile('package.json', 'utf8'));
+const folders = Object.values(exports).flatMap(({ node }) => node?.match(/^\.\/dist\/(.*)bundled\.js$/)[1] ?? []);
+await rm('dist/chunks', { recursive: true, force: true });
+await bundle(Object.fromEntries(folders.map((folder) => [`${folder}bundled`, `./src/${folder}index.ts`])), {
+  dir: 'dist',
+  chunkFileNames: 'chunks/[name]-[hash].js',
+  // A group takes in all that its modules import.
+  codeSplitting: { groups: [{ name: 'core', test: /src[\\/]index\.ts$/ }] },
+});
 
 await bundle('./src/cli/main.ts', {
   dir: 'dist/cli',

@@ -51,6 +51,41 @@ export function contentsSuite(installed: Installed) {
     expect(await run(installed.app, 'node', '--input-type=module', '-e', script)).toMatch(/^invalid_job .*Web Workers/);
   });
 
+  test('the bundle of each entry point exports what its module does', async () => {
+    const script = `
+      const namesOf = async (url) => Object.keys(await import(url));
+      const pairs = ${JSON.stringify(ENTRY_POINTS)}.map(async (name) => {
+        const url = import.meta.resolve(name);
+        return [url.split('/').at(-1), await namesOf(url), await namesOf(new URL('index.js', url))];
+      });
+      console.log(JSON.stringify(await Promise.all(pairs)));`;
+    const found = JSON.parse(await run(installed.app, 'node', '--input-type=module', '-e', script));
+    expect(found).toEqual(found.map(([, , names]) => ['bundled.js', names, names]));
+  });
+
+  test('the bundles share one RowmatchError', async () => {
+    const script = `
+      import { preview, RowmatchError } from 'rowmatch';
+      import { runJob } from 'rowmatch/node';
+      import { parquet } from 'rowmatch/parquet';
+      import { startWorker } from 'rowmatch/worker';
+      const calls = [runJob, startWorker, () => preview({ data: 'a', format: 'parquet' }, { use: [parquet()] })];
+      for (const call of calls) await Promise.resolve().then(call).catch((error) => console.log(error instanceof RowmatchError));`;
+    expect(await run(installed.app, 'node', '--input-type=module', '-e', script)).toBe('true\n'.repeat(3));
+  });
+
+  test('every script that starts a worker has that worker beside it', async () => {
+    const dist = join(installed.app, 'node_modules/rowmatch/dist');
+    const workers = [];
+    for (const file of (await readdir(dist, { recursive: true })).filter((name) => name.endsWith('.js'))) {
+      const text = await readFile(join(dist, file), 'utf8');
+      for (const [, path] of text.matchAll(/new Worker\(new URL\(["'](\.[^"']+)/g))
+        workers.push(join(dirname(file), path));
+    }
+    expect(workers).toContain(join('adapters/node/slice-worker.js'));
+    expect(workers.filter((path) => !existsSync(join(dist, path)))).toEqual([]);
+  });
+
   test('the core for workerd is small, and has no eval and no Node import', async () => {
     const script = await bundle(installed.app, "export * from 'rowmatch';", 'workerd', { minify: true });
     const kernel = await readFile(join(installed.app, 'node_modules/rowmatch/dist/wasm/kernel.wasm'));

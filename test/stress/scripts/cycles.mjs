@@ -1,6 +1,6 @@
 // Creates, runs and closes lookups, and prints what is held after the first tenth and at the end.
 import { setTimeout } from 'node:timers/promises';
-import { createLookup } from '../../../dist/adapters/node/index.js';
+import { createLookup } from 'rowmatch/node';
 
 const { cycles, cache, file, output } = JSON.parse(process.argv[2]);
 // One signal outlives them all, as a server's would.

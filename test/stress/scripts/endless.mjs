@@ -1,6 +1,6 @@
 // Reads a file that never ends: `start`, and then `piece` again and again, with # as a running number.
 import { gzipSync } from 'node:zlib';
-import { createLookup } from '../../../dist/index.js';
+import { createLookup } from 'rowmatch';
 
 const { start, piece, times = 1 << 16, side, cache, ...options } = JSON.parse(process.argv[2]);
 let [bytes, number] = [0, 0];
