@@ -33,20 +33,21 @@ export function hasQuickKeys(key: KeyPart): bool {
 
 // biome-ignore lint/complexity/noStaticOnlyClass: Biome cannot parse @inline on a free function
 class Strict {
-  /** Copies a short field without quotes as a part of a key. Gives the end of the copy, or 0 for any other field. */
-  @inline static copyField(target: usize, row: Row, index: u32): usize {
+  /** Copies a field without quotes as a part of a key. Gives the end of the copy, or 0 for any other field. */
+  @inline static copyField(target: usize, row: Row, index: u32, longest: u32): usize {
     if (index >= row.fieldCount) return 0;
     const start = index ? row.endOfField(index - 1) + 1 : row.start;
     const length = <u32>(row.endOfField(index) - start);
-    if (length > COPY_SLACK || byteAt(start) === QUOTE || !length) return 0;
+    if (length > longest || byteAt(start) === QUOTE || !length) return 0;
     store<u8>(target, CELL_MARK);
     Bytes.copy(target + 1, start, 0);
+    if (length > COPY_SLACK) Bytes.copy(target + 1 + COPY_SLACK, start + COPY_SLACK, length - COPY_SLACK);
     return target + length + 1;
   }
 }
 
 /**
- * The commonest case has a loop of its own: a short field without quotes, compared as it stands. Gives the index of the
+ * The commonest case has a loop of its own: a field without quotes, compared as it stands. Gives the index of the
  * first row that has none.
  */
 function buildStrictKeys(index: u32, rows: usize, rowCount: u32): u32 {
@@ -54,7 +55,7 @@ function buildStrictKeys(index: u32, rows: usize, rowCount: u32): u32 {
   let i: u32 = 0;
   for (; i < rowCount; i++) {
     const row = load<Row>(rows + i * 4);
-    const end = Strict.copyField(at, row, index);
+    const end = Strict.copyField(at, row, index, LONGEST_KEY);
     if (!end) break;
     probeAt(i).begin(spanBetween(at, end), row);
     at = end;
@@ -78,7 +79,7 @@ export function buildCompositeKeys(key: KeyPart | null, rows: usize, rowCount: u
     const row = load<Row>(rows + i * 4);
     const keyStart = at;
     for (let part = key; part; part = part!.next) {
-      at = Strict.copyField(at, row, part.column.index);
+      at = Strict.copyField(at, row, part.column.index, COPY_SLACK);
       if (!at) return i;
     }
     probeAt(i).begin(spanBetween(keyStart, at), row);

@@ -47,8 +47,14 @@ function splitAnyRows(window: Window, dialect: Dialect, first: Row, wanted: u32)
     let separators = delimiters | lineEnds;
 
     if ((wasInside | justClosed) !== 0 || (Block.holds(a, b, c, d, quoteLanes) && dialect.hasQuotes)) {
-      const boundaries = delimiters | lfs | crs;
       let quotes = Block.maskOf(a, b, c, d, quoteLanes);
+      // In the middle of a long quoted text, no field ends.
+      if (!(quotes | ~wasInside)) {
+        line += <u32>popcnt(lineEnds);
+        quoted += <u32>popcnt(delimiters);
+        continue;
+      }
+      const boundaries = delimiters | lfs | crs;
       let inside = Block.insideOf(quotes) ^ wasInside;
       const fieldStarts = (boundaries << 1) | <u64>dialect.isBoundary(byteAt(block - 1));
       if (quotes & inside & ~(fieldStarts | (quotes << 1) | justClosed)) {
