@@ -40,9 +40,7 @@ class Strict {
     const length = <u32>(row.endOfField(index) - start);
     if (length > longest || byteAt(start) === QUOTE || !length) return 0;
     store<u8>(target, CELL_MARK);
-    Bytes.copy(target + 1, start, 0);
-    if (length > COPY_SLACK) Bytes.copy(target + 1 + COPY_SLACK, start + COPY_SLACK, length - COPY_SLACK);
-    return target + length + 1;
+    return Bytes.copy(target + 1, start, length);
   }
 }
 
