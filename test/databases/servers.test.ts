@@ -7,6 +7,7 @@ import { runJob } from '../../src/adapters/node/index.ts';
 import { odbc } from '../../src/sources/odbc/index.ts';
 import type { OpenedSource, PluginContext } from '../../src/sources/plugin.ts';
 import { postgres } from '../../src/sources/postgres/index.ts';
+import { importDriver } from '../../src/sources/sql/server.ts';
 import type { SqlReference } from '../../src/sources/sql/sql-source.ts';
 import { lacks } from '../programs.ts';
 import { lookupSuite } from './lookup-suite.ts';
@@ -131,6 +132,26 @@ for (const { name, plugin, address, isThere } of DRIVERS) {
         expect(inspect(error, { depth: null })).not.toContain('Tr0ub');
         expect(await readdir(folder)).toEqual([]);
       });
+
+      test.runIf(name === 'odbc')(
+        'a connection is not closed under a cursor that the package still holds',
+        async () => {
+          const driver = await importDriver('odbc', '');
+          const connect = vi.spyOn(driver, 'connect');
+          onTestFinished(() => connect.mockRestore());
+          const source = await open({ sql: 'SELECT a.n FROM numbers a, numbers b' });
+          const batches = source.read({ columns: ['n'] })[Symbol.asyncIterator]();
+          await batches.next();
+          const close = vi.spyOn(await connect.mock.results.at(-1).value, 'close');
+          await server.stop();
+          onTestFinished(server.start);
+          await expect(async () => {
+            while (!(await batches.next()).done);
+          }).rejects.toThrow(/connect|terminat/i);
+          await source.close();
+          expect(close).not.toHaveBeenCalled();
+        },
+      );
 
       test('a stopped server fails a fetch and a read, and is used again once it is back', async () => {
         const source = await open({ table: 'people' });

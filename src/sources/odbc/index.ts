@@ -68,6 +68,11 @@ async function connectOdbc(address: string, timeoutSeconds: number, signal?: Abo
   const inTurn = createQueue();
   let idle: Connection | undefined;
   let isClosed = false;
+  /**
+   * Connections with a cursor that would not close, as when the server has gone. They are dropped and never closed:
+   * that would free the cursor's statement, which the package frees again when it is collected, and so can crash.
+   */
+  const withOpenCursor = new WeakSet<Connection>();
 
   async function begin(): Promise<Transaction & { connection: Connection }> {
     if (isClosed) throw new Error('the connection has been closed');
@@ -80,6 +85,7 @@ async function connectOdbc(address: string, timeoutSeconds: number, signal?: Abo
     }
 
     async function end(): Promise<void> {
+      if (withOpenCursor.has(connection)) return connection.rollback().catch(() => {});
       try {
         await connection.rollback();
         if (!isClosed) idle = connection;
@@ -113,7 +119,9 @@ async function connectOdbc(address: string, timeoutSeconds: number, signal?: Abo
         if (rows.length > 0) yield guard.received(rows);
       }
     } finally {
+      withOpenCursor.add(connection);
       await cursor.close();
+      withOpenCursor.delete(connection);
     }
   }
 
