@@ -63,15 +63,18 @@ export function contentsSuite(installed: Installed) {
     expect(found).toEqual(found.map(([, , names]) => ['bundled.js', names, names]));
   });
 
-  test('the bundles share one RowmatchError', async () => {
+  test.each(['node', 'browser'])('the entry points share one RowmatchError under --conditions %s', async (name) => {
     const script = `
       import { preview, RowmatchError } from 'rowmatch';
+      import { duckdb } from 'rowmatch/duckdb';
       import { runJob } from 'rowmatch/node';
       import { parquet } from 'rowmatch/parquet';
       import { startWorker } from 'rowmatch/worker';
-      const calls = [runJob, startWorker, () => preview({ data: 'a', format: 'parquet' }, { use: [parquet()] })];
+      const readParquet = () => preview({ data: 'a', format: 'parquet' }, { use: [parquet()] });
+      const calls = [runJob, startWorker, readParquet, () => duckdb({ memoryLimitMB: 1 })];
       for (const call of calls) await Promise.resolve().then(call).catch((error) => console.log(error instanceof RowmatchError));`;
-    expect(await run(installed.app, 'node', '--input-type=module', '-e', script)).toBe('true\n'.repeat(3));
+    const flags = ['--conditions', name, '--input-type=module'];
+    expect(await run(installed.app, 'node', ...flags, '-e', script)).toBe('true\n'.repeat(4));
   });
 
   test('every script that starts a worker has that worker beside it', async () => {
