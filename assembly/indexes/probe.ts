@@ -2,7 +2,7 @@
 // through in passes whose loads do not depend on each other, and the misses overlap.
 import { Row } from '../batch/row';
 import { BATCH_ROWS, ENTRY_DUPLICATE, SLOT_BYTES } from '../constants';
-import { Bytes, COPY_SLACK, lengthOf, Span, startOf, VECTOR_BYTES } from '../memory/span';
+import { Bytes, COPY_SLACK, lengthOf, Span, startOf } from '../memory/span';
 import { Entry } from './entry';
 import { closeChunk, resizeIndex, Slot, Table } from './table';
 
@@ -14,7 +14,7 @@ const WINDOW_SLOTS: u32 = 4;
 /** An entry that no key equals, for a search that reaches the end of the slots and must wrap around. */
 const NO_GUESS = memory.data<i32>([-1]);
 const PREFETCHED_ENTRY_BYTES = 60;
-const ADDRESSES = memory.data(BATCH_ROWS * 4 + VECTOR_BYTES, 64);
+const ADDRESSES = memory.data(BATCH_ROWS * 4 + 4, 64);
 /** Prefetching loads are summed into this, so that no compiler drops them. */
 export const SINK = memory.data(4, 4);
 
@@ -51,14 +51,11 @@ function prefetchListed(count: u32, length: u32): void {
   const end = ADDRESSES + count * 4;
   const last = length - 1;
   let sum: u32 = 0;
-  v128.store(end, i32x4.splat(0));
-  for (let at = ADDRESSES; at < end; at += VECTOR_BYTES) {
-    sum += load<u8>(load<usize>(at, 0)) + load<u8>(load<usize>(at, 4));
-    sum += load<u8>(load<usize>(at, 8)) + load<u8>(load<usize>(at, 12));
-  }
-  for (let at = ADDRESSES; at < end; at += VECTOR_BYTES) {
-    sum += load<u8>(load<usize>(at, 0) + last) + load<u8>(load<usize>(at, 4) + last);
-    sum += load<u8>(load<usize>(at, 8) + last) + load<u8>(load<usize>(at, 12) + last);
+  store<usize>(end, 0);
+  for (let at = ADDRESSES; at < end; at += 8) {
+    const one = load<usize>(at);
+    const other = load<usize>(at, 4);
+    sum += load<u8>(one) + load<u8>(one + last) + load<u8>(other) + load<u8>(other + last);
   }
   store<u32>(SINK, sum);
 }
