@@ -93,8 +93,8 @@ const comma = normalizerOf('decimal', {}, DECIMAL_COMMA);
 const date = normalizerOf('date');
 const PLAIN_NUMBER = /^\s*[+-]?[\d.]+\s*$/;
 
-const ATTEMPTS: Attempt[] = [
-  { input: loose, reference: loose, suits: /^/ },
+const LOOSELY: Attempt = { input: loose, reference: loose, suits: /^/ };
+const NUMERIC_ATTEMPTS: Attempt[] = [
   { input: zeros, reference: zeros, suits: /^\s*\d/ },
   { input: point, reference: point, suits: PLAIN_NUMBER, reason: 'number_format' },
   {
@@ -116,8 +116,11 @@ const ATTEMPTS: Attempt[] = [
 ];
 const INVISIBLE: Attempt = { input: visible, reference: visible, suits: /^/, reason: 'invisible' };
 /** The last two read the reference a character at a time. */
-const ALL_ATTEMPTS = [...ATTEMPTS, INVISIBLE, { input: bare, reference: bare, suits: /^/ }];
-const QUICK_ATTEMPTS = [...ATTEMPTS, { ...INVISIBLE, suits: /[\p{C}\p{DI}]/u }];
+const ALL_ATTEMPTS = [LOOSELY, ...NUMERIC_ATTEMPTS, INVISIBLE, { input: bare, reference: bare, suits: /^/ }];
+const QUICK_ATTEMPTS = [LOOSELY, ...NUMERIC_ATTEMPTS, { ...INVISIBLE, suits: /[\p{C}\p{DI}]/u }];
+const loosest: Normalizer = { ...visible, switches: { ...zeros.switches, ignoreSymbols: true } };
+/** Finds every key that an attempt which suits all keys would. Usually that is none, and this one search saves three. */
+const SCREEN: Attempt = { input: loosest, reference: loosest, suits: /^/, reason: 'symbols' };
 
 /** For each key, the first entry of `table` that equals it under these normalizers, or 0. */
 function search(
@@ -171,7 +174,7 @@ export function findNearMisses(
     if (!isTried.includes(true)) continue;
     const normalizers = layout.keys.map(({ type, referenceNormalizer }, part) => {
       if (type !== 'text') return { input: inputNormalizers[part], reference: referenceNormalizer };
-      return isTried[part] ? attempt : ATTEMPTS[0];
+      return isTried[part] ? attempt : LOOSELY;
     });
     search(
       scope,
@@ -271,16 +274,12 @@ export function hintFor(
   if (missed.length === 0) return undefined;
   if (!isEquality(layout) || !layout.keys.some(({ type }) => type === 'text')) return joined(suspicionOf(missed));
   if (!rows || entryCount(kernel, rows) > HINT_REFERENCE_ROWS) return joined(suspicionOf(missed), USE_COMPARE);
-  const found = inScope(kernel, (scope) =>
-    findNearMisses(
-      scope,
-      rows,
-      layout,
-      keys.map(({ normalizer }) => normalizer),
-      missed,
-      tableBytes(kernel, rows) > THOROUGH_HINT_BYTES ? QUICK_ATTEMPTS : ALL_ATTEMPTS,
-    ),
-  );
+  const normalizers = keys.map(({ normalizer }) => normalizer);
+  const find = (attempts: Attempt[]): (NearMiss | undefined)[] =>
+    inScope(kernel, (scope) => findNearMisses(scope, rows, layout, normalizers, missed, attempts));
+  const isThorough = tableBytes(kernel, rows) <= THOROUGH_HINT_BYTES;
+  const thoroughAttempts = (): Attempt[] => (find([SCREEN]).some(Boolean) ? ALL_ATTEMPTS : NUMERIC_ATTEMPTS);
+  const found = find(isThorough ? thoroughAttempts() : QUICK_ATTEMPTS);
   const pairs = found.flatMap((near, at) => (near ? [{ missed: missed[at], near }] : []));
   const curable = pairs.filter(({ near }) => near.remedy);
   const invisible = pairs.filter(({ near }) => !near.remedy);

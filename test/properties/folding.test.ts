@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { compareRules } from '../../src/index.ts';
 import { runText } from '../core/harness.ts';
 import { fold, foldCase, RULES } from '../plain/fold.ts';
 import { findProgram, lacks } from '../programs.ts';
@@ -108,3 +109,21 @@ test('what a rule equates, every looser rule equates', () =>
     for (const [at, looser] of groups.slice(1).entries())
       expect(groups[at].map((first) => looser[first])).toEqual(looser);
   }));
+
+test('a run gives a hint wherever a comparison finds a reference key that is near', async () => {
+  const noise = oneOf('', '', '0', ' ', '\t', '\u00a0', '\u200b', '\u3164', '\u0301', '-', '.', ',');
+  const spelling = fc
+    .tuple(noise, oneOf('a', 'A', 'á', '7', '07'), noise, oneOf('1', '１', ''), noise)
+    .map((parts) => parts.join(''));
+  const seen = new Set();
+  await forAll(400, fc.tuple(spelling, spelling), async ([missed, held]) => {
+    const lookup = { reference: { data: [{ k: held }] }, on: ['k'], noMatch: 'ignore' };
+    const input = { data: `k\n"${missed}"\n` };
+    const { unmatched } = await compareRules(input, lookup, { rules: ['strict'] });
+    const { report } = await runText(input, lookup, { explainMisses: true });
+    const reasons = unmatched[0]?.reasons ?? [];
+    for (const reason of reasons) seen.add(reason);
+    expect(report.lookups[0].hint !== undefined).toBe(reasons.length > 0);
+  });
+  expect([...seen]).toEqual(expect.arrayContaining(['case', 'symbols', 'invisible']));
+});
