@@ -8,9 +8,15 @@ import { attempt, descriptorOf, followLinks, isWatchablePipe, refuseFolder, STDE
 
 /** The run waits for the disk or the pipe once this much is queued. */
 const QUEUE_BYTES = 1 << 20;
+const SMALL_OUTPUT_BYTES = 32 << 10;
+const USUAL_BUFFER_BYTES = 4 << 20;
 /** So that the temporary name fits wherever the real one does. */
 const NAME_PREFIX_LENGTH = 50;
 const READER_POLL_MS = 20;
+
+/** Each buffer on the way to the full size would cost its page faults, and pages that are never written cost nothing. */
+const capacityFor = (length: number): number =>
+  Math.max(2 * length, length > SMALL_OUTPUT_BYTES ? USUAL_BUFFER_BYTES : 0);
 
 /** Writes one buffer while the run fills the other. */
 function writeBehind(writeAll: (bytes: Uint8Array) => Promise<void>): Pick<Sink, 'write' | 'flush'> {
@@ -35,7 +41,7 @@ function writeBehind(writeAll: (bytes: Uint8Array) => Promise<void>): Pick<Sink,
     async write(bytes) {
       if (length + bytes.length > filling.length) {
         const queued = filling.subarray(0, length);
-        filling = new Uint8Array(2 * (length + bytes.length));
+        filling = new Uint8Array(capacityFor(length + bytes.length));
         filling.set(queued);
       }
       filling.set(bytes, length);

@@ -47,7 +47,12 @@ function msLeft(pass: SharedPass, busyMs: number): number {
 }
 
 /** One core is this thread's. Reads and writes keep another busy, unless the rows are slow. */
-function workerCount(workers: Workers, threads: Threads, copyBytes: number, isSlow: boolean): number {
+function workerCount(
+  workers: Workers,
+  threads: Pick<Threads, 'cores' | 'memoryBytes'>,
+  copyBytes: number,
+  isSlow: boolean,
+): number {
   if (workers !== 'auto') return workers - 1;
   const affordable = Math.floor((MEMORY_SHARE * threads.memoryBytes) / (copyBytes + THREAD_BYTES));
   return Math.min(threads.cores - (isSlow ? 1 : 2), MOST_AUTOMATIC - 1, affordable);
@@ -56,8 +61,11 @@ function workerCount(workers: Workers, threads: Threads, copyBytes: number, isSl
 async function share(pass: SharedPass, threads: Threads): Promise<void> {
   const { pipeline, drain, options } = pass;
   const { scanner } = pipeline.binding;
+  if ((options.workers ?? 1) === 1) return;
   const copyBytes = pipeline.scope.kernel.call.peakBytes() >>> 0;
-  const countFor = (isSlow: boolean): number => workerCount(options.workers ?? 1, threads, copyBytes, isSlow);
+  // Node reads these from files, so they are asked for once.
+  const machine = { cores: threads.cores, memoryBytes: threads.memoryBytes };
+  const countFor = (isSlow: boolean): number => workerCount(options.workers ?? 1, machine, copyBytes, isSlow);
   if (countFor(true) < 1 || !canShare(pass)) return;
 
   let busyMs = 0;
