@@ -1,4 +1,4 @@
-import { createLookup } from '../../dist/bundled.js';
+import { createLookup } from '../../dist/entry.js';
 import { timedOnKeys } from './objects/timed.mjs';
 
 export const run = timedOnKeys((referenceRows, { on, add }) =>

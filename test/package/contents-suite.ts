@@ -51,16 +51,21 @@ export function contentsSuite(installed: Installed) {
     expect(await run(installed.app, 'node', '--input-type=module', '-e', script)).toMatch(/^invalid_job .*Web Workers/);
   });
 
-  test('the bundle of each entry point exports what its module does', async () => {
+  test('Node gets the bundle of each entry point, which exports what its module does', async () => {
     const script = `
-      const namesOf = async (url) => Object.keys(await import(url));
       const pairs = ${JSON.stringify(ENTRY_POINTS)}.map(async (name) => {
-        const url = import.meta.resolve(name);
-        return [url.split('/').at(-1), await namesOf(url), await namesOf(new URL('index.js', url))];
+        const beside = (file) => import(new URL(file, import.meta.resolve(name)));
+        const [given, bundle, module] = await Promise.all([import(name), beside('index.bundle.js'), beside('index.js')]);
+        return [Object.keys(given).filter((key) => given[key] === bundle[key]), Object.keys(module)];
       });
       console.log(JSON.stringify(await Promise.all(pairs)));`;
     const found = JSON.parse(await run(installed.app, 'node', '--input-type=module', '-e', script));
-    expect(found).toEqual(found.map(([, , names]) => ['bundled.js', names, names]));
+    expect(found).toEqual(found.map(([, names]) => [names, names]));
+  });
+
+  test('a script can read the path of an entry point from package.json', () => {
+    const conditional = Object.keys(manifest.exports).filter((name) => typeof manifest.exports[name] !== 'string');
+    expect(conditional).toEqual(['./duckdb']);
   });
 
   test.each(['node', 'browser'])('the entry points share one RowmatchError under --conditions %s', async (name) => {
