@@ -1,5 +1,5 @@
 // Characters that cannot be seen. No rule ignores them: they are taken out only to explain a miss.
-import { SPACE } from '../ascii';
+import { byteAt, SPACE, TILDE } from '../ascii';
 import { characterLength, decode } from './fold';
 import { isWhiteSpace } from './trim';
 
@@ -21,6 +21,10 @@ function isInvisible(code: u32): bool {
 export function keepVisible(start: usize, end: usize): usize {
   let written = start;
   for (let at = start; at < end; ) {
+    if (byteAt(at) - SPACE <= TILDE - SPACE) {
+      store<u8>(written++, byteAt(at++));
+      continue;
+    }
     const length = characterLength(at);
     if (isWhiteSpace(at)) store<u8>(written++, SPACE);
     else if (!isInvisible(decode(at, length))) {
