@@ -61,12 +61,13 @@ function workerCount(
 async function share(pass: SharedPass, threads: Threads): Promise<void> {
   const { pipeline, drain, options } = pass;
   const { scanner } = pipeline.binding;
-  if ((options.workers ?? 1) === 1) return;
+  const { workers = 1 } = options;
+  if (workers === 1 || !canShare(pass)) return;
   const copyBytes = pipeline.scope.kernel.call.peakBytes() >>> 0;
   // Node reads these from files, so they are asked for once.
   const machine = { cores: threads.cores, memoryBytes: threads.memoryBytes };
-  const countFor = (isSlow: boolean): number => workerCount(options.workers ?? 1, machine, copyBytes, isSlow);
-  if (countFor(true) < 1 || !canShare(pass)) return;
+  const countFor = (isSlow: boolean): number => workerCount(workers, machine, copyBytes, isSlow);
+  if (countFor(true) < 1) return;
 
   let busyMs = 0;
   let stepRows = threads.startMs === 0 ? 1 : BATCH_ROWS;
