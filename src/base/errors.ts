@@ -4,6 +4,8 @@ export type ErrorCode =
   | 'invalid_job'
   | 'unknown_column'
   | 'ambiguous_column'
+  | 'ambiguous_header'
+  | 'ambiguous_value'
   | 'type_mismatch'
   | 'invalid_key_type'
   | 'empty_file'
