@@ -87,6 +87,8 @@ export interface Report {
   outputs: OutputCounts;
   /** The rows of the match output, which has a row for each match under `duplicates: "all"`. */
   rowsWritten: number;
+  /** Where formulas are escaped: the cells that got an apostrophe, in all the outputs. */
+  escapedCells?: number;
   runMs: number;
   lookups: LookupReport[];
   warnings: Warning[];

@@ -111,7 +111,7 @@ export const addWorkersFlag = (command: Command): Command =>
 export function addReportFlags(command: Command): Command {
   return addParamFlag(command.optionsGroup('General:'))
     .option('--report <file>', 'write the report, or the error, as JSON')
-    .option('-q, --quiet', 'print no progress and no summary');
+    .option('-q, --quiet', 'print only warnings and errors');
 }
 
 export function addLookupFlags(command: Command): Command {
@@ -163,7 +163,8 @@ export function addLookupFlags(command: Command): Command {
     .option('--no-header', 'write no header')
     .option('--bom', 'start with a byte order mark, for Excel (default: as the input)')
     .option('--no-bom', 'write none')
-    .option('--escape-formulas', "put ' before cells that a spreadsheet would run")
+    .option('--escape-formulas', "put ' before cells that a spreadsheet would run (default: with --bom)")
+    .option('--no-escape-formulas', 'leave them as they are')
     .optionsGroup('Cache:')
     .addOption(
       choice('--cache <mode>', 'hold all of the reference, part or none (default: full)', ['full', 'partial', 'none']),

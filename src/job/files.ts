@@ -36,7 +36,7 @@ export function written(role: WrittenRole, path: unknown, content: JobFile['cont
 
 function readAsTable(role: ReadRole, { file, files = [] }: FileOptions = {}): JobFile[] {
   // The guard may come before the check of the job.
-  const listed = [files].flat().flatMap((entry) => read(role, entry));
+  const listed = [files].flat().flatMap((entry) => read(role, typeof entry === 'object' ? entry?.file : entry));
   return [...read(role, file), ...listed.map((entry) => ({ ...entry, isListed: true }))];
 }
 

@@ -38,7 +38,9 @@ const location = {
   url: optional(name),
   data: optional(v.custom<Data>(isData, 'must be a string, bytes, a Blob, a ReadableStream, a Response or rows')),
 };
-const listed = v.union([name, v.strictObject({ url: location.url, data: location.data })]);
+const encoding = optional(name);
+const sheet = optional(v.union([name, wholeNumber(1)]));
+const listed = v.union([name, v.strictObject({ ...location, encoding, sheet })]);
 
 const fileEntries = {
   ...location,
@@ -48,12 +50,12 @@ const fileEntries = {
   gzip: flag,
   delimiter,
   quote: optional(v.nullable(v.literal('"'))),
-  encoding: optional(name),
+  encoding,
   columns: optional(v.pipe(v.array(v.string()), v.minLength(1, 'must name at least one column'))),
   skipLines: optional(wholeNumber(0)),
   skipLastLines: optional(wholeNumber(0)),
   nullText: optional(v.union([v.string(), v.array(v.string())])),
-  sheet: optional(v.union([name, wholeNumber(1)])),
+  sheet,
 };
 export const fileSchema = v.strictObject(fileEntries);
 
@@ -90,6 +92,8 @@ const key = v.strictObject({
 const addedColumn = v.strictObject({
   column: optional(name),
   aggregate: optional(v.picklist(AGGREGATES)),
+  type: keyType,
+  referenceFormat: formats.referenceFormat,
   separator: optional(v.string()),
   distinct: flag,
   as: optional(name),
