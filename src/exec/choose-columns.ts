@@ -3,14 +3,14 @@ import { advice, option } from '../base/advice.ts';
 import { invalidJob, RowmatchError } from '../base/errors.ts';
 import { didYouMean, quote, quoteAll } from '../base/wording.ts';
 import type { OutputColumn, OutputRows } from '../formats/writer.ts';
-import { indexesOf } from '../job/find-column.ts';
+import { indexFinder } from '../job/find-column.ts';
 import type { OutputOptions } from '../job/schema.ts';
 
 const columnOf = (entry: string | { column: string }): string => (typeof entry === 'string' ? entry : entry.column);
 
 function withNulls(columns: OutputColumn[], wanted: string[]): OutputColumn[] {
-  const names = columns.map(({ name }) => name);
-  const lacking = [...new Set(wanted)].filter((name) => indexesOf(name, names).length === 0);
+  const indexesOf = indexFinder(columns.map(({ name }) => name));
+  const lacking = [...new Set(wanted)].filter((name) => indexesOf(name).length === 0);
   return [...columns, ...lacking.map((name): OutputColumn => ({ name, source: { kind: 'constant', value: null } }))];
 }
 
@@ -21,9 +21,10 @@ export function chooseColumns(
   // JSON without an object cannot show its members, so it may have any.
   const all = input.json?.isEmpty ? withNulls(found, columns?.map(columnOf) ?? omit) : found;
   const names = all.map(({ name }) => name);
+  const indexesOf = indexFinder(names);
   const chooser = option(columns ? 'output.columns' : 'output.omit');
   function find(column: string): number[] {
-    const indexes = indexesOf(column, names);
+    const indexes = indexesOf(column);
     if (indexes.length > 0) return indexes;
     const message = advice`${chooser} names ${quote(column)}, but the match output has only ${quoteAll(names)}.${didYouMean(column, names)}`;
     throw new RowmatchError('unknown_column', message, { column });

@@ -107,10 +107,12 @@ export function writerFactory(
   options: OutputOptions,
   use: Plugin[],
   role: string,
+  destination?: Destination,
 ): (rows: OutputRows) => Promise<Writer> {
   const format = name === 'csv' || isJson(name) ? undefined : findFormat(name, use);
   return async (rows) => {
-    const request = { ...rows, options, write: sink.write };
+    const path = typeof destination === 'string' ? destination : undefined;
+    const request = { ...rows, options, path, write: sink.write };
     if (!format) {
       const json = name !== 'csv' && (await import('../formats/json/write-json.ts'));
       const text = json ? json.writeJson(request, name === 'jsonl') : writeCsv(request);

@@ -85,6 +85,8 @@ export function startsWithInput({ columns, input }: Pick<OutputRows, 'columns' |
 
 export interface WriteRequest extends OutputRows {
   options: OutputOptions;
+  /** Absent where the output is not a file. */
+  path?: string;
   /** Like a sink, it copies or uses the bytes before it first waits. */
   write(bytes: Uint8Array): Promise<void>;
 }

@@ -15,6 +15,41 @@ export function indexesOf(wanted: string, names: (string | undefined)[]): number
   return exact.length > 0 ? exact : indexesWhere((name) => looseName(name) === looseName(wanted));
 }
 
+function indexesBy(names: (string | undefined)[], spell: (name: string) => string): Map<string, number[]> {
+  const indexes = new Map<string, number[]>();
+  names.forEach((name, index) => {
+    if (name === undefined) return;
+    const spelling = spell(name);
+    if (!indexes.get(spelling)?.push(index)) indexes.set(spelling, [index]);
+  });
+  return indexes;
+}
+
+/** `indexesOf` for many searches among the same names, which it goes through only once. */
+export function indexFinder(names: (string | undefined)[]): (wanted: string) => number[] {
+  const exact = indexesBy(names, String);
+  let loose: Map<string, number[]> | undefined;
+  return (wanted) => {
+    const indexes = exact.get(wanted);
+    if (indexes) return indexes;
+    loose ??= indexesBy(names, looseName);
+    return loose.get(looseName(wanted)) ?? [];
+  };
+}
+
+/** `findColumn` for many searches among the same names. */
+export function columnFinder(
+  names: (string | undefined)[],
+  origin: Origin,
+  isStated = false,
+): (wanted: string) => number {
+  const find = indexFinder(names);
+  return (wanted) => {
+    const indexes = find(wanted);
+    return indexes.length === 1 ? indexes[0] : findColumn(wanted, names, origin, isStated);
+  };
+}
+
 /** `names` has a gap for each column that cannot be chosen. With `isStated` they come from a schema, and not from a header. */
 export function findColumn(wanted: string, names: (string | undefined)[], origin: Origin, isStated = false): number {
   const indexes = indexesOf(wanted, names);
