@@ -12,6 +12,7 @@ export { routeBatch } from './exec/route';
 export { releaseSplitter } from './exec/split';
 export { markRepeats, redirectUsed } from './exec/used';
 export { fieldText } from './formats/csv/field';
+export { isFormula } from './formats/csv/formulas';
 export { openCsv, readCsv } from './formats/csv/read';
 export { writeCsv, writeCsvRow } from './formats/csv/write';
 export { forgetNames, readJson } from './formats/json/read';

@@ -43,6 +43,7 @@ export function writeKeyCounts(
   { table, keys }: KeyCounter,
   sink: Sink,
   destination?: Destination,
+  escapeText = (text: string): string => text,
 ): Promise<void> {
   const delimiter = typeof destination === 'string' && TSV_NAME.test(destination) ? '\t' : ',';
   const rows = mostFrequent(kernel, entriesOf(kernel, table)).map(({ entry, rows: count }) => [
@@ -51,5 +52,7 @@ export function writeKeyCounts(
     `${countedMatch(kernel, entry, 0) !== 0}`,
   ]);
   const header = [...keys.map(({ column }) => column.name), 'count', 'matched'];
-  return sink.write(encodeText([header, ...rows].map((cells) => `${cells.map(fieldOf).join(delimiter)}\n`).join('')));
+  const lineOf = (cells: Cell[]): string =>
+    `${cells.map((cell) => fieldOf(cell && escapeText(cell))).join(delimiter)}\n`;
+  return sink.write(encodeText([header, ...rows].map(lineOf).join('')));
 }

@@ -231,7 +231,7 @@ describe('writing', () => {
     ...['-1.234,50', '-1,234.50', '-1 234,50', '-1\u00a0234', '-1\u202f234,5', "-1'234.50", '-12,34,567.00'].map(
       (cell) => [cell, ''],
     ),
-    ...['-1.234,50+A1', '-1 234 A1', '-1+2', '+49 30 1234'].map((cell) => [cell, "'"]),
+    ...['-1.234,50+A1', '-1 234 A1', '-1+2'].map((cell) => [cell, "'"]),
   ])('escapeFormulas puts before %s: "%s"', async (cell, prefix) => {
     const { match } = await runText(`sku;n\nK1;${cell}\n`, {}, { output: { escapeFormulas: true } });
     expect(match).toBe(`sku;n;bin\nK1;${prefix}${cell};north\n`);

@@ -165,7 +165,7 @@ export function plainLookup(file, options, { onBadRow = 'fail' } = {}) {
 
   const lineEnd = (input.header ?? input.rows[0])?.lineEnd ?? '\n';
   const textOf = (rows) =>
-    (input.hasBom ? '\ufeff' : '') + rows.map((row) => row.join(input.delimiter) + lineEnd).join('');
+    (input.hasBom ? '\ufeff' : '') + rows.map((row) => (row.join(input.delimiter) || '""') + lineEnd).join('');
   return {
     match: textOf(lines.match),
     noMatch: textOf(lines.noMatch),

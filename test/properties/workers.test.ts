@@ -264,3 +264,12 @@ describe('a run with workers', () => {
     await expect(running).rejects.toMatchObject({ code: 'invalid_job', message: expect.stringContaining('workers') });
   });
 });
+
+test('workers escape the formulas of an output with a BOM, and their counts add up', async () => {
+  const input = { data: `k,t\n${'a,=1\na,-2\n'.repeat(100)}` };
+  const { use, seen } = tinySlices(40);
+  const options = { workers: 3, output: { bom: true } };
+  const { outputs, report } = await outcome(input, { reference: { data: 'k,v\na,x\n' }, on: ['k'] }, options, use);
+  expect([outputs[0].slice(3), report.escapedCells]).toEqual([`k,t,v\n${"a,'=1,x\na,-2,x\n".repeat(100)}`, 100]);
+  expect(seen.results).toBeGreaterThan(0);
+});

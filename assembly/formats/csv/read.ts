@@ -25,12 +25,12 @@ export function openCsv(window: Window, length: u32, line: u32, isLast: bool): v
   openWindow(window, whole, line, isLast);
 }
 
-/** Passes white space, delimiters and quoted blanks, and gives the address of the first value, or `end`. */
-function skipBlanks(window: Window, dialect: Dialect, start: usize, end: usize): usize {
+/** Passes white space, delimiters and perhaps quoted blanks, and gives the address of the first value, or `end`. */
+function skipBlanks(window: Window, dialect: Dialect, start: usize, end: usize, passesQuotes: bool): usize {
   let at = start;
   for (; at < end; at++) {
     const byte = byteAt(at);
-    if (byte === QUOTE && dialect.hasQuotes && dialect.startsField(at)) {
+    if (byte === QUOTE && passesQuotes && dialect.hasQuotes && dialect.startsField(at)) {
       let closing = at + 1;
       while (byteAt(closing) === SPACE || byteAt(closing) === TAB) closing++;
       if (closing >= window.textEnd && !window.isLast) return end;
@@ -42,7 +42,7 @@ function skipBlanks(window: Window, dialect: Dialect, start: usize, end: usize):
 }
 
 function hasValueAfter(window: Window, dialect: Dialect, at: usize): bool {
-  if (window.nextValue <= at) window.nextValue = skipBlanks(window, dialect, at, window.textEnd);
+  if (window.nextValue <= at) window.nextValue = skipBlanks(window, dialect, at, window.textEnd, false);
   return window.nextValue < window.textEnd;
 }
 
@@ -53,7 +53,7 @@ function fitToWidth(window: Window, dialect: Dialect, row: Row): void {
   }
   const textEnd = row.end;
   row.end = row.endOfField(dialect.width - 1);
-  if (skipBlanks(window, dialect, row.end, textEnd) < textEnd) row.redirect = window.onSurplus;
+  if (skipBlanks(window, dialect, row.end, textEnd, true) < textEnd) row.redirect = window.onSurplus;
 }
 
 function limitFault(row: Row): i32 {
@@ -113,7 +113,8 @@ export function readCsv(window: Window, dialect: Dialect, wanted: u32): u32 {
     }
     const firstByte = byteAt(row.start);
     const mayBeBlank = firstByte <= QUOTE || firstByte === dialect.delimiter;
-    if (mayBeBlank && skipsBlanks && skipBlanks(window, dialect, row.start, row.end) === row.end) {
+    // In one column, "" is how a row with an empty value is told from a blank line.
+    if (mayBeBlank && skipsBlanks && skipBlanks(window, dialect, row.start, row.end, width !== 1) === row.end) {
       const isRow = width === 1 && hasValueAfter(window, dialect, row.end);
       if (!isRow && width === 1 && !window.isLast) break;
       if (!isRow) {

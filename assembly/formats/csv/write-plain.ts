@@ -60,6 +60,7 @@ export function writePlainRows(writer: CsvWriter, output: Buffer, rows: usize, f
     const length = <u32>(row.end - start);
     let at = output.end;
     if (row.fieldCount < width) break;
+    if (!length) break;
     if (at + length > limit) break;
     Bytes.copy(at, start, 0);
     Bytes.copy(at + COPY_SLACK, start + COPY_SLACK, 0);

@@ -5,11 +5,15 @@ import { outputOf } from '../../batch/output';
 import { listedRow, matchOf, Row, routedCount, routedRows } from '../../batch/row';
 import { PART_DECIMAL_COMMA, PART_FIELD_AS_READ, PART_INPUT_ROW, PART_VALUES } from '../../constants';
 import { Buffer } from '../../memory/buffer';
-import { hasMark } from '../../memory/cell';
+import { hasMark, textOf } from '../../memory/cell';
 import { Bytes, lengthOf, Span, spanBetween } from '../../memory/span';
 import { Field } from './field';
+import { mayHoldFormula } from './formulas';
 import { writePlainRows } from './write-plain';
-import { CsvWriter, isFormula, Part, writeCell, writeCells } from './writer';
+import { CsvWriter, needsEscape, Part, writeCell, writeCells } from './writer';
+
+/** Few enough to be searched while the CPU's first cache holds them, and for one formula to cost little. */
+const ROWS_A_TRY: u32 = 64;
 
 const number = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
@@ -24,12 +28,13 @@ function withDecimalComma(cell: Span): Span {
 
 function writeColumn(writer: CsvWriter, output: Buffer, part: Part, row: Row): void {
   const cell = cellOf(part.column, row);
-  if (part.kind === PART_FIELD_AS_READ && !(writer.escapesFormulas && isFormula(cell))) {
+  if (part.kind === PART_FIELD_AS_READ && !(writer.escapes && needsEscape(writer, textOf(cell)))) {
     writer.writeAsRead(output, Field.asRead(row, part.column.index));
   } else writeCell(writer, output, part.kind === PART_DECIMAL_COMMA ? withDecimalComma(cell) : cell);
 }
 
 function writeAnyRow(writer: CsvWriter, output: Buffer, row: Row): void {
+  const rowStart = output.length;
   if (writer.isSpaced) writer.isRowSpaced = byteAt(row.endOfField(0) + 1) === SPACE && row.fieldCount > 1;
   for (let part = writer.parts; part; part = part!.next) {
     if (part.kind === PART_INPUT_ROW) {
@@ -40,7 +45,34 @@ function writeAnyRow(writer: CsvWriter, output: Buffer, row: Row): void {
       writeCells(writer, output, entry ? entry.values : part.defaults);
     } else writeColumn(writer, output, part, row);
   }
-  writer.endRow(output);
+  writer.endRow(output, rowStart);
+}
+
+function writeRows(writer: CsvWriter, output: Buffer, rows: usize, first: u32, end: u32): void {
+  for (let i = first; i < end; i++) {
+    if (writer.isPlain) i = writePlainRows(writer, output, rows, i, end);
+    if (i < end) writeAnyRow(writer, output, listedRow(rows, i));
+  }
+}
+
+/** Writes rows as they are, but takes them back and gives false if they may hold a formula. */
+function tryRows(writer: CsvWriter, output: Buffer, rows: usize, first: u32, end: u32): bool {
+  const before = output.length;
+  writeRows(writer, output, rows, first, end);
+  if (!mayHoldFormula(output.start + before, output.end, writer.delimiter, writer.isSpaced)) return true;
+  output.end = output.start + before;
+  return false;
+}
+
+/** Formulas are rare, and one search of the written bytes costs far less than a look at each cell. */
+function writeEscapedRows(writer: CsvWriter, output: Buffer, rows: usize, count: u32): void {
+  for (let first: u32 = 0; first < count; first += ROWS_A_TRY) {
+    const end = min(first + ROWS_A_TRY, count);
+    if (tryRows(writer, output, rows, first, end)) continue;
+    for (let i = first; i < end; i++) {
+      if (!tryRows(writer, output, rows, i, i + 1)) writeAnyRow(writer.escaper!, output, listedRow(rows, i));
+    }
+  }
 }
 
 /** Gives the number of bytes that the output now holds. */
@@ -48,18 +80,17 @@ export function writeCsv(writer: CsvWriter): u32 {
   const output = outputOf(writer.route);
   const rows = routedRows(writer.route);
   const count = routedCount(writer.route);
-  for (let i: u32 = 0; i < count; i++) {
-    if (writer.isPlain) i = writePlainRows(writer, output, rows, i, count);
-    if (i < count) writeAnyRow(writer, output, listedRow(rows, i));
-  }
+  if (writer.escaper) writeEscapedRows(writer, output, rows, count);
+  else writeRows(writer, output, rows, 0, count);
   return output.length;
 }
 
 /** A row that the host makes, such as a header. It may start with bytes that are delimited text already. */
 export function writeCsvRow(writer: CsvWriter, asRead: Span, cells: Span): void {
   const output = outputOf(writer.route);
+  const rowStart = output.length;
   writer.isRowSpaced = writer.isSpaced;
   if (lengthOf(asRead)) writer.writeAsRead(output, asRead);
   writeCells(writer, output, cells);
-  writer.endRow(output);
+  writer.endRow(output, rowStart);
 }

@@ -1,33 +1,12 @@
 // Writes cells as delimited text. Every cell is written with the delimiter after it, and the end of the row
 // overwrites the last one.
-import {
-  APOSTROPHE,
-  AT_SIGN,
-  byteAt,
-  CASE_BIT,
-  COMMA,
-  CR,
-  EQUALS,
-  LF,
-  LOWER_E,
-  MINUS,
-  PLUS,
-  POINT,
-  QUOTE,
-  SPACE,
-  skipDigits,
-  TAB,
-} from '../../ascii';
+import { APOSTROPHE, byteAt, CR, LF, QUOTE, SPACE } from '../../ascii';
 import { Column } from '../../batch/column';
 import { CELL_MARK } from '../../constants';
 import { Buffer } from '../../memory/buffer';
 import { textOf } from '../../memory/cell';
 import { Bytes, endOf, firstLane, lengthOf, Span, spanBetween, startOf, VECTOR_BYTES } from '../../memory/span';
-
-// The bytes of U+00A0, U+202F and U+2019, as a little-endian load sees them.
-const NO_BREAK_SPACE: u32 = 0xa0c2;
-const NARROW_SPACE: u32 = 0xaf80e2;
-const CURLY_APOSTROPHE: u32 = 0x9980e2;
+import { Escapes, isFormula } from './formulas';
 
 /** A part of each output row. */
 @unmanaged
@@ -51,13 +30,16 @@ export class CsvWriter {
   isSpaced: bool;
   /** A space follows each delimiter of the row being written. */
   isRowSpaced: bool;
-  escapesFormulas: bool;
   /** Whether `writePlainRows` can write its parts. */
   isPlain: bool;
   route: i32;
   parts: Part | null;
   /** The number of the input's columns, to which a short row is padded. */
   width: u32;
+  /** Set if it escapes formulas, which it then looks for in each cell. */
+  escapes: Escapes | null;
+  /** For a writer that copies without looking: the one that writes a row again if that may hold a formula. */
+  escaper: CsvWriter | null;
 
   @inline specialLanes(bytes: v128): v128 {
     const breaks = v128.or(i8x16.eq(bytes, i8x16.splat(<i8>LF)), i8x16.eq(bytes, i8x16.splat(<i8>CR)));
@@ -71,50 +53,24 @@ export class CsvWriter {
     output.end = end + 1;
   }
 
-  /** Follows at least one cell, whose slack it uses. */
-  @inline endRow(output: Buffer): void {
+  /** Follows at least one cell, whose slack it uses. `rowStart` is the length that the output had before the row. */
+  @inline endRow(output: Buffer, rowStart: u32): void {
+    // One empty cell would make a blank line, which readers pass over.
+    if (output.length === rowStart + 1) {
+      store<u16>(output.end - 1, QUOTE | (QUOTE << 8));
+      output.end += 2;
+    }
     store<u16>(output.end - 1, this.lineEnd);
     output.end += <usize>(this.lineEnd > 0xff);
   }
 }
 
-function isSign(byte: u32): bool {
-  return byte === PLUS || byte === MINUS;
-}
-
-/** Passes a mark that groups digits and the group after it, if they are there. India has groups of two. */
-function skipGroup(at: usize, end: usize): usize {
-  const byte = byteAt(at);
-  const isPunctuation = byte === POINT || byte === COMMA;
-  let first = at + 1;
-  if (<u32>load<u16>(at) === NO_BREAK_SPACE) first = at + 2;
-  else if ((load<u32>(at) & 0xffffff) === NARROW_SPACE || (load<u32>(at) & 0xffffff) === CURLY_APOSTROPHE)
-    first = at + 3;
-  else if (!isPunctuation && byte !== SPACE && byte !== APOSTROPHE) return at;
-  const after = skipDigits(first, end);
-  return after - first === 3 || (after - first === 2 && byte === COMMA) ? after : at;
-}
-
-/** Such as -7, +7.25, -1.234,50 or -1e-5. */
-function isSignedNumber(start: usize, end: usize): bool {
-  let at = skipDigits(start + 1, end);
-  let digits = at - start - 1;
-  while (digits && digits <= 3 && skipGroup(at, end) > at) at = skipGroup(at, end);
-  if (at < end && (byteAt(at) === POINT || byteAt(at) === COMMA)) {
-    digits += skipDigits(at + 1, end) - at - 1;
-    at = skipDigits(at + 1, end);
-  }
-  if (!digits || at === end) return digits !== 0;
-  const exponent = at + 1 + <usize>isSign(byteAt(at + 1));
-  return (byteAt(at) | CASE_BIT) === LOWER_E && exponent < end && skipDigits(exponent, end) === end;
-}
-
-/** Whether a spreadsheet would run the text. */
-export function isFormula(text: Span): bool {
-  if (!lengthOf(text)) return false;
-  const first = byteAt(startOf(text));
-  if (isSign(first)) return !isSignedNumber(startOf(text), endOf(text));
-  return first === EQUALS || first === AT_SIGN || first === TAB || first === CR;
+/** Whether a writer that escapes formulas puts an apostrophe before this text. */
+export function needsEscape(writer: CsvWriter, text: Span): bool {
+  let start = startOf(text);
+  // Quotes that are plain text here are written bare, and a spreadsheet takes them off.
+  while (writer.quoteTrigger !== QUOTE && start < endOf(text) && byteAt(start) === QUOTE) start++;
+  return isFormula(spanBetween(start, endOf(text)));
 }
 
 function needsQuotes(writer: CsvWriter, text: Span): bool {
@@ -147,7 +103,10 @@ export function writeCell(writer: CsvWriter, output: Buffer, cell: Span): void {
   let at = output.reserve(2 * lengthOf(text) + 5);
   if (writer.isRowSpaced && output.length && byteAt(at - 1) === writer.delimiter) store<u8>(at++, SPACE);
   if (isQuoted) store<u8>(at++, QUOTE);
-  if (writer.escapesFormulas && isFormula(text)) store<u8>(at++, APOSTROPHE);
+  if (writer.escapes && needsEscape(writer, text)) {
+    store<u8>(at++, APOSTROPHE);
+    writer.escapes!.cells++;
+  }
   at = isQuoted ? copyDoublingQuotes(at, text) : Bytes.copy(at, startOf(text), lengthOf(text));
   if (isQuoted) store<u8>(at++, QUOTE);
   store<u8>(at, writer.delimiter);

@@ -5,7 +5,7 @@ import { lineOfFile } from '../../base/wording.ts';
 import { LF, QUOTE } from '../../formats/csv/cursor.ts';
 import type { Sink } from '../../io/sink.ts';
 import { packCells } from '../../kernel/cells.ts';
-import { CSV_WRITER, ROUTE_MATCH } from '../../kernel/generated.ts';
+import { CSV_WRITER, ESCAPES, ROUTE_MATCH } from '../../kernel/generated.ts';
 import { NO_BYTES } from '../../kernel/kernel.ts';
 import type { Scope } from '../../kernel/scope.ts';
 import type { Collision, Findings } from './findings.ts';
@@ -74,7 +74,7 @@ export async function writeFindings(scope: Scope, file: FindingsFile, write: Sin
     delimiter: ','.charCodeAt(0),
     quoteTrigger: QUOTE,
     lineEnd: LF,
-    escapesFormulas: true,
+    escapes: scope.create(ESCAPES),
     route: ROUTE_MATCH,
   });
   let count = 0;

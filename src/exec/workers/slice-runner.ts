@@ -1,5 +1,6 @@
 // Matches slices of an input with a pipeline of its own, and gives for each what it wrote and counted. Every thread has
 // one, the dealer's too. It reports no errors: a slice that fails is read again by the run's own pipeline.
+import { escapesFormulas, escapesOf } from '../../formats/csv/escapes.ts';
 import { csvTable } from '../../formats/csv/read-csv.ts';
 import { jsonTable } from '../../formats/json/read-json.ts';
 import type { OpenTable, Slicing, TextRecipe } from '../../formats/table.ts';
@@ -7,7 +8,15 @@ import type { Writer } from '../../formats/writer.ts';
 import type { LoadedLookup } from '../../indexes/index.ts';
 import { concatenated, ReadBuffer } from '../../io/read-buffer.ts';
 import type { RowListener, Sink } from '../../io/sink.ts';
-import { KEY_COUNTER, type KeyCounterHandle, LEVEL, ROUTE_ERROR, ROUTER, type Struct } from '../../kernel/generated.ts';
+import {
+  ESCAPES,
+  KEY_COUNTER,
+  type KeyCounterHandle,
+  LEVEL,
+  ROUTE_ERROR,
+  ROUTER,
+  type Struct,
+} from '../../kernel/generated.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import { Scope } from '../../kernel/scope.ts';
 import { type Binding, type BoundKey, bind } from '../bind.ts';
@@ -34,6 +43,7 @@ export function updateCounts(pipeline: Pipeline, update: (count: number, at: num
     }
   }
   visit(ROUTER, pipeline.router, ROUTER_COUNTS);
+  visit(ESCAPES, escapesOf(pipeline.scope), ['cells']);
   for (const { handle } of pipeline.levels.flat()) visit(LEVEL, handle, LEVEL_COUNTS);
   return counts;
 }
@@ -107,7 +117,8 @@ export class SliceRunner {
     for (const [at, { route, format, style, hasListener }] of outputs.entries()) {
       const listener: RowListener = { start() {}, add: (missed) => this.#missed[at].push(missed) };
       const sink = { write: (bytes) => this.#keep(at, bytes), rows: hasListener ? listener : undefined } as Sink;
-      const newWriter = writerFactory(format, sink, { ...style, header: false, bom: false }, [], OUTPUT_NAMES[route]);
+      const rowsAlone = { ...style, header: false, bom: false, escapeFormulas: escapesFormulas(style) };
+      const newWriter = writerFactory(format, sink, rowsAlone, [], OUTPUT_NAMES[route]);
       writers.push(await newWriter(await rowsOfOutput(pipeline, route, style)));
     }
     return { pipeline, writers, counters };

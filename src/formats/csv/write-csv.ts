@@ -28,6 +28,7 @@ import {
 } from '../writer.ts';
 import { QUOTE } from './cursor.ts';
 import { BOM } from './encoding.ts';
+import { escapesFormulas, escapesOf, MAY_BE_FORMULA } from './escapes.ts';
 
 interface Part {
   kind: number;
@@ -50,8 +51,8 @@ function wholeValues(parts: Part[], start: number, valueCounts: number[]): Part 
   return { kind: PART_VALUES, lookup: first.lookup, defaults };
 }
 
-/** `keepsBytes` says that the input's own bytes are right for this output. */
-function partsOf(request: WriteRequest, keepsBytes: boolean): Part[] {
+/** `keepsBytes` says that the input's own bytes are right for this output. To escape, each field is a part. */
+function partsOf(request: WriteRequest, keepsBytes: boolean, escapes: boolean): Part[] {
   const { columns, input, options, valueCounts } = request;
   const width = ownWidth(input);
   function cellPart({ source, type }: OutputColumn): Part {
@@ -65,7 +66,7 @@ function partsOf(request: WriteRequest, keepsBytes: boolean): Part[] {
   const cells = columns.map(cellPart);
   const keepsRow =
     keepsBytes &&
-    !options.escapeFormulas &&
+    !escapes &&
     startsWithInput(request) &&
     cells.slice(0, width).every(({ kind }) => kind === PART_FIELD_AS_READ);
   const parts: Part[] = keepsRow ? [{ kind: PART_INPUT_ROW }] : [];
@@ -84,13 +85,17 @@ function columnAsWritten(scope: Scope, source: CellSource): ColumnHandle {
   return column;
 }
 
-function newWriter(request: WriteRequest, delimiter: string, keepsBytes: boolean): CsvWriterHandle {
+function newWriter(request: WriteRequest, delimiter: string, keepsBytes: boolean, escapes = false): CsvWriterHandle {
   const { scope, route, input, options } = request;
-  const parts = partsOf(request, keepsBytes);
+  const parts = partsOf(request, keepsBytes, escapes);
   const [first, second = '\0'] = input.csv?.lineEnd ?? '\n';
   const isSpaced = keepsBytes && input.csv?.isSpaced;
   return scope.create(CSV_WRITER, {
-    ...{ route, isSpaced, width: ownWidth(input), escapesFormulas: options.escapeFormulas },
+    route,
+    isSpaced,
+    width: ownWidth(input),
+    escapes: escapes ? escapesOf(scope) : undefined,
+    escaper: !escapes && escapesFormulas(options) ? newWriter(request, delimiter, keepsBytes, true) : undefined,
     delimiter: delimiter.charCodeAt(0),
     quoteTrigger: keepsBytes && !input.csv?.hasQuotes ? delimiter.charCodeAt(0) : QUOTE,
     lineEnd: first.charCodeAt(0) | (second.charCodeAt(0) << 8),
@@ -117,10 +122,11 @@ export function writeCsv(request: WriteRequest): Writer {
   let needsHeader = options.header !== false;
 
   function writeHeader(): void {
-    const asRead =
-      keepsBytes && !options.escapeFormulas && startsWithInput(request) ? input.csv?.headerBytes : undefined;
+    const escaper = kernel.read(CSV_WRITER, writer, 'escaper') as CsvWriterHandle;
+    const hasFormula = escaper && columns.some(({ name }) => MAY_BE_FORMULA.test(name));
+    const asRead = keepsBytes && !hasFormula && startsWithInput(request) ? input.csv?.headerBytes : undefined;
     const names = columns.slice(asRead ? ownWidth(input) : 0).map(({ name }) => name);
-    kernel.call.writeCsvRow(writer, asRead ? scope.keep(asRead) : NO_BYTES, scope.keep(packCells(names)));
+    kernel.call.writeCsvRow(escaper || writer, asRead ? scope.keep(asRead) : NO_BYTES, scope.keep(packCells(names)));
     needsHeader = false;
   }
 
