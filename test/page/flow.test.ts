@@ -139,16 +139,12 @@ describe.skipIf(lacksChromium())('from two files to a download', () => {
     ]);
   });
 
-  test('formulas are pointed out, and escaped on request; warnings are shown; a changed job is said to be', async () => {
+  test('formulas are escaped as by the flag; warnings are shown; a changed job is said to be', async () => {
     const { page, field, run, status, download, folder } = await openWith({
       'customers.csv': 'login,name\nana7,=1+1\nana7,x\n',
     });
     await run();
-    expect(await page.locator('.results .warning').allInnerTexts()).toEqual([
-      expect.stringContaining('formulas'),
-      expect.stringContaining('"ana7"'),
-    ]);
-    await field('Escape formulas').check();
+    expect(await page.locator('.results .warning').allInnerTexts()).toEqual([expect.stringContaining('"ana7"')]);
     const { bytes } = await download();
     expect(`${bytes}`).toContain(",'=1+1");
     expect(bytes).toEqual(

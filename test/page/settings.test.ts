@@ -1,8 +1,8 @@
 // Settings that must not outlive their file, guesses that must look like guesses, and messages in the page's words.
-import { strToU8, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { lacksChromium } from '../chromium.ts';
 import { CUSTOMERS, eventually, folderWith, ORDERS, upload, useWorkbench } from './harness.ts';
+import { workbook } from './workbook.ts';
 
 const SALES = 'sku,qty,city\nA1,3,Rome\nB2,20,Oslo\n';
 const PRICES = 'sku,vendor,min_qty,price\nA1,Acme,1,9.50\nB2,Bolt,1,4.00\nB2,Bolt,10,3.50\n';
@@ -205,7 +205,7 @@ describe.skipIf(lacksChromium())('settings, guesses and messages', () => {
   });
 
   test('a query keeps its draft and the key, and nothing said of an older query stays', async () => {
-    const { page, button, field, part, keys, text, openAdvanced, problem } = await openWith(SALES, PRICES);
+    const { page, button, field, part, keys, openAdvanced, problem } = await openWith(SALES, PRICES);
     await openAdvanced();
     await button('Write a query').click();
     async function write(sql) {
@@ -232,7 +232,6 @@ describe.skipIf(lacksChromium())('settings, guesses and messages', () => {
     await field('SQL query').waitFor({ state: 'detached' });
     await openAdvanced();
     await button('Use this query').click();
-    await text('Dropped settings').toContain('The key sku = sku');
     await keys().toEqual(['sku = code']);
   });
 
@@ -316,17 +315,3 @@ describe.skipIf(lacksChromium())('settings, guesses and messages', () => {
     expect(`${folder.read('orders-enriched.csv')}`).toBe(written);
   });
 });
-
-function workbook(sheets: Record<string, string[][]>) {
-  const names = Object.keys(sheets);
-  const cell = (text) => `<c t="inlineStr"><is><t>${text}</t></is></c>`;
-  const parts = {
-    '_rels/.rels': '<Relationships/>',
-    'xl/workbook.xml': `<workbook><sheets>${names.map((name) => `<sheet name="${name}" r:id="${name}"/>`).join('')}</sheets></workbook>`,
-    'xl/_rels/workbook.xml.rels': `<Relationships>${names.map((name) => `<Relationship Id="${name}" Type="/worksheet" Target="${name}.xml"/>`).join('')}</Relationships>`,
-  };
-  for (const [name, rows] of Object.entries(sheets))
-    parts[`xl/${name}.xml`] =
-      `<worksheet><sheetData>${rows.map((row) => `<row>${row.map(cell).join('')}</row>`).join('')}</sheetData></worksheet>`;
-  return Buffer.from(zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, strToU8(xml)]))));
-}

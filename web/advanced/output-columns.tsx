@@ -1,24 +1,22 @@
 // Which columns the match output has, under which names and in which order.
 import type { JSX } from 'preact';
-import { type Chosen, chosenColumns, outputOptionsFor } from '../job/output-columns.ts';
+import { type Chosen, chosenColumns, leftOutOf, outputOptionsFor, withColumns } from '../job/output-columns.ts';
 import { job, patchOutput } from '../state/job.ts';
 import { outputColumns } from '../state/tables.ts';
 import { LABELS } from '../ui/controls.ts';
 import { Check, TextField } from '../ui/fields.tsx';
 import { useSearch } from '../ui/use-search.tsx';
 
+const labelOf = (column: string): string => column || '(no name)';
+
 export function OutputColumns(): JSX.Element {
   const all = outputColumns.value ?? [];
   const chosen = chosenColumns(job.value.output, all);
-  const leftOut = all.filter((name) => !chosen.some(({ column }) => column === name));
+  const leftOut = leftOutOf(chosen, all);
+  // A job tells columns with no name apart only by their order, so it cannot leave out just one.
+  const hasSeveralUnnamed = all.indexOf('') !== all.lastIndexOf('');
   const { search, isFound } = useSearch('Find a column of the output', all.length);
   const choose = (columns: Chosen[]): void => patchOutput(outputOptionsFor(columns, all));
-
-  /** Before the first column that usually comes later. */
-  function tick(column: string): void {
-    const at = chosen.findIndex((other) => all.indexOf(other.column) > all.indexOf(column));
-    choose(chosen.toSpliced(at < 0 ? chosen.length : at, 0, { column }));
-  }
 
   const row = ({ column, as }: Chosen, at: number): JSX.Element => (
     <li
@@ -26,16 +24,16 @@ export function OutputColumns(): JSX.Element {
       title={column}
     >
       <Check
-        label={column}
-        name={`Write ${column}`}
+        label={labelOf(column)}
+        name={`Write ${labelOf(column)}`}
         checked={at >= 0}
-        disabled={at === 0 && chosen.length === 1}
-        onChange={(isTicked) => (isTicked ? tick(column) : choose(chosen.toSpliced(at, 1)))}
+        disabled={at >= 0 && (chosen.length === 1 || (!column && hasSeveralUnnamed))}
+        onChange={(isTicked) => choose(isTicked ? withColumns(chosen, [column], all) : chosen.toSpliced(at, 1))}
       />
       {at >= 0 && (
         <>
           <TextField
-            label={`Write ${column} as`}
+            label={`Write ${labelOf(column)} as`}
             isLabelHidden
             placeholder={column}
             value={as}
@@ -44,7 +42,7 @@ export function OutputColumns(): JSX.Element {
           <button
             type="button"
             class="plain"
-            aria-label={`Move ${column} up`}
+            aria-label={`Move ${labelOf(column)} up`}
             disabled={at === 0}
             onClick={() => choose(chosen.toSpliced(at - 1, 2, chosen[at], chosen[at - 1]))}
           >
@@ -60,7 +58,7 @@ export function OutputColumns(): JSX.Element {
     <>
       {search}
       <ul class="output-columns" aria-label={LABELS['output.columns']}>
-        {rows.filter(([, { column }]) => column && isFound(column)).map(([at, each]) => row(each, at))}
+        {rows.filter(([, { column }]) => isFound(column)).map(([at, each]) => row(each, at))}
       </ul>
     </>
   );

@@ -1,6 +1,5 @@
 import { columnsOf, type Key, keysOf, shortKey } from '../job/options.ts';
 import { lookup, patchLookup } from '../state/job.ts';
-import { areKeysSuggested, suggestion } from '../state/suggestions.ts';
 
 const setKeys = (keys: Key[]): void => patchLookup({ on: keys.map(shortKey) });
 
@@ -21,9 +20,6 @@ export function togglePair(input: string, reference: string): void {
     columnsOf(key, 'reference').includes(reference),
   ];
   const wasPaired = keys.some((key) => touches(key).every(Boolean));
-  // A guess from the values alone gives way to the user's own pair.
-  const isWeakGuess =
-    areKeysSuggested.value && !wasPaired && !suggestion.value?.some(({ isNamedAlike }) => isNamedAlike);
-  const others = isWeakGuess ? [] : keys.filter((key) => !touches(key).some(Boolean));
+  const others = keys.filter((key) => !touches(key).some(Boolean));
   setKeys(wasPaired ? others : [...others, { input, reference }]);
 }

@@ -60,7 +60,9 @@ async function view(name: OutputName, kept: Scratch, format: TextFormat): Promis
 /** The grid reads only plain text, so CSV stands in for the other formats, and gzip waits for the download. */
 export async function runForViewing(job: BoundJob, wanted: Style, control: Control): Promise<Viewing> {
   const format = isText(wanted.format) ? wanted.format : 'csv';
-  const style = { ...wanted, format, gzip: false };
+  // The grid must not show apostrophes that a workbook will not have.
+  const escapeFormulas = wanted.escapeFormulas && format === wanted.format;
+  const style = { ...wanted, format, gzip: false, escapeFormulas };
   const { gzip, ...options } = style;
   const keyCounts = new Map<string, File>();
   const unused = new Map<string, File>();

@@ -1,56 +1,94 @@
 // Downloads an output of a result. It is always whole before the browser gets it, and the page never opens a file of the
 // user's for writing: Chromium's Save picker would empty the chosen file at once.
-import type { LookupOptions } from 'rowmatch';
+import type { Report } from 'rowmatch';
 import { discard, downloadKept, newKeptFile } from '../io/kept-files.ts';
 import type { BoundJob } from '../job/bind-files.ts';
+import { FOUND, withMissesApart } from '../job/only-misses.ts';
 import { columnChoiceOf } from '../job/output-columns.ts';
 import { isSameStyle, type Style } from '../job/output-style.ts';
 import { outputsInUse } from '../job/outputs.ts';
+import type { Scratch } from '../library.ts';
+import { download } from '../share/download.ts';
 import type { Control, ViewedOutput, Viewing } from './run-for-viewing.ts';
 import { nowhere, runLookups } from './run-lookups.ts';
 
-export interface Wanted {
-  output: ViewedOutput;
+type Result = Viewing & { job: BoundJob };
+
+interface Wanted {
   fileName: string;
   style: Style;
-  onlyMisses: boolean;
 }
 
-/** Sends the misses that were kept, and only those, to the no-match output. */
-function withMissesApart(lookup: LookupOptions): LookupOptions {
-  if (lookup.noMatch === 'no-match-output') return { ...lookup, noMatch: 'drop' };
-  return lookup.noMatch === 'ignore' ? { ...lookup, noMatch: 'no-match-output' } : lookup;
-}
+const withoutSideOutputs = ({ lookups }: BoundJob): BoundJob['lookups'] =>
+  lookups.map((lookup) => ({ ...lookup, keyCounts: undefined, unused: undefined }));
 
-/** From the result's own job and files, since the kept text no longer has the types that another format needs. */
-async function writeAnew(result: Viewing & { job: BoundJob }, wanted: Wanted, control: Control): Promise<void> {
-  const { input, onBadRow } = result.job;
-  const { gzip, ...options } = wanted.style;
-  const lookups = result.job.lookups.map((lookup) => ({
-    ...(wanted.onlyMisses ? withMissesApart(lookup) : lookup),
-    keyCounts: undefined,
-    unused: undefined,
-  }));
+/**
+ * From the result's own job and files, since the kept text no longer has the types that another format needs. `jobFor`
+ * gives the job that writes to the file. Its other outputs are thrown away.
+ */
+async function writeAnew(
+  jobFor: (file: Scratch) => BoundJob,
+  isAsShown: (report: Report) => boolean,
+  { fileName, style: { gzip, ...style } }: Wanted,
+  control: Control,
+): Promise<Report> {
   const kept = newKeptFile({ gzip });
-  const unwanted = Object.fromEntries(outputsInUse({ input, lookups, onBadRow }).map((name) => [name, nowhere()]));
-  const output = {
-    ...options,
-    ...columnChoiceOf(result.job),
-    ...unwanted,
-    [wanted.onlyMisses ? 'noMatch' : wanted.output.name]: kept,
-  };
   try {
-    const { rows, outputs } = await runLookups(input, lookups, { output, onBadRow, ...control });
+    const { input, lookups, onBadRow, output: wanted } = jobFor(kept);
+    const unwanted = Object.fromEntries(outputsInUse({ input, lookups, onBadRow }).map((name) => [name, nowhere()]));
+    const output = { ...style, ...unwanted, ...wanted };
+    const report = await runLookups(input, lookups, { output, onBadRow, ...control });
     // Firefox reads a file that has changed without a word.
-    if (rows !== result.report.rows || (!wanted.onlyMisses && outputs.match !== result.report.outputs.match))
-      throw new Error('The files no longer give the rows on show. Choose them again, and run.');
-    await downloadKept(kept, wanted.fileName);
+    if (!isAsShown(report)) throw new Error('The files no longer give the rows on show. Choose them again, and run.');
+    await downloadKept(kept, fileName);
+    return report;
   } finally {
     discard(kept);
   }
 }
 
-export function saveOutput(result: Viewing & { job: BoundJob }, wanted: Wanted, control: Control): Promise<void> {
-  const isKept = !wanted.onlyMisses && isSameStyle(wanted.style, result.style);
-  return isKept ? downloadKept(wanted.output.kept, wanted.fileName) : writeAnew(result, wanted, control);
+const hasSameCounts = (one: Report, other: Report): boolean =>
+  one.rows === other.rows && one.outputs.match === other.outputs.match;
+
+/** Gives the report of the pass that wrote the file. */
+export async function saveOutput(
+  result: Result,
+  output: ViewedOutput,
+  wanted: Wanted,
+  control: Control,
+): Promise<Report> {
+  const { job, report } = result;
+  if (isSameStyle(wanted.style, result.style)) return downloadKept(output.kept, wanted.fileName).then(() => report);
+  return writeAnew(
+    (file) => ({ ...job, lookups: withoutSideOutputs(job), output: { ...columnChoiceOf(job), [output.name]: file } }),
+    (again) => hasSameCounts(again, report),
+    wanted,
+    control,
+  );
+}
+
+export function saveMisses({ job, report }: Result, wanted: Wanted, control: Control): Promise<Report> {
+  // A lone lookup still has matches. Thrown away with their cells, they would add to the count of those escaped.
+  const columns =
+    job.lookups.length === 1 && wanted.style.escapeFormulas && wanted.style.format === 'csv' ? [FOUND] : undefined;
+  return writeAnew(
+    (noMatch) => ({ ...job, lookups: withMissesApart(withoutSideOutputs(job)), output: { noMatch, columns } }),
+    (again) => again.rows === report.rows,
+    wanted,
+    control,
+  );
+}
+
+/** `path` is where the job lists a reference's unused rows. */
+export async function saveUnused(result: Result, path: string, wanted: Wanted, control: Control): Promise<void> {
+  const { job, report } = result;
+  if (isSameStyle(wanted.style, result.style)) return download(result.unused.get(path) as File, wanted.fileName);
+  const at = job.lookups.findLastIndex(({ unused }) => unused === path);
+  const others = withoutSideOutputs(job);
+  await writeAnew(
+    (unused) => ({ ...job, lookups: others.with(at, { ...others[at], unused }), output: columnChoiceOf(job) }),
+    (again) => hasSameCounts(again, report),
+    wanted,
+    control,
+  );
 }

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { CacheFileInfo } from 'rowmatch';
+import { listedFile } from '../job/listed-files.ts';
 import { keysOf } from '../job/options.ts';
 import { pathOf } from '../job/paths.ts';
 import { textOfRule } from '../job/rules.ts';
@@ -13,6 +14,7 @@ import { Cures } from '../ui/cures.tsx';
 import { Notice, Problem } from '../ui/notice.tsx';
 import { count, size } from '../ui/numbers.ts';
 import { PreviewTable } from '../ui/preview-table.tsx';
+import { MaybeNoHeader } from './no-header.tsx';
 import { ReadingOptions } from './reading-options.tsx';
 import { SeveralFiles } from './several-files.tsx';
 
@@ -60,31 +62,6 @@ function RepeatedNames({ side, table }: { side: Side; table: Table }): JSX.Eleme
   );
 }
 
-/** Taken for a header, a file's first row would be lost. */
-function MaybeNoHeader({ side, table }: { side: Side; table: Table }): JSX.Element | null {
-  const options = fileOptionsOf(side);
-  const { headerLine, columns } = table;
-  const number = columns.find((name) => /^-?\d[\d\s.,:/-]*$/.test(name));
-  if (!headerLine || !number || options.skipLines !== undefined) return null;
-  const read =
-    (names?: string[]) =>
-    ({ currentTarget }: { currentTarget: Element }): void => {
-      // The button is about to go, and the keyboard's focus would go with it.
-      currentTarget.closest('.file-card')?.querySelector('summary')?.focus();
-      setFileOptions(side, { ...options, skipLines: headerLine - 1, columns: names });
-    };
-  return (
-    <Notice tone="warning" text={`Line ${headerLine} is taken for the header, but “${number}” looks like data.`}>
-      <button type="button" onClick={read(columns.map((_, at) => `${side}_${at + 1}`))}>
-        There is no header
-      </button>
-      <button type="button" onClick={read()}>
-        It is the header
-      </button>
-    </Notice>
-  );
-}
-
 function FormerReading({ side }: { side: Side }): JSX.Element | null {
   const options = fileOptionsOf(side);
   const former = formerReadings.get(options);
@@ -108,9 +85,7 @@ export function FileContent({ side }: { side: Side }): JSX.Element {
   const options = fileOptionsOf(side);
   const { table, error } = readingOf(options);
   // Of several files, the first shows where the header is.
-  const first = options.files
-    ? readingOf({ ...options, files: undefined, fileColumn: undefined, file: pathOf(options) }).table
-    : table;
+  const first = options.files ? readingOf(listedFile(options, 0)).table : table;
   const lastTable = useLastTable(files.value.get(pathOf(options) ?? ''), first);
   const isRouted = side === 'input' && job.value.onBadRow === 'error-output';
   const problem = error ?? (isRouted ? undefined : table?.badRow);

@@ -2,6 +2,7 @@
 import type { JSX } from 'preact';
 import { useId } from 'preact/hooks';
 import type { FileOptions } from 'rowmatch';
+import { listedFile } from '../job/listed-files.ts';
 import { pathOf } from '../job/paths.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
 import { files } from '../state/job.ts';
@@ -39,7 +40,7 @@ export function FirstLines({ side, table }: { side: Side; table?: Table }): JSX.
           .map((cell) => cell ?? '')
           .join('\t')
           .trimEnd(),
-      ) ?? (file && table?.delimiter ? topLines(file, options) : []),
+      ) ?? (file && table?.delimiter ? topLines(file, options.files ? listedFile(options, 0) : options) : []),
     [file, table],
   );
   const header = table?.headerLine ?? 0;

@@ -4,6 +4,7 @@ import type { FileOptions } from 'rowmatch';
 import { pathOf } from '../job/paths.ts';
 import { chooseFiles, fileOptionsOf, filesFor, provideFile, type Side } from '../state/choose-files.ts';
 import { files, job, missingPaths } from '../state/job.ts';
+import { PastedText } from '../state/pasted.ts';
 
 const SIDES: Side[] = ['input', 'reference'];
 
@@ -53,7 +54,7 @@ function onPaste(event: ClipboardEvent): void {
   event.preventDefault();
   if (!side) refusal.value = 'To replace a file with what you copied, paste into the box beside it.';
   else if (pasted.length > 0) give(cardOf(event), pasted);
-  else if (text) give(side, [new File([text], `pasted-${side}.tsv`)], { delimiter: '\t' });
+  else if (text) give(side, [new PastedText([text], `pasted-${side}.tsv`)], { delimiter: '\t' });
 }
 
 export function followGivenFiles(): void {

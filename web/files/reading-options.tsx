@@ -1,64 +1,24 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { FileOptions, RowmatchError } from 'rowmatch';
+import { withSharedReading } from '../job/listed-files.ts';
 import { FORMAT_LABELS, type Format, formatOfName } from '../job/outputs.ts';
 import { pathOf } from '../job/paths.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
 import { files } from '../state/job.ts';
-import { readTable, type Table } from '../state/tables.ts';
+import type { Table } from '../state/tables.ts';
 import { ENCODING, LABELS } from '../ui/controls.ts';
-import { Check, choicesOf, NumberField, Select, TextField } from '../ui/fields.tsx';
+import { Check, NumberField, Select, TextField } from '../ui/fields.tsx';
 import { counted } from '../ui/numbers.ts';
-import { useTask } from '../ui/use-task.ts';
 import { FirstLines } from './first-lines.tsx';
+import { NoHeaderButton } from './no-header.tsx';
+import { SheetField } from './sheet-field.tsx';
 
 const DELIMITERS: Record<string, string> = { ',': 'Comma', ';': 'Semicolon', '\t': 'Tab', '|': 'Bar' };
 
 interface Editing {
   options: FileOptions;
   patch(options: FileOptions): void;
-}
-
-/** No more sheets are tried than a workbook usually has. */
-const MOST_SHEETS_TRIED = 20;
-
-/** An empty sheet has no preview, so the names come with that of the first sheet that has one. */
-async function sheetsOf(options: FileOptions, signal: AbortSignal): Promise<string[] | undefined> {
-  for (let sheet = 1; sheet <= MOST_SHEETS_TRIED; sheet++) {
-    try {
-      return (await readTable({ ...options, sheet }, { files: files.value }, 0, signal)).sheets;
-    } catch (error) {
-      if ((error as RowmatchError).code !== 'empty_file') return undefined;
-    }
-  }
-}
-
-function SheetField({
-  options,
-  patch,
-  known,
-  hasFailed,
-}: Editing & { known?: string[]; hasFailed: boolean }): JSX.Element {
-  const isLost = hasFailed && !known;
-  const found = useTask(
-    async (signal) => (isLost ? sheetsOf(options, signal) : known),
-    [isLost, known, pathOf(options)],
-  );
-  const last = useRef<string[]>([]);
-  last.current = known ?? found.value ?? last.current;
-  const { sheet = 1 } = options;
-  return (
-    <div class="sheet">
-      <Select
-        label={LABELS.sheet}
-        choices={choicesOf(last.current)}
-        value={typeof sheet === 'number' ? last.current[sheet - 1] : sheet}
-        onChange={(chosen) =>
-          patch({ sheet: chosen, skipLines: undefined, skipLastLines: undefined, columns: undefined })
-        }
-      />
-    </div>
-  );
 }
 
 function HeaderFields({ options, patch }: Editing): JSX.Element {
@@ -100,7 +60,8 @@ function isHeaderInDoubt({ headerLine, columns }: Table): boolean {
 export function ReadingOptions({ side, table, error }: { side: Side; table?: Table; error?: Error }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   const options = fileOptionsOf(side);
-  const patch = (changed: FileOptions): void => setFileOptions(side, { ...options, ...changed });
+  const patch = (changed: FileOptions): void => setFileOptions(side, withSharedReading(options, changed));
+  const ofAll = options.files ? ' of every file' : '';
   const format = options.format ?? formatOfName(pathOf(options) ?? '');
   const isText = format === 'csv';
   const facts = [
@@ -117,7 +78,15 @@ export function ReadingOptions({ side, table, error }: { side: Side; table?: Tab
   if ((error && !isOtherKind) || (table && isHeaderInDoubt(table))) doubted.current = file;
   return (
     <>
-      {format === 'xlsx' && <SheetField options={options} patch={patch} known={table?.sheets} hasFailed={!!error} />}
+      {format === 'xlsx' && (
+        <SheetField
+          label={LABELS.sheet + ofAll}
+          options={options}
+          known={table?.sheets}
+          hasFailed={!!error}
+          onChange={(sheet) => patch({ sheet, skipLines: undefined, skipLastLines: undefined, columns: undefined })}
+        />
+      )}
       <details
         open={(file && doubted.current === file) || undefined}
         onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
@@ -126,6 +95,7 @@ export function ReadingOptions({ side, table, error }: { side: Side; table?: Tab
           Reading options <span class="quiet">{facts.filter(Boolean).join(' · ')}</span>
         </summary>
         {isOpen && <FirstLines side={side} table={table} />}
+        {isOpen && table && <NoHeaderButton side={side} table={table} />}
         <div class="fields">
           <Select<Format>
             label={LABELS.format}
@@ -134,7 +104,12 @@ export function ReadingOptions({ side, table, error }: { side: Side; table?: Tab
             onChange={(chosen) => patch({ format: chosen })}
           />
           {(isText || format.startsWith('json')) && (
-            <Select {...ENCODING} value={options.encoding} onChange={(encoding) => patch({ encoding })} />
+            <Select
+              {...ENCODING}
+              label={ENCODING.label + ofAll}
+              value={options.encoding}
+              onChange={(encoding) => patch({ encoding })}
+            />
           )}
           {isText && (
             <Select

@@ -7,6 +7,7 @@ import { files } from '../state/job.ts';
 import { LABELS } from '../ui/controls.ts';
 import { TextField } from '../ui/fields.tsx';
 import { Notice } from '../ui/notice.tsx';
+import { EachFile } from './each-file.tsx';
 import { isEmpty } from './given-files.ts';
 
 const MOST_NAMED = 12;
@@ -43,6 +44,7 @@ export function SeveralFiles({ side }: { side: Side }): JSX.Element | null {
           ))}
         </Notice>
       )}
+      {given.length === options.files?.length && <EachFile side={side} />}
       <div class="fields">
         <TextField
           label={LABELS.fileColumn}

@@ -1,6 +1,6 @@
 // One kept output of a run, from which the grid reads any stretch of rows.
 import type { Block, RowIndex, TextLayout } from '../library.ts';
-import { delimitedRows, formulaPattern, jsonRows, type TextFormat, textOfMember } from './text-rows.ts';
+import { delimitedRows, jsonRows, type TextFormat, textOfMember } from './text-rows.ts';
 
 export interface GridRow {
   /** In the output, from 1. */
@@ -14,7 +14,6 @@ export interface GridFile {
   columns(): string[];
   /** With `onlyMisses`, `first` counts misses. */
   read(first: number, count: number, onlyMisses: boolean): Promise<GridRow[]>;
-  hasFormulas(): Promise<boolean>;
 }
 
 /** Enough for a whole cell of any ordinary file, and little enough to draw. */
@@ -32,7 +31,6 @@ export async function openGridFile(content: Blob, index: RowIndex, format: TextF
   const firstObjects = format !== 'csv' && blocks.length > 0 ? jsonRows(await textOf(blocks[0]), format) : undefined;
   const columns = firstObjects ? [...new Set(firstObjects.flatMap(Object.keys))] : layout.columns;
   const kept = new Map<Block, Promise<GridRow[]>>();
-  let hasFormulas: Promise<boolean> | undefined;
 
   async function parse(block: Block): Promise<GridRow[]> {
     const text = await textOf(block);
@@ -70,17 +68,5 @@ export async function openGridFile(content: Blob, index: RowIndex, format: TextF
     return found.map((row) => ({ ...row, cells: row.cells.map((cell) => cell.slice(0, MOST_CELL_CHARACTERS)) }));
   }
 
-  /** The pattern is quick, but also finds a sign after a delimiter within quotes, so its finds are checked. */
-  async function findFormula(): Promise<boolean> {
-    const pattern = formulaPattern(layout);
-    const isFormula = (cell: string): boolean => /^[=@+-]/.test(cell) && pattern.test(`"${cell}"`);
-    for (const block of blocks) {
-      const text = await textOf(block);
-      const isSuspect = format !== 'csv' || pattern.test(text);
-      if (isSuspect && (await parse(block)).some(({ cells }) => cells.some(isFormula))) return true;
-    }
-    return false;
-  }
-
-  return { columns: () => columns, read, hasFormulas: () => (hasFormulas ??= findFormula()) };
+  return { columns: () => columns, read };
 }

@@ -29,7 +29,12 @@ const WEIGHTS = { name: 3, numbers: 3, words: 6, patterns: 0.5 };
 const LEAST_SCORE = 0.6;
 /** A reference may repeat a few keys and still be keyed by that column. */
 const NEARLY_UNIQUE = 0.8;
+/** Between columns of unlike names, numbers tell something only if several are shared, and nearly all that could be. */
+const LEAST_NUMBERS = { count: 2, share: 0.8 };
+/** A further part must leave this share of the rows that found something, or it is a value and no part of the key. */
+const LEAST_STILL_FOUND = 0.5;
 const BARE_NAME = /^(id|key|code|no|nr|number|name)$/;
+const LETTER = /\p{L}/u;
 
 const wordOf = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 const fold = (cell: string | null): string =>
@@ -59,10 +64,22 @@ function likeness({ word: input }: Profile, { word: reference }: Profile, subjec
   return BARE_NAME.test(input) ? 0.3 : 0.6;
 }
 
+const keysOf = (parts: Profile[]): string[] =>
+  parts[0].cells.map((_, row) => JSON.stringify(parts.map((part) => part.cells[row])));
+
 function uniqueness(parts: Profile[]): number {
-  const [{ cells }] = parts;
-  const keys = new Set(cells.map((_, row) => JSON.stringify(parts.map((part) => part.cells[row]))));
-  return cells.length === 0 ? 1 : keys.size / cells.length;
+  const keys = keysOf(parts);
+  return keys.length === 0 ? 1 : new Set(keys).size / keys.length;
+}
+
+/** How many of the input's rows find a row of the reference by these pairs. */
+function rowsFound(pairs: { left: Profile; right: Profile }[]): number {
+  const known = new Set(keysOf(pairs.map(({ right }) => right)));
+  return keysOf(pairs.map(({ left }) => left)).filter((key) => known.has(key)).length;
+}
+
+function sharesByChance(left: Profile, right: Profile, share: number): boolean {
+  return share < LEAST_NUMBERS.share || Math.min(left.values.size, right.values.size) < LEAST_NUMBERS.count;
 }
 
 /** `title` is the name of the reference's file. */
@@ -74,7 +91,9 @@ export function suggestKeys(input: SampleColumn[], reference: SampleColumn[], ti
     const hasWords = right.values.size > 1 && [...right.patterns].some((pattern) => pattern.includes('a'));
     const weight = hasWords ? WEIGHTS.words : WEIGHTS.numbers;
     return inputs.map((left) => {
-      const [named, shared] = [likeness(left, right, subject), shareIn(left.values, right.values)];
+      const [named, share] = [likeness(left, right, subject), shareIn(left.values, right.values)];
+      const sharesWords = share > 0 && [...left.values].some((value) => right.values.has(value) && LETTER.test(value));
+      const shared = named > 0 || sharesWords || !sharesByChance(left, right, share) ? share : 0;
       const score = WEIGHTS.name * named + weight * shared + WEIGHTS.patterns * shareIn(left.patterns, right.patterns);
       return { left, right, named, shared, score, rank: score * (1 + unique) };
     });
@@ -90,7 +109,8 @@ export function suggestKeys(input: SampleColumn[], reference: SampleColumn[], ti
     const before = uniqueness(parts);
     if (before >= NEARLY_UNIQUE || chosen.length === MOST_KEY_PARTS) break;
     const isFree = chosen.every(({ left }) => left !== pair.left);
-    if (isFree && uniqueness([...parts, pair.right]) > before) chosen.push(pair);
+    const stillFinds = rowsFound([...chosen, pair]) >= Math.max(1, LEAST_STILL_FOUND * rowsFound(chosen));
+    if (isFree && stillFinds && uniqueness([...parts, pair.right]) > before) chosen.push(pair);
   }
   return chosen.map(({ left, right, named, shared }) => ({
     input: left.name,

@@ -40,10 +40,3 @@ export function textOfMember(row: Record<string, unknown>, name: string): string
   const value = Object.hasOwn(row, name) ? (row[name] ?? '') : '';
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
-
-/** Finds a field that a spreadsheet would run. A signed number is none. */
-export function formulaPattern(layout: TextLayout): RegExp {
-  const delimiter = literal(layout.delimiter);
-  const number = `(?:\\d+[.,]?\\d*|[.,]\\d+)(?:[eE][+-]?\\d+)?"?(?:${delimiter}|$)`;
-  return new RegExp(`(?:^|${delimiter})"?(?:[=@]|[+-](?!${number}))`, 'm');
-}

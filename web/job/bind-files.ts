@@ -1,7 +1,7 @@
 // Puts the user's files in the place of a job's paths, as rowmatch/node does with a file system.
 import type { FileOptions, Job, LookupOptions, Reference } from 'rowmatch';
 import { type Fallback, keysOf, type Params } from './options.ts';
-import { pathOf, pathsOf } from './paths.ts';
+import { pathOf } from './paths.ts';
 
 /** A job with `data` for every file that it reads. Its outputs are still paths. */
 export type BoundJob = Job;
@@ -29,8 +29,10 @@ function fileAt(path: string, { files }: Surroundings): File {
 
 function bindFile<T extends FileOptions>(options: T, around: Surroundings): T {
   const path = pathOf(options);
-  if (options.files && path !== undefined)
-    return { ...options, files: pathsOf(options).map((each) => ({ data: fileAt(each, around) })) };
+  if (options.files) {
+    const files = options.files.map((each) => bindFile(typeof each === 'string' ? { file: each } : each, around));
+    return { ...options, files };
+  }
   return path === undefined ? options : { ...options, file: undefined, url: undefined, data: fileAt(path, around) };
 }
 

@@ -40,18 +40,20 @@ const repeaterOf = (lookup: LookupOptions): Fallback | undefined =>
     .slice(1)
     .find((level) => isFuzzy(level) && keyColumnsOf(level) === keyColumnsOf(lookup));
 
-/** Fuzzy fallbacks, by the key columns that they were made for. */
+/** What a review made, by the key columns that it was made for: a fuzzy fallback, or only the options of a fuzzy key. */
 export type SetAside = Map<string, Fallback>;
 
 /**
- * A fuzzy fallback repeats the lookup's keys, so it takes their new options. With other columns it is set aside, since
- * its decisions do not hold for them, and it comes back with its own.
+ * A fuzzy fallback repeats the lookup's keys, so it takes their new options. Decisions belong to the key's columns: with
+ * others they are set aside, and with their own they come back, to the fallback or to a key that is itself fuzzy.
  */
 export function withFuzzyInStep(before: LookupOptions, lookup: LookupOptions, setAside: SetAside): LookupOptions {
   if (before.on === lookup.on && before.range === lookup.range) return lookup;
   const [was, is] = [keyColumnsOf(before), keyColumnsOf(lookup)];
   const former = repeaterOf({ ...lookup, on: before.on });
   if (former) setAside.set(was, { ...former, fuzzy: former.fuzzy ?? lookup.fuzzy });
+  else if (isFuzzy(before) && (lookup.fuzzy?.decisions || setAside.has(was)))
+    setAside.set(was, { ...setAside.get(was), fuzzy: lookup.fuzzy });
   const levels = levelsOf(lookup);
   const others = levels.filter((level) => level !== former);
   const returning = setAside.get(is);
@@ -59,9 +61,11 @@ export function withFuzzyInStep(before: LookupOptions, lookup: LookupOptions, se
   if (fuzzy.includes(true) && !others.some(isFuzzy) && canFindSimilar(lookupOf(others))) {
     setAside.delete(is);
     const at = former ? levels.indexOf(former) : others.length;
-    return lookupOf(others.toSpliced(at, 0, { ...returning, on: withFuzzyKeys(keysOf(lookup), fuzzy) }));
+    const withFallback = others.toSpliced(at, 0, { ...returning, on: withFuzzyKeys(keysOf(lookup), fuzzy) });
+    return { ...lookupOf(withFallback), fuzzy: undefined };
   }
-  if (!former && !lookup.fuzzy) return lookup;
-  const kept = was === is ? lookup.fuzzy : lookup.fuzzy && { ...lookup.fuzzy, decisions: undefined };
+  if (!former && !lookup.fuzzy && !returning) return lookup;
+  const own = was === is ? lookup.fuzzy : lookup.fuzzy && { ...lookup.fuzzy, decisions: undefined };
+  const kept = (isFuzzy(lookup) && returning?.fuzzy) || own;
   return { ...lookupOf(others), fuzzy: others.some(isFuzzy) ? kept : undefined };
 }

@@ -9,12 +9,13 @@ export type Style = Omit<OutputOptions, OutputName> & { format: Format; gzip: bo
 export const isText = (format: Format): format is 'csv' | 'json' | 'jsonl' =>
   format === 'csv' || format.startsWith('json');
 
-/** As the command line would write it to its path. */
+/** As the command line would write it to its path, except that a download is for a person, and so escapes formulas. */
 export function styleOf(job: Job, name: OutputName): Style {
-  const { header, bom, decimal, escapeFormulas } = job.output ?? {};
+  const { header, bom, decimal } = job.output ?? {};
   const path = pathOfOutput(job, name);
   const delimiter = delimiterOfOutput(path, job.output ?? {}, pathOf(job.input));
   const format = formatOfOutput(job, name);
+  const escapeFormulas = job.output?.escapeFormulas ?? true;
   return { format, gzip: /\.gz$/i.test(path), delimiter, header, bom, decimal, escapeFormulas };
 }
 

@@ -6,7 +6,8 @@ export const isCacheFileName = (name: string): boolean => /\.rmc$/i.test(name);
 
 /** A job file cannot make the page fetch anything, so the user gives the file for a `url` too. */
 export function pathsOf({ file, url, files, cacheFile }: Reference): string[] {
-  return (files ?? [file ?? url ?? cacheFile]).flatMap((each) => (typeof each === 'object' ? each.url : each) ?? []);
+  const places = files ?? [file ?? url ?? cacheFile];
+  return places.flatMap((each) => (typeof each === 'object' ? pathsOf(each as Reference) : (each ?? [])));
 }
 
 /** Of several files, the first. */

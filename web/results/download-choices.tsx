@@ -76,7 +76,7 @@ export function DownloadChoices({ name, fitsExcel = true }: { name: OutputName; 
           <Check
             label="Escape formulas"
             checked={!!escapeFormulas}
-            onChange={(escapes) => patchOutput({ escapeFormulas: escapes || undefined })}
+            onChange={(escapes) => patchOutput({ escapeFormulas: escapes })}
           />
         )}
       </div>

@@ -2,24 +2,25 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Progress } from 'rowmatch';
 import type { ViewedOutput } from '../engine/run-for-viewing.ts';
-import { saveOutput } from '../engine/save-output.ts';
-import { styleOf } from '../job/output-style.ts';
+import { saveMisses, saveOutput } from '../engine/save-output.ts';
+import { isSameStyle, styleOf } from '../job/output-style.ts';
 import { FORMAT_LABELS, pathOfOutput } from '../job/outputs.ts';
 import { fileNameOf } from '../job/paths.ts';
 import { EXCEL_COLUMNS, EXCEL_ROWS, promisedFormat } from '../library.ts';
 import { job } from '../state/job.ts';
 import { isOutdated, type Result } from '../state/run.ts';
 import { Notice } from '../ui/notice.tsx';
-import { count } from '../ui/numbers.ts';
+import { count, counted } from '../ui/numbers.ts';
 import { ProgressBar } from '../ui/progress-bar.tsx';
-import { useAction, useTask } from '../ui/use-task.ts';
+import { useAction } from '../ui/use-task.ts';
 import { DownloadChoices } from './download-choices.tsx';
 import { onFirstClick } from './first-click.ts';
 import { RunProblem } from './run-problem.tsx';
 
-const FORMULA_WARNING =
-  'Some cells start with =, +, - or @, and a spreadsheet would run them as formulas. "Escape formulas" puts an apostrophe before them.';
 const PAST_EXCEL = `This is too large for Excel, whose sheets hold ${count(EXCEL_ROWS)} rows and ${count(EXCEL_COLUMNS)} columns.`;
+
+const aboutEscapes = (cells: number): string =>
+  `Escaped ${counted(cells, 'cell')} in this run: an apostrophe keeps a spreadsheet from running text as a formula. Untick “Escape formulas” to write every cell as it is.`;
 
 const ofMisses = (fileName: string): string => fileName.replace(/(?:-enriched)?((?:\.\w+?)?(?:\.gz)?)$/i, '-misses$1');
 
@@ -35,8 +36,9 @@ export function Download({ result, output, onlyMisses }: Props): JSX.Element {
   const style = styleOf(job.value, output.name);
   const ownName = fileNameOf(pathOfOutput(job.value, output.name), job.value.params);
   const fileName = onlyMisses ? ofMisses(ownName) : ownName;
-  const risksFormulas = style.format === 'csv' && !style.escapeFormulas;
-  const formulas = useTask(async () => risksFormulas && output.file.hasFormulas(), [output, risksFormulas]);
+  // The count is that of the latest pass, if it wrote the files as they are now wanted.
+  const [pass, setPass] = useState({ style: result.style, report: result.report });
+  const escaped = isSameStyle({ ...style, gzip: pass.style.gzip }, pass.style) && pass.report.escapedCells;
   const sheetRows = (onlyMisses ? output.misses : output.rows) + (style.header === false ? 0 : 1);
   const fitsExcel = sheetRows <= EXCEL_ROWS && output.columns.length <= EXCEL_COLUMNS;
 
@@ -49,7 +51,10 @@ export function Download({ result, output, onlyMisses }: Props): JSX.Element {
 
   async function save(signal: AbortSignal): Promise<string> {
     onProgress(undefined);
-    await saveOutput(result, { output, fileName, style, onlyMisses }, { signal, onProgress });
+    const wanted = { fileName, style };
+    const control = { signal, onProgress };
+    const saved = onlyMisses ? saveMisses(result, wanted, control) : saveOutput(result, output, wanted, control);
+    setPass({ style, report: await saved });
     return `Sent ${fileName} to your downloads.`;
   }
 
@@ -57,7 +62,7 @@ export function Download({ result, output, onlyMisses }: Props): JSX.Element {
   const note = onlyMisses ? 'The download has only the misses, as the input had them.' : !fitsExcel && PAST_EXCEL;
   return (
     <>
-      {formulas.value && risksFormulas && <Notice tone="warning" text={FORMULA_WARNING} />}
+      {!!escaped && <Notice tone="hint" text={aboutEscapes(escaped)} />}
       <div class="row download">
         <button
           type="button"

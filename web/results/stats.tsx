@@ -1,18 +1,18 @@
 import type { JSX } from 'preact';
-import { fileNameOf } from '../job/paths.ts';
-import { download } from '../share/download.ts';
-import { isOutdated, type Result } from '../state/run.ts';
+import type { Result } from '../state/run.ts';
 import { lookupLabel } from '../ui/controls.ts';
 import { Notice } from '../ui/notice.tsx';
 import { Scroller } from '../ui/scroller.tsx';
 import { type LevelReport, statsOf } from './level-stats.ts';
+import { SideDownloads } from './side-downloads.tsx';
 
 function rowsOf(level: LevelReport, name: string): Record<string, string | undefined>[] {
   const row = { Lookup: name, Cache: level.cache, ...statsOf(level) };
   return [row, ...(level.fallback ? rowsOf(level.fallback, '↳ fallback') : [])];
 }
 
-export function Stats({ result: { report, keyCounts, unused, style, job } }: { result: Result }): JSX.Element {
+export function Stats({ result }: { result: Result }): JSX.Element {
+  const { report, job } = result;
   const rows = report.lookups.flatMap((level, at) => rowsOf(level, lookupLabel(job.lookups[at], at)));
   const headings = Object.keys(rows[0]).filter((heading) => rows.some((row) => row[heading]));
   return (
@@ -40,18 +40,7 @@ export function Stats({ result: { report, keyCounts, unused, style, job } }: { r
           </tbody>
         </table>
       </Scroller>
-      {[...keyCounts, ...unused].map(([path, file]) => {
-        // The unused rows are written as the run's other outputs were.
-        const name = fileNameOf(
-          unused.has(path) ? path.replace(/(\.\w+?)?(\.gz)?$/, `.${style.format}`) : path,
-          job.params,
-        );
-        return (
-          <button key={path} type="button" disabled={isOutdated.value} onClick={() => download(file, name)}>
-            Download {name}
-          </button>
-        );
-      })}
+      <SideDownloads result={result} />
     </div>
   );
 }

@@ -8,7 +8,8 @@ import { pathsReadBy } from '../job/paths.ts';
 import { withoutSpentOutputs } from '../job/reconcile.ts';
 
 const newLookup = (): LookupOptions => ({ reference: {}, noMatch: 'ignore' });
-const newJob = (): Job => ({ input: {}, lookups: [newLookup()] });
+/** It states the page's default, so that the command line writes the same file. */
+const newJob = (): Job => ({ input: {}, lookups: [newLookup()], output: { escapeFormulas: true } });
 
 export const job = signal(newJob());
 export const files = signal<ReadonlyMap<string, File>>(new Map());

@@ -3,7 +3,7 @@
 import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import type { LookupOptions } from 'rowmatch';
 import { reconcileOutput } from '../job/output-columns.ts';
-import { type Named, reconcile } from '../job/reconcile.ts';
+import { type Columns, KEYS_LOST, type Named, reconcile } from '../job/reconcile.ts';
 import { generation, job, patchJob, patchOutput } from './job.ts';
 import { columnsFor, outputColumns } from './tables.ts';
 
@@ -38,11 +38,19 @@ const columnsNow = computed(() =>
 function wantedFor({ on, range, add }: LookupOptions, change: Change | undefined): Named {
   if (!change) return { on, range, add };
   const { wanted, kept } = change;
+  const isStandIn = on === kept.on || (on && suggestedKeys.has(on));
   return {
-    on: on === kept.on || (on && suggestedKeys.has(on)) ? wanted.on : on,
+    on: isStandIn && wanted.on !== kept.on ? wanted.on : on,
     range: range === kept.range ? wanted.range : range,
     add: add === kept.add ? wanted.add : add,
   };
+}
+
+/** A guess that no longer fits goes whole and unsaid, and never comes back. One that has a range is the user's by now. */
+function withoutSpentGuess(wanted: Named, columns: Columns): Named {
+  const { on, range } = wanted;
+  const isSpent = on && suggestedKeys.has(on) && !range && reconcile({ on }, columns).dropped.length > 0;
+  return isSpent ? { ...wanted, on: KEYS_LOST } : wanted;
 }
 
 function fit(at: number): void {
@@ -52,7 +60,7 @@ function fit(at: number): void {
   fittedTo[at] = now;
   if (isAsOpened && before === undefined) return;
   const { lookups } = job.value;
-  const wanted = wantedFor(lookups[at], changes.value[at]);
+  const wanted = withoutSpentGuess(wantedFor(lookups[at], changes.value[at]), columns);
   const { kept, dropped } = reconcile(wanted, columns);
   changes.value = lookups.map((_, other) => {
     if (other !== at) return changes.value[other];
@@ -67,6 +75,7 @@ export const droppedFromOutput = signal<string[]>([]);
 function followOutputColumns(): void {
   const names = computed(() => JSON.stringify(outputColumns.value));
   let seenIn: number | undefined;
+  let before: string[] = [];
   effect(() => {
     const isFirst = seenIn !== generation.value;
     if (isFirst) droppedFromOutput.value = [];
@@ -74,8 +83,11 @@ function followOutputColumns(): void {
     seenIn = generation.value;
     untracked(() => {
       const { output = {} } = job.value;
+      const all = outputColumns.value ?? [];
+      const known = isFirst ? all : before;
+      before = all;
       if ((isFirst && isAsOpened) || !(output.columns || output.omit)) return;
-      const { kept, dropped } = reconcileOutput(output, outputColumns.value ?? []);
+      const { kept, dropped } = reconcileOutput(output, all, known);
       if (dropped.length > 0) droppedFromOutput.value = dropped;
       patchOutput(kept);
     });

@@ -1,8 +1,10 @@
 // One click for each error that an option cures.
 import type { JSX } from 'preact';
 import type { Cure, Report, RowmatchError } from 'rowmatch';
+import { placeOfFile, withOwnReading } from '../job/listed-files.ts';
 import type { Added } from '../job/options.ts';
 import { outputInFormat } from '../job/outputs.ts';
+import { mainFileOf } from '../job/paths.ts';
 import { lookupName } from '../library.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
 import { current, job, lookup, patchJob, patchLookup, patchOutput } from '../state/job.ts';
@@ -29,13 +31,33 @@ const LOOKUP_CURES: Record<string, string | undefined> = {
   'cache full': 'Use the full cache',
 };
 
-function readingButtons({ option, value }: Setting, side: Side): Button[] {
+const placeOfLookup = (name: string | undefined): number =>
+  job.value.lookups.findIndex((each, index) => lookupName(each, index) === name);
+
+/** The other files of a list may be in another encoding, so only the one that failed is read anew. */
+function encodingButtons(
+  value: Setting['value'],
+  side: Side,
+  { file, lookup: name }: Partial<RowmatchError>,
+): Button[] {
+  const failed = job.value.lookups[placeOfLookup(name)] ?? lookup.value;
+  const options = side === 'input' ? job.value.input : mainFileOf(failed.reference);
+  const at = placeOfFile(options, file);
+  if (options.files && at < 0) return [];
+  return (value === undefined ? USUAL_ENCODINGS : [`${value}`]).map((encoding): Button => {
+    const isUtf8 = encoding === 'utf-8';
+    const label = isUtf8 ? 'UTF-8' : choiceLabel('encoding', encoding);
+    if (options.files)
+      return [`Read ${file} as ${label}`, () => setFileOptions(side, withOwnReading(options, at, { encoding }))];
+    return [`Read as ${label}`, () => setFileOptions(side, { ...options, encoding: isUtf8 ? undefined : encoding })];
+  });
+}
+
+function readingButtons({ option, value }: Setting, side: Side, error: Partial<RowmatchError>): Button[] {
   const reading = (options: object) => () => setFileOptions(side, { ...fileOptionsOf(side), ...options });
-  if (option === 'encoding') {
-    if (value === 'utf-8') return [['Read as UTF-8', reading({ encoding: undefined })]];
-    const encodings = value === undefined ? USUAL_ENCODINGS : [value];
-    return encodings.map((encoding) => [`Read as ${choiceLabel(option, encoding)}`, reading({ encoding })]);
-  }
+  if (option === 'encoding') return encodingButtons(value, side, error);
+  if (option === 'skipLines' && error.code === 'ambiguous_header' && typeof value === 'number')
+    return [[`Line ${value + 1} is the header`, reading({ skipLines: value })]];
   if (option === 'format' && value) return [[`Read as ${choiceLabel(option, value)}`, reading({ format: value })]];
   if (option === 'gzip') return [['Read as gzip', reading({ gzip: true })]];
   return option === 'quote' ? [['Treat quotes as plain text', reading({ quote: null })]] : [];
@@ -65,7 +87,7 @@ function buttonsFor({ option, value }: Setting, code: string | undefined): Butto
 
 /** An error may be about another lookup than the one on show. */
 function showLookup(name: string | undefined): void {
-  const at = job.value.lookups.findIndex((each, index) => lookupName(each, index) === name);
+  const at = placeOfLookup(name);
   if (at >= 0) current.value = at;
 }
 
@@ -78,7 +100,10 @@ interface Props {
 
 export function Cures({ error, side = (error as RowmatchError).source, onCured }: Props): JSX.Element {
   const { code, line, column, cures = [], lookup: name } = error as Partial<RowmatchError>;
-  const offered = cures.flatMap((cure) => [...(side ? readingButtons(cure, side) : []), ...buttonsFor(cure, code)]);
+  const offered = cures.flatMap((cure) => [
+    ...(side ? readingButtons(cure, side, error as RowmatchError) : []),
+    ...buttonsFor(cure, code),
+  ]);
   // A preview does not know that its file is the input, whose malformed rows can be set aside.
   if (code === 'field_count' && side === 'input' && !offered.includes(SET_ASIDE)) offered.push(SET_ASIDE);
   // A member that came late has no column, but JSON needs none.

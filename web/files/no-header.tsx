@@ -1,0 +1,60 @@
+// Taken for a header, a table's first row would be lost.
+import type { JSX } from 'preact';
+import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
+import { mayLackHeader } from '../state/pasted.ts';
+import { readingOf, type Table } from '../state/tables.ts';
+import { Notice } from '../ui/notice.tsx';
+
+interface Props {
+  side: Side;
+  table: Table;
+}
+
+const NUMBER = /^-?\d[\d\s.,:/-]*$/;
+
+function Answer({ side, table, isHeader }: Props & { isHeader: boolean }): JSX.Element {
+  function answer({ currentTarget }: { currentTarget: Element }): void {
+    // The button is about to go, and the keyboard's focus would go with it.
+    currentTarget.closest('.file-card')?.querySelector('summary')?.focus();
+    const columns = isHeader ? undefined : table.columns.map((_, at) => `${side}_${at + 1}`);
+    setFileOptions(side, { ...fileOptionsOf(side), skipLines: (table.headerLine ?? 1) - 1, columns });
+  }
+  return (
+    <button type="button" onClick={answer}>
+      {isHeader ? 'It is the header' : 'There is no header'}
+    </button>
+  );
+}
+
+/** A name that is a number, or that the other table has as a value and not as a name. */
+function nameLikeData({ side, table }: Props): string | undefined {
+  const other = readingOf(fileOptionsOf(side === 'input' ? 'reference' : 'input')).table;
+  const values = new Set(other?.rows.flat());
+  return table.columns.find(
+    (name) => NUMBER.test(name) || (name && values.has(name) && !other?.columns.includes(name)),
+  );
+}
+
+function doubtAbout({ side, table }: Props): string | undefined {
+  const options = fileOptionsOf(side);
+  if (!table.headerLine || options.skipLines !== undefined) return undefined;
+  const name = nameLikeData({ side, table });
+  if (name) return `Line ${table.headerLine} is taken for the header, but “${name}” looks like data.`;
+  return mayLackHeader(options) ? `Is line ${table.headerLine} of what you pasted its header?` : undefined;
+}
+
+export function MaybeNoHeader(props: Props): JSX.Element | null {
+  const doubt = doubtAbout(props);
+  if (!doubt) return null;
+  return (
+    <Notice tone="warning" text={doubt}>
+      <Answer {...props} isHeader={false} />
+      <Answer {...props} isHeader />
+    </Notice>
+  );
+}
+
+/** For the reading options, where the page has no doubt of its own to offer it with. */
+export function NoHeaderButton(props: Props): JSX.Element | null {
+  return props.table.headerLine && !doubtAbout(props) ? <Answer {...props} isHeader={false} /> : null;
+}

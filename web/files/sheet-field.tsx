@@ -1,0 +1,47 @@
+import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import type { FileOptions, RowmatchError } from 'rowmatch';
+import { pathOf } from '../job/paths.ts';
+import { files } from '../state/job.ts';
+import { readTable } from '../state/tables.ts';
+import { choicesOf, Select } from '../ui/fields.tsx';
+import { useTask } from '../ui/use-task.ts';
+
+/** No more sheets are tried than a workbook usually has. */
+const MOST_SHEETS_TRIED = 20;
+
+/** An empty sheet has no preview, so the names come with the first that has one. With names given, no header is sought. */
+async function sheetsOf(options: FileOptions, signal: AbortSignal): Promise<string[] | undefined> {
+  for (let sheet = 1; sheet <= MOST_SHEETS_TRIED; sheet++) {
+    try {
+      return (await readTable({ ...options, sheet, columns: ['any'] }, { files: files.value }, 0, signal)).sheets;
+    } catch (error) {
+      if ((error as RowmatchError).code !== 'empty_file') return undefined;
+    }
+  }
+}
+
+interface Props {
+  label: string;
+  options: FileOptions;
+  known?: string[];
+  hasFailed: boolean;
+  onChange(sheet: string | undefined): void;
+}
+
+export function SheetField({ label, options, known, hasFailed, onChange }: Props): JSX.Element {
+  const isLost = hasFailed && !known;
+  const found = useTask(
+    async (signal) => (isLost ? sheetsOf(options, signal) : known),
+    [isLost, known, pathOf(options)],
+  );
+  const last = useRef<string[]>([]);
+  last.current = known ?? found.value ?? last.current;
+  const { sheet = 1 } = options;
+  const value = typeof sheet === 'number' ? last.current[sheet - 1] : sheet;
+  return (
+    <div class="sheet">
+      <Select label={label} choices={choicesOf(last.current)} value={value} onChange={onChange} />
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+// What the lookups wrote beside the outputs: key counts and unused reference rows.
+import type { JSX } from 'preact';
+import { saveUnused } from '../engine/save-output.ts';
+import { styleOf } from '../job/output-style.ts';
+import { fileNameOf } from '../job/paths.ts';
+import { download } from '../share/download.ts';
+import { job } from '../state/job.ts';
+import { isOutdated, type Result } from '../state/run.ts';
+import { useAction } from '../ui/use-task.ts';
+import { RunProblem } from './run-problem.tsx';
+
+/** The unused rows are written as the match output is. */
+function Unused({ result, path }: { result: Result; path: string }): JSX.Element {
+  const saving = useAction<void>();
+  const style = { ...styleOf(job.value, 'match'), gzip: false };
+  const fileName = fileNameOf(path.replace(/(\.\w+?)?(\.gz)?$/, `.${style.format}`), result.job.params);
+  const save = (signal: AbortSignal): Promise<void> =>
+    saveUnused(result, path, { fileName, style }, { signal, onProgress() {} });
+  return (
+    <>
+      <button type="button" disabled={isOutdated.value || saving.isBusy} onClick={() => saving.start(save)}>
+        Download {fileName}
+      </button>
+      {saving.error && <RunProblem error={saving.error} />}
+    </>
+  );
+}
+
+export function SideDownloads({ result }: { result: Result }): JSX.Element {
+  const nameOf = (path: string): string => fileNameOf(path, result.job.params);
+  return (
+    <>
+      {[...result.keyCounts].map(([path, file]) => (
+        <button key={path} type="button" disabled={isOutdated.value} onClick={() => download(file, nameOf(path))}>
+          Download {nameOf(path)}
+        </button>
+      ))}
+      {[...result.unused.keys()].map((path) => (
+        <Unused key={path} result={result} path={path} />
+      ))}
+    </>
+  );
+}
