@@ -1,4 +1,5 @@
-import { type Advice, advice, type Cure, toAdvice, type Wording } from './advice.ts';
+import { type Advice, advice, type Cure, naming, partsOf, toAdvice, type Wording } from './advice.ts';
+import { redactMessage, redactValue } from './secrets.ts';
 
 export type ErrorCode =
   | 'invalid_job'
@@ -41,6 +42,33 @@ export interface ErrorDetails extends Origin {
   cause?: unknown;
 }
 
+/** How far causes within causes are searched for secrets. */
+const CAUSE_DEPTH = 4;
+
+/** A runtime's error may repeat an address in its message, its stack, a field such as `input` or a cause of its own. */
+function showsSecret(value: unknown, given: string[], depth = CAUSE_DEPTH): boolean {
+  if (typeof value === 'string') return redactMessage(redactValue(value), given) !== value;
+  if (depth === 0 || !(value instanceof Error || Array.isArray(value))) return false;
+  const names = ['message', ...Object.getOwnPropertyNames(value)];
+  return names.some((name) => showsSecret(Reflect.get(value, name), given, depth - 1));
+}
+
+/** An error that holds nothing of the original but its code. */
+export function bareError(original: unknown, message: string): Error {
+  const { code } = Object(original);
+  return Object.assign(new Error(message), typeof code === 'string' && { code });
+}
+
+function safeCause(cause: unknown, given: string[]): unknown {
+  return showsSecret(cause, given) ? bareError(cause, redactMessage(messageOf(cause), given)) : cause;
+}
+
+/** Part by part, so that each cure still points at its words. */
+function safeAdvice(wording: Wording, given: string[]): Advice {
+  const parts = partsOf(toAdvice(wording)).map(({ message, cures }) => naming(redactMessage(message, given), ...cures));
+  return parts.reduce((whole, part) => advice`${whole}${part}`);
+}
+
 /** A cause with advice, which `wrapError` passes on. */
 export class AdvisingError extends Error {
   /** The options that the message names. */
@@ -53,7 +81,7 @@ export class AdvisingError extends Error {
   }
 }
 
-/** The only error that rowmatch throws. */
+/** The only error that rowmatch throws. It shows no password, whatever it is made from. */
 export class RowmatchError extends AdvisingError {
   override readonly name = 'RowmatchError';
   readonly code: ErrorCode;
@@ -65,11 +93,15 @@ export class RowmatchError extends AdvisingError {
   declare readonly value?: string;
 
   constructor(code: ErrorCode, message: Wording, { cause, role, ...details }: ErrorDetails = {}) {
-    super(message, cause === undefined ? undefined : { cause });
+    const given = [details.file ?? ''];
+    super(safeAdvice(message, given), cause === undefined ? undefined : { cause: safeCause(cause, given) });
     this.code = code;
     // Safari and Bun give every error a line and a column of their own: those of the JavaScript.
     for (const name of ['line', 'column']) Reflect.deleteProperty(this, name);
-    Object.assign(this, Object.fromEntries(Object.entries(details).filter(([, value]) => value !== undefined)));
+    for (const [name, value] of Object.entries(details)) {
+      if (value !== undefined) Reflect.set(this, name, typeof value === 'string' ? redactValue(value) : value);
+    }
+    if (details.file) this.file = redactMessage(details.file, given);
   }
 
   toJSON(): ErrorDetails & { code: ErrorCode; message: string; cures: Cure[] } {

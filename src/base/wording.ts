@@ -1,5 +1,6 @@
 // How users' text is shown in messages.
 import type { Cell } from './rows.ts';
+import { LONGEST_SECRET, redactValue } from './secrets.ts';
 
 const LONGEST_QUOTE = 80;
 const LONGEST_LIST = 30;
@@ -16,7 +17,9 @@ export function showInvisible(text: string): string {
 /** In quotes, short, and safe to print on a terminal. */
 export function quote(cell: Cell): string {
   if (cell === null) return 'NULL';
-  return `"${showInvisible(cell.slice(0, LONGEST_QUOTE))}${cell.length > LONGEST_QUOTE ? '…' : ''}"`;
+  // Before it is cut, since a password is known by what follows it.
+  const text = redactValue(cell.slice(0, LONGEST_SECRET));
+  return `"${showInvisible(text.slice(0, LONGEST_QUOTE))}${text.length > LONGEST_QUOTE ? '…' : ''}"`;
 }
 
 export function quoteAll(cells: Cell[]): string {

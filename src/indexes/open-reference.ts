@@ -8,6 +8,7 @@ import { toValue } from '../formats/objects/read-objects.ts';
 import { openTable } from '../formats/open-table.ts';
 import { rowsOf, tableOfRows } from '../formats/rows.ts';
 import type { OpenTable, TableRequest } from '../formats/table.ts';
+import { checkDatabase } from '../job/address.ts';
 import type { FileOptions, Reference } from '../job/schema.ts';
 import { databaseKind, type Source } from '../job/source.ts';
 import type { Value } from '../kernel/cells.ts';
@@ -47,6 +48,7 @@ async function openSource(
   if (typeof database === 'object' || typeof sql === 'object') {
     throw invalidJob('An address from the environment, or SQL from a file, works only through rowmatch/node.', origin);
   }
+  if (database !== undefined) checkDatabase(database, origin);
 
   const { kernel, use, signal } = context;
   async function readRows(file: FileOptions): Promise<Rows> {

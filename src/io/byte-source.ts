@@ -2,6 +2,8 @@ import { advice, option } from '../base/advice.ts';
 import { invalidJob, nameOf, type Origin, RowmatchError, wrapError } from '../base/errors.ts';
 import { encodeText } from '../kernel/cells.ts';
 import type { RangeFile } from './ranges.ts';
+import { concatenated } from './read-buffer.ts';
+import type { Target } from './request.ts';
 import type { Sink } from './sink.ts';
 
 export interface ByteSource {
@@ -14,6 +16,8 @@ export interface ByteSource {
   /** Also ends a read that is waiting. */
   close(): Promise<void>;
   totalBytes?: number;
+  /** It came with a Content-Encoding, or perhaps did, so the gzip that its name promises may be undone already. */
+  mayBeInflated?: boolean;
 }
 
 /** Content given in code. A string is the content itself, never an address. */
@@ -38,6 +42,8 @@ export interface Files {
   /** Where opening a file would start to download it. */
   openRanges?(path: string): RangeFile;
   scratch?(): Scratch;
+  /** Where `fetch` does not notice a gzip reply that is cut: asks again, and inflates the reply strictly. */
+  openGzipReply?(target: Target, signal: AbortSignal): Promise<ByteSource | undefined>;
 }
 
 export type ByteData = Exclude<Data, object[]>;
@@ -118,8 +124,12 @@ export function fromData(data: ByteData): ByteSource {
   if (data instanceof ArrayBuffer) return fromBytes(new Uint8Array(data));
   if (ArrayBuffer.isView(data)) return fromBytes(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
   if (!data.ok) throw new Error(`the server answered with status ${data.status}`);
-  return data.body ? fromStream(data.body) : fromBytes(new Uint8Array(0));
+  return { ...(data.body ? fromStream(data.body) : fromBytes(new Uint8Array(0))), mayBeInflated: mayBeEncoded(data) };
 }
+
+/** Across origins, a browser hides whether a reply was compressed. */
+export const mayBeEncoded = ({ headers, type }: Response): boolean =>
+  type === 'cors' || headers.has('content-encoding');
 
 /** Copies of the chunks, for a reader that keeps them. */
 export async function* chunksOf(source: ByteSource): AsyncGenerator<Uint8Array<ArrayBuffer>> {
@@ -156,7 +166,7 @@ export async function openBytes(
   async function open(): Promise<ByteSource> {
     if (file) return requireFiles(files, file).open(file);
     if (!url) return fromData(data as ByteData);
-    return (await import('./url-source.ts')).openUrl(url, timeoutSeconds, fromData, signal);
+    return (await import('./url-source.ts')).openUrl(url, timeoutSeconds, fromData, { signal, files });
   }
   const source = await open().catch(fail);
   const { fill, readAt } = source;
@@ -192,8 +202,27 @@ async function* portableInflater(source: ByteSource): AsyncGenerator<Uint8Array,
   yield* (await import('./inflate-members.ts')).inflateMembers(source);
 }
 
+const GZIP_MAGIC = [0x1f, 0x8b];
+
+async function* inflateIfGzip(source: ByteSource, inflate: Inflater): AsyncGenerator<Uint8Array, undefined> {
+  let start: Uint8Array | undefined = new Uint8Array(0);
+  while (start.length < GZIP_MAGIC.length) {
+    const chunk = await source.read();
+    if (!chunk) break;
+    start = concatenated([start, chunk]);
+  }
+  const isGzip = GZIP_MAGIC.every((byte, at) => start?.[at] === byte);
+  async function read(): Promise<Uint8Array | undefined> {
+    const first = start;
+    start = undefined;
+    return first?.length ? first : source.read();
+  }
+  if (isGzip) yield* inflate({ read, close: source.close });
+  else for (let chunk = await read(); chunk; chunk = await read()) yield chunk;
+}
+
 export function gunzip(source: ByteSource, inflate: Inflater = portableInflater): ByteSource {
-  const chunks = inflate(source);
+  const chunks = source.mayBeInflated ? inflateIfGzip(source, inflate) : inflate(source);
   return {
     read: async () => (await chunks.next()).value,
     close() {

@@ -2,10 +2,11 @@
 import { follow, untilAborted } from '../base/abort.ts';
 import { messageOf } from '../base/errors.ts';
 import { fromStream } from './byte-source.ts';
+import { codingOf, targetAfter, targetOf } from './request.ts';
 import { within } from './url-source.ts';
 
 export interface RangeFile {
-  /** One request, which gives fewer bytes only at the end of the file. */
+  /** One request, which gives fewer bytes only at the end of the file. The first read starts at 0. */
   read(offset: number, length: number, signal: AbortSignal): Promise<Uint8Array>;
   /** Known after the first read, unless a browser hides it. */
   totalBytes?: number;
@@ -17,9 +18,12 @@ class TransientError extends Error {}
 /** The pause before each further try. */
 const RETRY_MS = [100, 400];
 export const RANGE_TIMEOUT_SECONDS = 30;
+const OK = 200;
 const PARTIAL_CONTENT = 206;
 const PRECONDITION_FAILED = 412;
 const RANGE_NOT_SATISFIABLE = 416;
+/** How a host refuses a signed address that has expired. */
+const EXPIRED_STATUSES = [400, 401, 403, 404, 410];
 const TRANSIENT_STATUSES = [408, 429, 500, 502, 503, 504];
 
 export const replacedError = (): Error => new Error('it was replaced after it was opened. Open it again.');
@@ -42,32 +46,54 @@ export async function withRetries<T>(attempt: () => Promise<T>, signal: AbortSig
   return attempt();
 }
 
-/** Stops at `most` bytes, whatever the server sends. */
-async function bodyOf({ body }: Response, most: number): Promise<Uint8Array> {
+/** Gives nothing for a body of more than `most` bytes, and stops there, whatever the server sends. */
+async function bodyOf({ body }: Response, most: number): Promise<Uint8Array | undefined> {
   const bytes = new Uint8Array(most);
   const source = body && fromStream(body);
   for (let length = 0; ; ) {
     const chunk = await source?.read().catch(failedRequest);
     if (!chunk) return bytes.subarray(0, length);
-    if (length + chunk.length > most) throw new Error('the server sent more than the Range that was asked for.');
+    if (length + chunk.length > most) return undefined;
     bytes.set(chunk, length);
     length += chunk.length;
   }
 }
 
-function checkRangeReply({ status, ok, headers }: Response): void {
+function refusal(response: Response): Error {
+  const { status, ok } = response;
   if (!ok) {
     const Failure = TRANSIENT_STATUSES.includes(status) ? TransientError : Error;
-    throw new Failure(`the server answered with status ${status}`);
+    return new Failure(`the server answered with status ${status}`);
   }
-  const encoding = headers.get('content-encoding') ?? 'identity';
-  if (encoding !== 'identity') {
-    throw new Error(`the server compresses it (${encoding}), so it cannot be read by ranges. Serve it as it is.`);
-  }
-  if (status !== PARTIAL_CONTENT) {
-    throw new Error('the server ignores Range requests, and would send the whole file. Use a host that serves ranges.');
-  }
+  const coding = codingOf(response);
+  return new Error(
+    coding === 'identity'
+      ? 'the server ignores Range requests, and would send the whole file. Use a host that serves ranges.'
+      : `the server compresses it (${coding}), so it cannot be read by ranges. Serve it as it is.`,
+  );
 }
+
+const rangeOf = (offset: number, length: number): string => `bytes=${offset}-${offset + length - 1}`;
+
+/** The numbers of Content-Range. A refused range states only the total. */
+function statedRange({ headers }: Response): { first?: number; last?: number; total?: number } {
+  const stated = /^bytes (?:(\d+)-(\d+)|\*)\/(\d+)$/.exec(headers.get('content-range') ?? '');
+  const [first, last, total] = stated?.slice(1).map((digits) => (digits ? Number(digits) : undefined)) ?? [];
+  return { first, last, total };
+}
+
+async function partOf(response: Response, offset: number, length: number): Promise<Uint8Array> {
+  if (response.status !== PARTIAL_CONTENT || codingOf(response) !== 'identity') throw refusal(response);
+  const { first = offset, last = -1 } = statedRange(response);
+  if (first !== offset) throw new Error('the server sent another Range than was asked for.');
+  const bytes = await bodyOf(response, length);
+  if (!bytes) throw new Error('the server sent more than the Range that was asked for.');
+  if (bytes.length <= last - first) throw new TransientError('the answer ended before its stated length');
+  return bytes;
+}
+
+/** A browser's cache may hold ranges of a version that is gone. Older workerd has no such option, and throws on it. */
+const pastTheCache = (): RequestInit => ('cache' in Request.prototype ? { cache: 'no-store' } : {});
 
 /** Hears which version of a file is read, and that there is another. */
 export interface VersionWatcher<Version> {
@@ -78,32 +104,61 @@ export interface VersionWatcher<Version> {
 export function urlRanges(url: string, seconds: number, watcher?: VersionWatcher<Response>): RangeFile {
   /** Undefined until the first answer, and null if that had none. */
   let etag: string | null | undefined;
+  /** The reply that the last redirect led to. Asking there spares each read a request, which runtimes count. */
+  let redirected: Response | undefined;
+  /** A file so small that it came whole. */
+  let whole: Uint8Array | undefined;
 
-  async function request(offset: number, length: number, signal: AbortSignal): Promise<Uint8Array> {
-    const headers = new Headers({ range: `bytes=${offset}-${offset + length - 1}`, 'accept-encoding': 'identity' });
-    // If-Match compares strongly, so a weak tag would never pass.
+  async function send(range: string | undefined, signal: AbortSignal): Promise<Response> {
+    const shortcut = redirected;
+    const { url: target, headers } = shortcut ? targetAfter(url, shortcut) : targetOf(url);
+    if (range) headers.set('range', range);
+    // If-Match compares strongly, so a weak tag would never pass. With it, no cache can answer from another version.
     if (etag?.startsWith('"')) headers.set('if-match', etag);
-    const response = await fetch(url, { headers, signal }).catch(failedRequest);
-    const { status, ok } = response;
-    const answered = response.headers.get('etag');
-    const stated = /^bytes (\d+)-(\d+)\/(\d+)$/.exec(response.headers.get('content-range') ?? '');
-    const [first, last, total] = stated?.slice(1).map(Number) ?? [];
-    const differs = (etag && answered && answered !== etag) || (total && file.totalBytes && total !== file.totalBytes);
-    if (status === PRECONDITION_FAILED || (ok && differs)) {
+    const caching = headers.has('if-match') ? {} : pastTheCache();
+    const response = await fetch(target.href, { headers, signal, ...caching }).catch(failedRequest);
+    if (shortcut && EXPIRED_STATUSES.includes(response.status)) {
+      if (redirected === shortcut) redirected = undefined;
+      throw new TransientError(`the server answered with status ${response.status}`);
+    }
+    if (response.redirected && response.ok) redirected = response;
+    return response;
+  }
+
+  function isReplaced(response: Response, offset: number): boolean {
+    const { status, ok, headers } = response;
+    const { totalBytes } = file;
+    if (status === RANGE_NOT_SATISFIABLE && offset < (totalBytes ?? 0)) return true;
+    if (!ok && status !== RANGE_NOT_SATISFIABLE) return status === PRECONDITION_FAILED;
+    const [answered, { total }] = [headers.get('etag'), statedRange(response)];
+    return Boolean((etag && answered && answered !== etag) || (total && totalBytes && total !== totalBytes));
+  }
+
+  /** Some servers answer a range that passes the end of the file with all of the file, or refuse it. */
+  async function open(length: number, signal: AbortSignal): Promise<Uint8Array> {
+    let response = await send(rangeOf(0, length), signal);
+    if (response.status === RANGE_NOT_SATISFIABLE) response = await send(undefined, signal);
+    const isWhole = response.status === OK;
+    const bytes = await (isWhole ? bodyOf(response, length) : partOf(response, 0, length));
+    if (!bytes) throw refusal(response);
+    whole = isWhole ? bytes : undefined;
+    etag = response.headers.get('etag');
+    file.totalBytes = whole?.length ?? statedRange(response).total;
+    watcher?.onOpened(response);
+    return bytes.slice();
+  }
+
+  async function request(offset: number, wanted: number, signal: AbortSignal): Promise<Uint8Array> {
+    if (etag === undefined) return open(wanted, signal);
+    if (whole) return whole.slice(offset, offset + wanted);
+    const length = Math.min(wanted, (file.totalBytes ?? Infinity) - offset);
+    if (length <= 0) return new Uint8Array(0);
+    const response = await send(rangeOf(offset, length), signal);
+    if (isReplaced(response, offset)) {
       watcher?.onReplaced();
       throw replacedError();
     }
-    if (status === RANGE_NOT_SATISFIABLE) return new Uint8Array(0);
-    checkRangeReply(response);
-    if (stated && first !== offset) throw new Error('the server sent another Range than was asked for.');
-    const bytes = await bodyOf(response, length);
-    if (stated && bytes.length <= last - first) throw new TransientError('the answer ended before its stated length');
-    if (etag === undefined) {
-      etag = answered;
-      file.totalBytes = total;
-      watcher?.onOpened(response);
-    }
-    return bytes;
+    return response.status === RANGE_NOT_SATISFIABLE ? new Uint8Array(0) : partOf(response, offset, length);
   }
 
   const file: RangeFile = {

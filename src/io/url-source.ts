@@ -2,16 +2,19 @@
 
 import { follow } from '../base/abort.ts';
 import { counted } from '../base/wording.ts';
-import type { ByteSource } from './byte-source.ts';
+import type { ByteSource, Files } from './byte-source.ts';
+import { codingOf, targetAfter, targetOf } from './request.ts';
 
 const PARTIAL_CONTENT = 206;
 /** A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+export class TimeoutError extends Error {}
+
 export async function within<T>(seconds: number, work: Promise<T>): Promise<T> {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const late = new Promise<never>((_, reject) => {
-    const fail = (): void => reject(new Error(`nothing came for ${counted(seconds, 'second')}`));
+    const fail = (): void => reject(new TimeoutError(`nothing came for ${counted(seconds, 'second')}`));
     timer = setTimeout(fail, Math.min(seconds * 1000, LONGEST_TIMER_MS));
   });
   try {
@@ -21,9 +24,10 @@ export async function within<T>(seconds: number, work: Promise<T>): Promise<T> {
   }
 }
 
-/** The stated length counts bytes as sent. Across origins, a browser hides whether those were compressed. */
-function promisedBytes({ headers, type }: Response): number {
-  return type === 'cors' || headers.has('content-encoding') ? 0 : Number(headers.get('content-length'));
+/** A reply that ends only by closing its connection looks the same when it is cut. */
+function hasNoEnd({ headers }: Response): boolean {
+  const isClosing = headers.get('connection')?.toLowerCase() === 'close';
+  return isClosing && !headers.has('content-length') && !headers.has('transfer-encoding');
 }
 
 /** `seconds` is the longest wait for the answer, and then for each chunk. */
@@ -31,7 +35,7 @@ export async function openUrl(
   url: string,
   seconds: number,
   bodyOf: (response: Response) => ByteSource,
-  signal?: AbortSignal,
+  { signal, files }: { signal?: AbortSignal; files?: Files } = {},
 ): Promise<ByteSource> {
   const { controller, release } = follow(signal);
   function fail(cause: unknown): never {
@@ -39,12 +43,28 @@ export async function openUrl(
     controller.abort();
     throw cause;
   }
+  /** Some servers compress whatever they are asked for, as a bucket does with an object that was stored so. */
+  async function checkedBody(response: Response, body: ByteSource): Promise<ByteSource> {
+    const coding = codingOf(response);
+    const isGzip = coding.endsWith('gzip');
+    const strict = isGzip && (await files?.openGzipReply?.(targetAfter(url, response), controller.signal));
+    if (strict) return body.close().then(() => strict);
+    if (coding === 'identity' || !hasNoEnd(response)) return body;
+    throw new Error(
+      `the server compresses it (${coding}) and marks no end, so a cut would not show. Have it send a Content-Length.`,
+    );
+  }
   async function open(): Promise<ByteSource> {
-    const response = await fetch(url, { signal: controller.signal });
+    const target = targetOf(url);
+    const response = await fetch(target.url.href, { headers: target.headers, signal: controller.signal });
     if (response.status === PARTIAL_CONTENT) throw new Error('the server sent only a part of it (status 206)');
-    const body = bodyOf(response);
-    let missing = promisedBytes(response);
+    const plain = bodyOf(response);
+    const body = await checkedBody(response, plain);
+    const { mayBeInflated } = plain;
+    // The stated length counts the bytes as they were sent.
+    let missing = mayBeInflated ? 0 : Number(response.headers.get('content-length'));
     return {
+      mayBeInflated,
       async read() {
         const chunk = await within(seconds, body.read()).catch(fail);
         if (!chunk && missing > 0) throw new Error(`it ended ${counted(missing, 'byte')} before its stated length`);

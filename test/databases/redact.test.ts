@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { redactAddress, redactError } from '../../src/sources/sql/redact.ts';
+import { redactAddress } from '../../src/base/secrets.ts';
+import { redactError } from '../../src/sources/sql/redact.ts';
 import { importDriver } from '../../src/sources/sql/server.ts';
 
 test.each([

@@ -5,6 +5,7 @@ import type { Report } from '../../base/report.ts';
 import { quote, quoteAll } from '../../base/wording.ts';
 import { validLookups } from '../../exec/engine.ts';
 import type { Disposition } from '../../exec/redirects.ts';
+import { checkedPath } from '../../job/address.ts';
 import { lookupName } from '../../job/plan.ts';
 import {
   type FallbackOptions,
@@ -42,7 +43,7 @@ export interface HandlerOptions {
   maxRowsWritten?: number;
   /** The names of the lookups that may miss in a GET. They then give their defaults. */
   optionalLookups?: string[];
-  /** How long a caller may read nothing of a result before it is cut off. 20 by default. */
+  /** How long a caller may send nothing of its body, or read nothing of a result, before it is cut off. 20 by default. */
   stallSeconds?: number;
   /** What the loaded version and its successor may take together. 64 by default. */
   memoryMB?: number;
@@ -102,6 +103,7 @@ function checkLevel({ reference, fuzzy, onlyKeys, fallback }: FallbackOptions, h
         advice`A handler watches one file for each reference, so it takes no ${option('files')}. Build them into a cache file.`,
       );
     }
+    if (file) checkedPath(file);
     if (file && !hasBucket) {
       throw invalidJob(
         advice`A handler reads ${quote(file)} from its ${option('bucket')}. Set that, or give ${option('url')} or ${option('data')}.`,

@@ -1,8 +1,9 @@
 // Serves the R2 objects and URLs of one load to the core as files, and remembers which version of each it read.
 import { invalidJob, wrapError } from '../../base/errors.ts';
 import { fileNameOf } from '../../formats/open-table.ts';
-import { type ByteSource, type Files, fromByteStream, fromData } from '../../io/byte-source.ts';
+import { type ByteSource, type Files, fromByteStream, fromData, mayBeEncoded } from '../../io/byte-source.ts';
 import { failedRequest, type RangeFile, replacedError, urlRanges, type VersionWatcher } from '../../io/ranges.ts';
+import { targetOf } from '../../io/request.ts';
 import { openUrl, within } from '../../io/url-source.ts';
 import type { FileOptions, Reference } from '../../job/schema.ts';
 
@@ -39,9 +40,11 @@ export const largeReads = (stream: ReadableStream<Uint8Array>): ByteSource => fr
 const versionOf = ({ headers }: Response): string | null => headers.get('etag') ?? headers.get('last-modified');
 
 /** Not a HEAD, which an address that is signed for GET refuses. */
-async function hasUrlChanged(url: string, known: string | null): Promise<boolean> {
+async function hasUrlChanged(address: string, known: string | null): Promise<boolean> {
   if (known === null) return true;
-  const response = await fetch(url, { headers: known.endsWith('"') ? { 'if-none-match': known } : {} });
+  const { url, headers } = targetOf(address);
+  if (known.endsWith('"')) headers.set('if-none-match', known);
+  const response = await fetch(url.href, { headers });
   await response.body?.cancel();
   return response.status !== NOT_MODIFIED && versionOf(response) !== known;
 }
@@ -108,7 +111,8 @@ export function remoteFiles(bucket: Bucket | undefined): RemoteFiles {
     if (url) {
       return openUrl(url, secondsFor(path), (response) => {
         versions.set(path, versionOf(response));
-        return response.ok && response.body ? largeReads(response.body) : fromData(response);
+        if (!response.ok || !response.body) return fromData(response);
+        return { ...largeReads(response.body), mayBeInflated: mayBeEncoded(response) };
       });
     }
     const object = bucket && (await inTime(path, bucket.get(path)));

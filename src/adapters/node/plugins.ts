@@ -8,6 +8,7 @@ import { arrow } from '../../formats/arrow/index.ts';
 import { parquet } from '../../formats/parquet/index.ts';
 import { xlsx } from '../../formats/xlsx/index.ts';
 import type { ByteSource, Files } from '../../io/byte-source.ts';
+import { checkedPath } from '../../job/address.ts';
 import { databaseKind } from '../../job/source.ts';
 import type { Plugin } from '../../sources/plugin.ts';
 import { createFile } from './file-sink.ts';
@@ -49,12 +50,13 @@ export async function* inflateWithZlib(source: ByteSource): AsyncGenerator<Uint8
   for await (const { buffer, byteOffset, length } of plain) yield new Uint8Array(buffer, byteOffset, length);
 }
 
-const files: Files = {
-  exists: async (path) => existsSync(path),
-  open: openFile,
-  create: createFile,
-  list: async (glob) => expand(glob),
+export const nodeFiles: Files = {
+  exists: async (path) => existsSync(checkedPath(path)),
+  open: async (path) => openFile(checkedPath(path)),
+  create: async (path) => createFile(checkedPath(path)),
+  list: async (glob) => expand(checkedPath(glob)),
   scratch: scratchFile,
+  openGzipReply: async (target, signal) => (await import('./gzip-reply.ts')).openGzipReply(target, signal),
 };
 
 function databases(): Plugin {
@@ -77,7 +79,7 @@ export function withNodePlugins<T extends { use?: Plugin[] }>(options: T): T {
     ...options,
     use: [
       ...(options.use ?? []),
-      { files, inflate: inflateWithZlib },
+      { files: nodeFiles, inflate: inflateWithZlib },
       workersOn(nodeThreads),
       xlsx(),
       parquet(),

@@ -5,8 +5,10 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { advice, option } from '../../base/advice.ts';
 import { invalidJob, messageOf } from '../../base/errors.ts';
+import { isAddress, redactAddress } from '../../base/secrets.ts';
 import { didYouMean, quote } from '../../base/wording.ts';
 import { OUTPUT_NAMES } from '../../exec/outputs.ts';
+import { checkedPath } from '../../job/address.ts';
 import {
   type FallbackOptions,
   type FileOptions,
@@ -15,7 +17,6 @@ import {
   type LookupOptions,
   type Reference,
 } from '../../job/schema.ts';
-import { databaseKind } from '../../job/source.ts';
 import { validate } from '../../job/validate.ts';
 import { refuseFolder, STANDARD_STREAM } from './paths.ts';
 
@@ -51,13 +52,14 @@ function fill(text: string, { params }: Surroundings, escapeValue: (value: strin
 /** Anything but a path is left as it is. */
 function pathOf<T>(value: T, around: Surroundings): T {
   if (typeof value !== 'string' || value === STANDARD_STREAM) return value;
-  const path = fill(value, around);
-  return (isAbsolute(path) ? path : join(around.folder, path)) as T;
+  const path = checkedPath(fill(value, around));
+  const joined = isAbsolute(path) ? path : join(around.folder, path);
+  // Joining drops the ./ that marks an odd name as a file's.
+  return (isAddress(joined) ? `./${joined}` : joined) as T;
 }
 
-function resolveListed(entry: string | Pick<FileOptions, 'url' | 'data'>, around: Surroundings): typeof entry {
-  if (typeof entry === 'string') return pathOf(entry, around);
-  return entry.url ? { ...entry, url: fill(entry.url, around, encodeURIComponent) } : entry;
+function resolveListed(entry: NonNullable<FileOptions['files']>[number], around: Surroundings): typeof entry {
+  return typeof entry === 'string' ? pathOf(entry, around) : resolveFile(entry, around);
 }
 
 function resolveFile<T extends FileOptions>(file: T, around: Surroundings): T {
@@ -74,11 +76,13 @@ function resolveSql<T extends Reference['sql']>(sql: T, around: Surroundings): T
 }
 
 function resolveDatabase(database: Reference['database'], around: Surroundings): Reference['database'] {
-  if (typeof database === 'string') return databaseKind(database) === 'duckdb' ? pathOf(database, around) : database;
+  if (typeof database === 'string') return isAddress(database) ? database : pathOf(database, around);
   if (typeof database !== 'object' || 'describe' in database) return database;
   const address = process.env[database.env];
   if (!address)
-    throw invalidJob(`The environment variable ${database.env}, which should name the database, is not set.`);
+    throw invalidJob(
+      `The environment variable ${redactAddress(database.env)}, which should name the database, is not set.`,
+    );
   return address;
 }
 
@@ -135,7 +139,7 @@ export function withSql<T extends FallbackOptions>(level: T): T {
 }
 
 function parseJobFile(path: string): unknown {
-  const text = readText(path);
+  const text = readText(checkedPath(path));
   try {
     return JSON.parse(text);
   } catch (cause) {

@@ -34,6 +34,8 @@ export interface Host {
   createScratch(): Promise<Scratch>;
   /** A text that changes when the database file does. Absent where there are no paths. */
   versionOf?(path: string): Promise<string>;
+  /** The first bytes of a file, a character for each. */
+  startOf?(path: string, length: number): Promise<string>;
 }
 
 type Awaitable<T> = T | Promise<T>;

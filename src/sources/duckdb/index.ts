@@ -1,7 +1,7 @@
 // `rowmatch/duckdb` for Node, Deno and Bun. Bundlers for browsers get ./browser.ts instead.
 
 import { rmSync } from 'node:fs';
-import { mkdtemp, rm, stat } from 'node:fs/promises';
+import { mkdtemp, open, rm, stat } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -79,7 +79,13 @@ async function versionOf(path: string): Promise<string> {
   return [file.ino, file.size, file.mtimeMs, log?.size].join();
 }
 
-const nodeHost: Host = { spawn, createScratch, versionOf };
+async function startOf(path: string, length: number): Promise<string> {
+  const file = await open(path);
+  const { buffer } = await file.read(Buffer.alloc(length), 0, length, 0).finally(() => file.close());
+  return buffer.toString('latin1');
+}
+
+const nodeHost: Host = { spawn, createScratch, versionOf, startOf };
 
 export { duckdbSource } from './database.ts';
 export type { DuckdbOptions };

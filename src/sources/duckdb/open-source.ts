@@ -12,6 +12,7 @@ import { duckdbDatabase, explain, reasonIn } from './database.ts';
 import { type Host, startEngine } from './engine.ts';
 import { openWorkspace, type Workspace } from './workspace.ts';
 
+const SQLITE_SIGNATURE = 'SQLite format 3\0';
 const TYPE_NAME = /^[a-z][\w ]*(\(\s*\d+\s*(,\s*\d+\s*)?\))?$/i;
 
 /** Matches the names in `types` to the columns, by position. */
@@ -156,6 +157,11 @@ export async function openFile(
   const { versionOf } = host;
   const version = (): Promise<string> => versionOf(path).catch((error) => Promise.reject(redactError(error, path)));
   await version();
+  // DuckDB would try to download an extension for it, and report only that.
+  if ((await host.startOf?.(path, SQLITE_SIGNATURE.length)) === SQLITE_SIGNATURE) {
+    const message = `${path} is a SQLite database, which rowmatch does not read. Export its table as CSV.`;
+    throw new RowmatchError('invalid_file', message, { source: 'reference', file: path });
+  }
   const engine = await startEngine(host, { memoryLimitMB, readOnly: true });
   let opened: string | undefined;
 

@@ -1,8 +1,8 @@
 // The rest of this folder is imported on first use, so that a page which never needs DuckDB fetches none of it.
 import { advice, option } from '../../base/advice.ts';
 import { invalidJob } from '../../base/errors.ts';
+import { isAddress } from '../../base/secrets.ts';
 import type { KeyStore, Plugin } from '../plugin.ts';
-import { isUrl } from '../sql/redact.ts';
 import type { Host } from './engine.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -51,7 +51,7 @@ export function createPlugin(host: Host, { memoryLimitMB = MEMORY_LIMIT_MB.usual
     openStore,
     async openSource(reference, context) {
       const { database, sql } = reference;
-      const isFile = typeof database === 'string' && !isUrl(database) && !/^odbc:/i.test(database);
+      const isFile = typeof database === 'string' && !isAddress(database);
       if (!isFile && (database !== undefined || sql === undefined)) return undefined;
       const { openFile, openQuery } = await import('./open-source.ts');
       return isFile
