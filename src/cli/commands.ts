@@ -9,6 +9,7 @@ import { compareJob, runResolved } from '../adapters/node/run-job.ts';
 import { pacer } from '../base/abort.ts';
 import { advice, option } from '../base/advice.ts';
 import { invalidJob } from '../base/errors.ts';
+import { isAddress, isSecretName, redactAddress } from '../base/secrets.ts';
 import { counted, formatCount, quote, showInvisible } from '../base/wording.ts';
 import { startEngine, validLookups } from '../exec/engine.ts';
 import type { CacheFileInfo } from '../indexes/cache-file/header.ts';
@@ -29,7 +30,6 @@ import { type Job, jobSchema } from '../job/schema.ts';
 import { validate } from '../job/validate.ts';
 import { encodeText } from '../kernel/cells.ts';
 import { resolveRule } from '../keys/rules.ts';
-import { redactAddress } from '../sources/sql/redact.ts';
 import {
   cacheFileFrom,
   type Flags,
@@ -54,14 +54,19 @@ async function runAndSummarize(job: Job, { workers }: Flags, session: Session, j
   return { result: report, summary: summaryOf(report), warnings: report.warnings, hints };
 }
 
+/** A secret parameter is left out, so that the printed job asks for it and never runs with stars for a value. */
+function withoutSecrets(name: string, value: unknown): unknown {
+  if (name === 'params' && value)
+    return Object.fromEntries(Object.entries(value).filter(([key]) => !isSecretName(key)));
+  return typeof value === 'string' && isAddress(value) ? redactAddress(value) : value;
+}
+
 export function lookupCommand(input: string, reference: string, flags: Flags): Promise<void> {
   return perform(flags, true, async (session) => {
     const job = jobFrom(input, reference, flags);
     if (!flags.printJob) return runAndSummarize(resolveJob(job), flags, session);
     session.guard(readByJob(job));
-    const redact = (name: string, value: unknown): unknown =>
-      (name === 'database' || name === 'url') && typeof value === 'string' ? redactAddress(value) : value;
-    await print(`${JSON.stringify(validate(jobSchema, job), redact, 2)}\n`);
+    await print(`${JSON.stringify(validate(jobSchema, job), withoutSecrets, 2)}\n`);
     return { result: {} };
   });
 }
@@ -158,7 +163,7 @@ export function d1BuildCommand(reference: string, flags: Flags & { table: string
       throw invalidJob(advice`D1 serves neither a ${option('range')} nor empty keys.`);
     const resolved = resolveLookup(validLookups(lookup)[0], HERE);
     session.guard([...readByLookup(resolved), ...written('SQL for D1', output, 'sql')]);
-    const options = withNodePlugins({ ...session, use: [] });
+    const options = withNodePlugins(session);
     const pace = pacer(session.signal as AbortSignal, () => {});
 
     return writeWhole(output, filesOf(options.use), async (sink) => {

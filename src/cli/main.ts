@@ -22,7 +22,7 @@ import {
   list,
   number,
 } from './flags.ts';
-import { EXIT_USAGE } from './perform.ts';
+import { EXIT_USAGE, withoutPasswords } from './perform.ts';
 
 const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
 const REFERENCE = 'a file, a cache file (.rmc) or its URL, a DuckDB file, postgres://..., odbc:... or env:NAME';
@@ -34,6 +34,7 @@ const program = new Command('rowmatch')
   .version(version)
   .showHelpAfterError('Add --help to see the options.')
   .configureOutput({
+    writeErr: (text) => process.stderr.write(withoutPasswords(text)),
     outputError: (text, write) => write(text.includes('too many arguments') ? `${text}${QUOTE_GLOBS}\n` : text),
   })
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT_USAGE))

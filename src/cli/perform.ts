@@ -3,16 +3,17 @@ import { readFileSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
 import { guardFiles } from '../adapters/node/guard.ts';
 import { attempt, descriptorOf, STANDARD_STREAM, STDOUT } from '../adapters/node/paths.ts';
-import { withNodePlugins } from '../adapters/node/plugins.ts';
+import { nodeFiles } from '../adapters/node/plugins.ts';
 import { type ErrorCode, messageOf, RowmatchError } from '../base/errors.ts';
 import type { Progress } from '../base/report.ts';
+import { redactMessage } from '../base/secrets.ts';
 import { counted, showInvisible } from '../base/wording.ts';
 import type { LoadOptions } from '../exec/engine.ts';
-import { filesOf } from '../io/byte-source.ts';
 import { openSink, type Sink } from '../io/sink.ts';
 import { type JobFile, written } from '../job/files.ts';
 import { encodeText } from '../kernel/cells.ts';
 import { type Notice, withFlagNames } from './flags.ts';
+import { holdFiles } from './held-files.ts';
 import type { Flags } from './job-from-flags.ts';
 
 /** Shells report death by a signal as this plus its number. */
@@ -88,25 +89,33 @@ export interface Outcome {
   /** For standard output and for standard error. */
   printed?: string[];
   summary?: string[];
-  /** They follow the summary. */
+  /** They follow the summary. Warnings show even with --quiet. */
   warnings?: Notice[];
   hints?: Notice[];
 }
 
-export interface Session extends Pick<LoadOptions, 'signal' | 'onProgress'> {
+export interface Session extends Pick<LoadOptions, 'signal' | 'onProgress'>, Required<Pick<LoadOptions, 'use'>> {
   /** Words a message for the way that the job was given. */
   reword(notice: Notice): Notice;
   /** Every command names its files here before it opens any. The report is added to them. */
   guard(files: JobFile[]): void;
 }
 
-const asText = (lines: string[]): string => lines.map((line) => `${showInvisible(line)}\n`).join('');
-const open = (path: string): Promise<Sink> => openSink(path, filesOf(withNodePlugins({ use: [] }).use));
+/** A message may repeat an argument, or the value in one such as --flag=value or NAME=VALUE. */
+export function withoutPasswords(message: string): string {
+  const given = process.argv.flatMap((argument) => [argument, argument.slice(argument.indexOf('=') + 1)]);
+  return redactMessage(message, given);
+}
 
-async function writeWhole(sink: Sink | undefined, text: string): Promise<void> {
+const asText = (lines: string[]): string => lines.map((line) => `${showInvisible(line)}\n`).join('');
+const open = (path: string): Promise<Sink> => openSink(path, nodeFiles);
+
+/** `beforeCommit` runs once the text is safely written. */
+async function writeWhole(sink: Sink | undefined, text: string, beforeCommit?: () => Promise<void>): Promise<void> {
   try {
     await sink?.write(encodeText(text));
     await sink?.flush();
+    await beforeCommit?.();
     await sink?.commit();
   } catch (error) {
     await sink?.abort(error);
@@ -121,6 +130,9 @@ export async function print(text: string): Promise<void> {
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 const isStandardOutput = (path: string): boolean => descriptorOf(path, STDOUT) === STDOUT;
+
+const isStream = (path: string): boolean =>
+  descriptorOf(path, STDOUT) !== undefined || attempt(() => statSync(path))?.isFile() === false;
 
 function isClosedPipe(error: unknown): error is RowmatchError {
   return (
@@ -153,9 +165,10 @@ export async function perform(
   // A summary that nobody reads is no failure.
   process.stderr.on('error', () => {});
   const bar = progressBar(!flags.quiet);
+  const held = holdFiles(nodeFiles);
   const reword = (notice: Notice): Notice => (usesFlags ? withFlagNames(notice, flags.accepted) : notice);
   const labelled = (label: string, notices: Notice[] = []): string[] =>
-    notices.map((notice) => `${label}: ${reword(notice).message}`);
+    notices.map((notice) => `${label}: ${withoutPasswords(reword(notice).message)}`);
   let report: Sink | undefined;
   /** The files that are yet to be completed. Unknown until the guard has passed them. */
   let unfinished: JobFile[] | undefined;
@@ -167,13 +180,30 @@ export async function perform(
   }
 
   async function fail(error: unknown): Promise<void> {
+    await held.abort(error);
     const known = error instanceof RowmatchError ? error.toJSON() : undefined;
     const reworded = reword(known ?? { message: messageOf(error) });
-    process.stderr.write(asText([`rowmatch: ${reworded.message}`]));
+    const message = withoutPasswords(reworded.message);
+    process.stderr.write(asText([`rowmatch: ${message}`]));
     process.exitCode ||= known && USAGE_CODES.includes(known.code) ? EXIT_USAGE : EXIT_DATA;
     const mayReport = report && (unfinished || (known?.file !== flags.report && mayReplace(flags.report)));
-    if (mayReport) await writeWhole(report, asJson({ error: { ...known, ...reworded } })).catch(() => {});
+    if (mayReport) await writeWhole(report, asJson({ error: { ...known, ...reworded, message } })).catch(() => {});
     else await report?.abort(error);
+  }
+
+  /** The outputs replace their files only when the report has been written, and it takes its own place after them. */
+  async function finish(result: unknown): Promise<void> {
+    const sink = report;
+    report = undefined;
+    unfinished = unfinished?.filter(({ role }) => role !== 'report');
+    await writeWhole(sink, asJson(result), () =>
+      held.commit().catch(async (error) => {
+        // The report of success must not stand, and a file can still take the error in its place.
+        if (sink && !isStream(flags.report)) report = await open(flags.report);
+        throw error;
+      }),
+    );
+    unfinished = [];
   }
 
   try {
@@ -185,14 +215,12 @@ export async function perform(
       summary = [],
       warnings,
       hints,
-    } = await work({ signal, onProgress: bar.update, reword, guard });
+    } = await work({ signal, onProgress: bar.update, reword, guard, use: [{ files: held.files }] });
     bar.clear();
-    unfinished = [];
-    await writeWhole(report, asJson(result));
-    report = undefined;
+    await finish(result);
     if (printed && flags.report !== STANDARD_STREAM) await print(asText(printed));
-    if (!flags.quiet)
-      process.stderr.write(asText([...summary, ...labelled('warning', warnings), ...labelled('hint', hints)]));
+    const warned = labelled('warning', warnings);
+    process.stderr.write(asText(flags.quiet ? warned : [...summary, ...warned, ...labelled('hint', hints)]));
   } catch (error) {
     bar.clear();
     if (!isClosedPipe(error)) await fail(error);
