@@ -3,6 +3,7 @@ import { follow } from '../base/abort.ts';
 import { invalidJob, RowmatchError } from '../base/errors.ts';
 import type { Report } from '../base/report.ts';
 import { type Engine, type LoadOptions, startEngine, validLookups } from '../exec/engine.ts';
+import type { PassOptions } from '../exec/pass.ts';
 import { type RunOptions, run } from '../exec/run.ts';
 import type { Row } from '../formats/objects/read-objects.ts';
 import { type FileOptions, fileSchema, onBadRowSchema, outputSchema, workersSchema } from '../job/schema.ts';
@@ -34,7 +35,7 @@ const runOptions = v.strictObject({
   onProgress: unchecked,
 });
 
-export function lookupOf(started: Engine, policy: Policy = {}): Lookup {
+export function lookupOf(started: Engine, policy: Policy & Pick<PassOptions, 'onRows'> = {}): Lookup {
   let engine: Engine | undefined = started;
   let getAtOnce = instantGetter(started, policy);
   const running = new Map<AbortController, Promise<unknown>>();

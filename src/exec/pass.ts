@@ -2,7 +2,7 @@
 import { pacer, untilAborted } from '../base/abort.ts';
 import { advice, option } from '../base/advice.ts';
 import { invalidJob, RowmatchError } from '../base/errors.ts';
-import type { Progress } from '../base/report.ts';
+import type { Progress, Warning } from '../base/report.ts';
 import { counted } from '../base/wording.ts';
 import { withFooterAdvice } from '../formats/footer.ts';
 import type { Scanner } from '../formats/table.ts';
@@ -11,6 +11,7 @@ import type { FormatName, OutputOptions, Workers } from '../job/schema.ts';
 import { ROUTE_ERROR } from '../kernel/generated.ts';
 import type { Plugin } from '../sources/plugin.ts';
 import type { Pipeline, PipelineOptions, RunLevel } from './pipeline.ts';
+import { makeReport } from './report.ts';
 
 /** Output is handed on after so many batches, even if more input has arrived. */
 const BATCHES_A_STEP = 64;
@@ -35,6 +36,8 @@ export interface PassOptions extends SharingOptions {
   signal: AbortSignal;
   onProgress?: (progress: Progress) => void;
   afterStep?: () => void;
+  /** Called before a step's rows can reach a reader, with a way to ask there and then for the warnings so far. */
+  onRows?: (warnings: () => Warning[]) => void;
 }
 
 export interface SharedPass {
@@ -99,6 +102,7 @@ export async function runPass(pipeline: Pipeline, writers: Writer[], options: Pa
       const startedAt = performance.now();
       const { goesOn, writing } = step(lastRow);
       busyMs += performance.now() - startedAt;
+      options.onRows?.(() => makeReport(pipeline, 0).warnings);
       if (writing.length > 0) await untilAborted(Promise.all(writing), signal);
       options.afterStep?.();
       await pace();

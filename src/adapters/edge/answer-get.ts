@@ -8,6 +8,7 @@ import type { Settings } from './options.ts';
 import { Problem } from './problem.ts';
 import { respond, responseBody } from './response-body.ts';
 import type { Served, WithLease } from './versions.ts';
+import { codesOfReferences, withWarnings } from './warnings.ts';
 
 const JSON_TYPE = 'application/json';
 
@@ -54,7 +55,8 @@ function objectResponse(added: Row | undefined, settings: Settings): Response {
 
 /** With every reference in memory there is nothing to wait for, so this needs no lease, signal or promise. */
 export function answerAtOnce({ url }: Request, served: Served | undefined, settings: Settings): Response | undefined {
-  return served?.getAtOnce && objectResponse(served.getAtOnce(keyOf(url, served)), settings);
+  if (!served?.getAtOnce) return undefined;
+  return withWarnings(objectResponse(served.getAtOnce(keyOf(url, served)), settings), served.warningCodes);
 }
 
 async function writeMatches(
@@ -79,7 +81,7 @@ async function writeMatches(
 }
 
 export async function answerGet(request: Request, withLease: WithLease, settings: Settings): Promise<Response> {
-  return withLease(async (served) => {
+  async function answer(served: Served): Promise<Response> {
     if (!served.givesEachMatch) {
       return objectResponse(await served.lookup.get(keyOf(request.url, served), { signal: request.signal }), settings);
     }
@@ -87,5 +89,6 @@ export async function answerGet(request: Request, withLease: WithLease, settings
     const write = (stream: WritableStream<Uint8Array>): Promise<void> =>
       withLease((own) => writeMatches(request, own, settings, stream));
     return respond(await responseBody(settings.stallSeconds, write), JSON_TYPE);
-  });
+  }
+  return withLease(async (served) => withWarnings(await answer(served), codesOfReferences(served.engine)));
 }

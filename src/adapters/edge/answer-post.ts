@@ -1,9 +1,12 @@
 // POST: a file of rows in, and the outputs that the caller names out.
 
+import { lookupOf } from '../../api/create-lookup.ts';
 import { RowmatchError } from '../../base/errors.ts';
-import type { Report } from '../../base/report.ts';
+import type { Report, Warning } from '../../base/report.ts';
+import { counted } from '../../base/wording.ts';
 import { OUTPUT_NAMES } from '../../exec/outputs.ts';
-import { gunzip } from '../../io/byte-source.ts';
+import { type ByteSource, gunzip } from '../../io/byte-source.ts';
+import { TimeoutError, within } from '../../io/url-source.ts';
 import type { OutputOptions } from '../../job/schema.ts';
 import { type BodyType, isForm, typeOfAnswer, typeOfBody, typeOfFile } from './media-types.ts';
 import { MEGABYTE, type Settings } from './options.ts';
@@ -11,6 +14,7 @@ import { Problem, problemOf } from './problem.ts';
 import { largeReads } from './remote-files.ts';
 import { respond, responseBody, writeParts } from './response-body.ts';
 import type { WithLease } from './versions.ts';
+import { codesOf, withWarnings } from './warnings.ts';
 
 const CODINGS = ['identity', 'gzip'];
 
@@ -27,10 +31,21 @@ function tooLarge(limitMB: number): RowmatchError {
   return new RowmatchError('limit_exceeded', message, { source: 'input' });
 }
 
+/** Only the time for which the handler waits on the caller counts, and not that in which it reads nothing. */
+function cutOffIfStalled(source: ByteSource, seconds: number): ByteSource {
+  function fail(error: unknown): never {
+    if (!(error instanceof TimeoutError)) throw error;
+    throw new Problem(408, `Nothing of the body came for ${counted(seconds, 'second')}. Send it again.`, {
+      code: 'io_failed',
+    });
+  }
+  return { ...source, read: () => within(seconds, source.read()).catch(fail) };
+}
+
 /** The bytes, decompressed. They fail once they pass the limit. */
-function limited(bytes: Bytes, isGzip: boolean, limitMB: number): Bytes {
+function limited(bytes: ByteSource, isGzip: boolean, limitMB: number): Bytes {
   let bytesLeft = limitMB * MEGABYTE;
-  const source = isGzip ? gunzip(largeReads(bytes)) : largeReads(bytes);
+  const source = isGzip ? gunzip(bytes) : bytes;
   async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
     const chunk = await source.read();
     if (!chunk) return controller.close();
@@ -43,16 +58,16 @@ function limited(bytes: Bytes, isGzip: boolean, limitMB: number): Bytes {
 }
 
 /** It fails at once if it says that it will pass the limit. */
-function bodyOf({ body, headers }: Request, limitMB: number): Bytes | string {
+function bodyOf({ body, headers }: Request, limitMB: number, stallSeconds: number): Bytes | string {
   if (Number(headers.get('content-length')) > limitMB * MEGABYTE) throw tooLarge(limitMB);
   const coding = headers.get('content-encoding')?.toLowerCase() ?? 'identity';
   if (!CODINGS.includes(coding)) throw new Problem(415, `Content-Encoding must be ${CODINGS.join(' or ')}.`);
-  return body ? limited(body, coding === 'gzip', limitMB) : '';
+  return body ? limited(cutOffIfStalled(largeReads(body), stallSeconds), coding === 'gzip', limitMB) : '';
 }
 
 /** A browser reads nothing until it has sent everything, so a form is taken whole before its result starts. */
-async function formOf(request: Request, limitMB: number): Promise<FormData> {
-  const body = bodyOf(request, limitMB);
+async function formOf(request: Request, limitMB: number, stallSeconds: number): Promise<FormData> {
+  const body = bodyOf(request, limitMB, stallSeconds);
   const headers = { 'content-type': request.headers.get('content-type') ?? '' };
   try {
     // Read here, since a runtime's parser may put an error of its own in the place of the stream's.
@@ -61,15 +76,16 @@ async function formOf(request: Request, limitMB: number): Promise<FormData> {
     if (typeof body !== 'string') await body.pipeTo(new WritableStream({ write: keep }));
     return await new Response(new Blob(chunks.splice(0)), { headers }).formData();
   } catch (error) {
-    if (error instanceof RowmatchError) throw problemOf(error);
+    if (error instanceof RowmatchError || error instanceof Problem) throw problemOf(error);
     throw new Problem(400, 'The body is not a whole form in multipart/form-data.');
   }
 }
 
 /** The file that a POST brings: its body, or the one file of an HTML form. */
-async function uploadOf(request: Request, { maxBodyMB, maxFormMB }: Settings): Promise<Upload> {
-  if (!isForm(request.headers)) return { type: typeOfBody(request.headers), data: bodyOf(request, maxBodyMB) };
-  const form = await formOf(request, Math.min(maxBodyMB, maxFormMB));
+async function uploadOf(request: Request, { maxBodyMB, maxFormMB, stallSeconds }: Settings): Promise<Upload> {
+  if (!isForm(request.headers))
+    return { type: typeOfBody(request.headers), data: bodyOf(request, maxBodyMB, stallSeconds) };
+  const form = await formOf(request, Math.min(maxBodyMB, maxFormMB), stallSeconds);
   const files: File[] = [];
   form.forEach((value) => {
     // A file input that was left empty sends a file with no name.
@@ -77,7 +93,11 @@ async function uploadOf(request: Request, { maxBodyMB, maxFormMB }: Settings): P
   });
   if (files.length !== 1) throw new Problem(400, `The form must have one file, and it has ${files.length}.`);
   const [file] = files;
-  return { form, type: typeOfFile(file), data: limited(file.stream(), /\.gz$/i.test(file.name), maxBodyMB) };
+  return {
+    form,
+    type: typeOfFile(file),
+    data: limited(largeReads(file.stream()), /\.gz$/i.test(file.name), maxBodyMB),
+  };
 }
 
 function chosenOutputs({ url }: Request, form?: FormData): string[] {
@@ -104,20 +124,31 @@ export async function answerPost(request: Request, withLease: WithLease, setting
   const type = wanted.format === 'csv' ? `${wanted.name}; charset=utf-8` : wanted.name;
   const parts = chosen.map((name) => ({ name, fileName: `${name}.${wanted.extension}`, type }));
   const boundary = parts.length > 1 ? crypto.randomUUID() : undefined;
+  // A form's result is a download, which a person opens in a spreadsheet.
+  const escapeFormulas = output.escapeFormulas ?? (form && wanted.format === 'csv' ? true : undefined);
+
+  let warnings: Warning[] = [];
+  let hasStarted = false;
+  function onRows(warningsSoFar: () => Warning[]): void {
+    if (!hasStarted) warnings = warningsSoFar();
+  }
 
   const body = await responseBody(settings.stallSeconds, (stream) =>
-    withLease(async ({ lookup }) => {
-      function run(streams: WritableStream<Uint8Array>[]): Promise<Report> {
-        const outputs: OutputOptions = { ...output, format: wanted.format, delimiter };
+    withLease(async ({ engine, policy }) => {
+      async function run(streams: WritableStream<Uint8Array>[]): Promise<Report> {
+        const outputs: OutputOptions = { ...output, format: wanted.format, delimiter, escapeFormulas };
         for (const name of OUTPUT_NAMES) outputs[name] = streams[chosen.indexOf(name)] ?? new WritableStream();
-        return lookup.run(file, { output: outputs, onBadRow, signal: request.signal });
+        const lookup = lookupOf(engine, { ...policy, onRows });
+        const report = await lookup.run(file, { output: outputs, onBadRow, signal: request.signal });
+        warnings = report.warnings;
+        return report;
       }
       const report = await (boundary ? writeParts(stream, boundary, parts, run) : run([stream]));
       onReport?.(report, request);
     }),
   );
-  if (boundary) return respond(body, `multipart/form-data; boundary=${boundary}`);
-  const response = respond(body, type);
-  if (form) response.headers.set('content-disposition', `attachment; filename="${parts[0].fileName}"`);
-  return response;
+  hasStarted = true;
+  const response = respond(body, boundary ? `multipart/form-data; boundary=${boundary}` : type);
+  if (form && !boundary) response.headers.set('content-disposition', `attachment; filename="${parts[0].fileName}"`);
+  return withWarnings(response, codesOf(warnings));
 }

@@ -4,6 +4,7 @@ import { type HandlerOptions, type Settings, settingsOf } from './options.ts';
 import { ALLOW, Problem, problemOf, problemResponse } from './problem.ts';
 import { COMMON_HEADERS } from './response-body.ts';
 import { type KeepAlive, versionKeeper, type WithLease } from './versions.ts';
+import { WARNINGS_HEADER } from './warnings.ts';
 
 export { d1Source } from './d1/source.ts';
 export type { HandlerOptions } from './options.ts';
@@ -16,7 +17,7 @@ function corsHeaders({ method, headers }: Request, cors: Settings['cors']): Reco
   const origin = headers.get('origin');
   if (origin === null || cors(origin) !== true) return { vary: 'Origin' };
   const allowed = { vary: 'Origin', 'access-control-allow-origin': origin };
-  if (method !== 'OPTIONS') return allowed;
+  if (method !== 'OPTIONS') return { ...allowed, 'access-control-expose-headers': WARNINGS_HEADER };
   return {
     ...allowed,
     'access-control-allow-methods': 'GET, POST',

@@ -10,6 +10,7 @@ const TITLES = {
   404: 'Not Found',
   405: 'Method Not Allowed',
   406: 'Not Acceptable',
+  408: 'Request Timeout',
   413: 'Content Too Large',
   415: 'Unsupported Media Type',
   422: 'Unprocessable Content',
@@ -48,12 +49,14 @@ const PASSED_ON: Partial<Record<ErrorCode, Status>> = {
   limit_exceeded: 413,
   unknown_column: 422,
   ambiguous_column: 422,
+  ambiguous_header: 422,
 };
 
 /** Their messages may quote a near miss, or a value that an earlier lookup added. */
 const REWORDED: Partial<Record<ErrorCode, string>> = {
   no_match: 'no row of the reference matches the key in',
   invalid_key: 'the key is not of the type or format that is expected in',
+  ambiguous_value: 'a value can be read in two ways in',
   truncation: 'the value found is too long for',
 };
 
@@ -89,12 +92,15 @@ function inputProblem(error: RowmatchError): Problem | undefined {
   if (status) return new Problem(status, reword(error, headerFor).message, members);
   if (code === 'io_failed') return new Problem(400, 'The body could not be read to its end.', members);
   const wording = REWORDED[code];
-  return wording ? new Problem(422, `Line ${line} of the input: ${wording} ${named}.`, members) : undefined;
+  const where = line === undefined ? 'In' : `Line ${line} of`;
+  return wording ? new Problem(422, `${where} the input: ${wording} ${named}.`, members) : undefined;
 }
 
 export function problemOf(error: unknown): Problem {
   if (error instanceof Problem) return error;
   if (!(error instanceof RowmatchError)) return new Problem(500, 'The lookup failed.');
+  // The core has wrapped what the body's stream failed with.
+  if (error.cause instanceof Problem) return error.cause;
   const { code } = error;
   if (code === 'aborted')
     return new Problem(400, 'The request was dropped, or its result was not read in time.', { code });

@@ -13,6 +13,7 @@ import type { FallbackOptions, LookupOptions, Reference } from '../../job/schema
 import { MEGABYTE, type Settings } from './options.ts';
 import { unavailable } from './problem.ts';
 import { type RemoteFiles, remoteFiles } from './remote-files.ts';
+import { codesOfReferences } from './warnings.ts';
 
 const TTL_SECONDS = 60;
 /** Of a paged cache file. Cloudflare's free plan allows a request 50 fetches and 1,000 calls to R2, opening included. */
@@ -143,6 +144,8 @@ export interface Served {
   /** It has each of `keyNames` as its own member, even `__proto__`. */
   emptyKey: Row;
   givesEachMatch: boolean;
+  /** Those of the load. A live source may add to them later. */
+  warningCodes: string;
   /** Where a key has one answer, and every reference is in memory. */
   getAtOnce?: (key: Row) => Row | undefined;
 }
@@ -179,7 +182,13 @@ function versionOf(engine: Engine, remote: RemoteFiles, { optionalLookups, maxRo
   const mostRowsWritten = maxRowsWritten ?? (givesEachMatch ? MOST_ROWS_WITH_COPIES : undefined);
   const policy = { optionalLookups, mostRowsWritten };
   return {
-    ...{ engine, remote, policy, keyNames, givesEachMatch, leases: 0 },
+    engine,
+    remote,
+    policy,
+    keyNames,
+    givesEachMatch,
+    leases: 0,
+    warningCodes: codesOfReferences(engine),
     lookup: lookupOf(engine, policy),
     emptyKey: Object.fromEntries(keyNames.map((name) => [name, ''])),
     getAtOnce: givesEachMatch ? undefined : instantGetter(engine, policy),
