@@ -1,6 +1,7 @@
 import { advice, option } from '../base/advice.ts';
 import { type LookupReport, type Report, type Warning, warningOf } from '../base/report.ts';
 import { counted, quote } from '../base/wording.ts';
+import { escapedCellsOf } from '../formats/csv/escapes.ts';
 import { cureForTextRange } from '../indexes/range-type.ts';
 import { LEVEL } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
@@ -51,11 +52,13 @@ export function makeReport(pipeline: Pipeline, runMs: number): Report {
   const { input } = binding;
   const levels = pipeline.levels.flat();
   const references = new Set(levels.map(({ level }) => level.loaded));
+  const escapedCells = escapedCellsOf(pipeline.scope);
   return {
     rows: pipeline.rows,
     blankLines: input.blankLines(),
     outputs: pipeline.outputs,
     rowsWritten: pipeline.rowsWritten,
+    ...(escapedCells > 0 && { escapedCells }),
     runMs: toTenths(runMs),
     lookups: pipeline.levels.map((each) => lookupReport(kernel, each)),
     warnings: [

@@ -2,6 +2,7 @@
 
 import { untilAborted } from '../base/abort.ts';
 import type { Progress, Report } from '../base/report.ts';
+import { escapeCell, escapesFormulas } from '../formats/csv/escapes.ts';
 import { isJson } from '../formats/format.ts';
 import { fileNameOf, formatOfFile, openTable } from '../formats/open-table.ts';
 import type { OpenTable } from '../formats/table.ts';
@@ -109,10 +110,11 @@ async function runInput(
       sides.map(async ({ unused }, at) => unused && (await import('./unused.ts')).trackUnused(pipeline, at, unused)),
     );
     await runPass(pipeline, writers, { ...options, afterStep, use, counters, outputs });
+    const escapeKey = escapesFormulas(options.output) ? (text: string) => escapeCell(scope, text) : undefined;
     for (const count of counts) {
       const { keyCounts } = lookups[count.lookup].plan;
       await untilAborted(
-        writeKeyCounts(kernel, count, sides[count.lookup].keyCounts as Sink, keyCounts),
+        writeKeyCounts(kernel, count, sides[count.lookup].keyCounts as Sink, keyCounts, escapeKey),
         options.signal,
       );
     }
@@ -155,7 +157,8 @@ export async function run(
     delimiter: delimiterOfOutput(destination, output, fileNameOf(file)),
   });
   async function connect(destination: Destination, role: string): Promise<WriterFactory> {
-    return writerFactory(formatOf(destination), await open(destination), styleOf(destination), engine.use, role);
+    const sink = await open(destination);
+    return writerFactory(formatOf(destination), sink, styleOf(destination), engine.use, role, destination);
   }
 
   let input: OpenTable | undefined;

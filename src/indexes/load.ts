@@ -4,6 +4,7 @@
 
 import { advice, option } from '../base/advice.ts';
 import { errorAt } from '../base/errors.ts';
+import { withFormulaRestored } from '../base/formulas.ts';
 import { type Warning, warningOf } from '../base/report.ts';
 import { openTable } from '../formats/open-table.ts';
 import { rowsOf } from '../formats/rows.ts';
@@ -55,7 +56,8 @@ async function readOnlyKeys(
     canonicalizer(scope, normalizerOf(type, plan.rule.switches, plan.inputFormat)),
   );
   for await (const rows of rowsOf(kernel, counts, top)) {
-    for (const row of rows) {
+    // An apostrophe may be part of a key, or may have escaped it. One key too many does no harm.
+    for (const row of rows.flatMap((cells) => [cells, cells.map((cell) => cell && withFormulaRestored(cell))])) {
       const key = packCells(normalizers.map((canonical, at) => canonical(row[at]) ?? null));
       kernel.call.findOrAddEntry(table, kernel.send(key), 0, 0);
     }

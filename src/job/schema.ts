@@ -40,7 +40,8 @@ const location = {
 };
 const encoding = optional(name);
 const sheet = optional(v.union([name, wholeNumber(1)]));
-const listed = v.union([name, v.strictObject({ ...location, encoding, sheet })]);
+const skipLines = optional(wholeNumber(0));
+const listed = v.union([name, v.strictObject({ ...location, encoding, sheet, skipLines, delimiter })]);
 
 const fileEntries = {
   ...location,
@@ -52,7 +53,7 @@ const fileEntries = {
   quote: optional(v.nullable(v.literal('"'))),
   encoding,
   columns: optional(v.pipe(v.array(v.string()), v.minLength(1, 'must name at least one column'))),
-  skipLines: optional(wholeNumber(0)),
+  skipLines,
   skipLastLines: optional(wholeNumber(0)),
   nullText: optional(v.union([v.string(), v.array(v.string())])),
   sheet,
@@ -169,7 +170,8 @@ export const lookupSchema = v.strictObject({
   fallback: optional(fallback),
 });
 
-const outputColumn = v.union([name, v.strictObject({ column: name, as: optional(name) })]);
+/** An empty name stands for the next column that has none. */
+const outputColumn = v.union([v.string(), v.strictObject({ column: v.string(), as: optional(name) })]);
 
 export const outputSchema = v.strictObject({
   match: destination,

@@ -208,6 +208,7 @@ function lookupFlags(lookup: LookupOptions): Flag[] {
 function outputFlags({ output = {}, onBadRow }: Job): Flag[] {
   const { match, noMatch, error, escapeFormulas, columns = [], omit = [], ...others } = output;
   insistNoneOf(others);
+  insist(columns.every((each) => (typeof each === 'string' ? each : each.column)));
   return [
     ...columns.flatMap((each) =>
       flag('output-columns', typeof each === 'string' ? listed(each) : listed(...listOf(each.as), each.column)),
