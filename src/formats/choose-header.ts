@@ -1,222 +1,144 @@
-// Finds the header among the first lines of a file or a sheet, where titles and notes may stand above it.
-import { advice, option } from '../base/advice.ts';
-import { errorAt, type Origin } from '../base/errors.ts';
-import type { Cell } from '../base/rows.ts';
-import { looseName } from '../job/find-column.ts';
-import type { FileOptions } from '../job/schema.ts';
-import type { ReadRequest } from './format.ts';
+// Chooses the header among the first lines of a file or a sheet, from their layout alone. The names in a job play no
+// part, so a preview and every run take the same line. docs/formats.md states the rule.
 
+/** The header is among this many lines. */
 export const HEADER_SEARCH_LINES = 50;
+/** A few more are read, so that the last of those has rows below it too. */
+export const TOP_LINES = HEADER_SEARCH_LINES + 10;
 
-/** One way to read one line. */
-export interface Candidate {
+/** One way to read a line that is not blank. */
+export interface Reading {
+  /** From 1. */
+  line: number;
   fields: string[];
-  /** Absent in a sheet, where the length of a row says nothing, since its last empty cells are not stored. */
+  /** Absent in a sheet. */
   delimiter?: string;
+  /** A space follows each delimiter. */
+  isSpaced?: boolean;
   followsBlank: boolean;
-  /** The fields of the next line that is not blank, read the same way. */
-  below(): string[] | undefined;
-  /** Whether the search may end here, if the line holds the names. */
-  endsSearch(): boolean;
 }
 
-const NUMBER_OR_DATE = /^[\d\s.,:/%+-]+$/;
-const LABEL_OR_YEAR = /:\s*$|\d{4}/;
-
-const isFilled = (field = ''): boolean => field.trim() !== '';
-const hasNumbers = ({ fields }: Candidate): boolean =>
-  fields.some((field) => isFilled(field) && NUMBER_OR_DATE.test(field));
-const widthOf = (lines: Candidate[]): number => Math.max(1, ...lines.map(({ fields }) => fields.length));
-
-export function filledCount(fields: string[]): number {
-  return fields.filter(isFilled).length;
+export interface Choice<R extends Reading> {
+  header: R;
+  /** Another line that could be the header just as well. */
+  rival?: R;
 }
 
-function holds(fields: string[], names: string[]): boolean {
-  const present = new Set(fields.map(looseName));
-  return names.every((name) => present.has(looseName(name)));
+/** Where all else is equal. Commas are common within values, and bars part lists. */
+const LIKELIEST_DELIMITERS = ['\t', ';', ',', '|'];
+const NUMBER_OR_DATE = /^[\s.,:/%+$€£-]*\d[\d\s.,:/%+$€£-]*$/;
+/** Years are common as the names of columns. */
+const YEAR = /^\s*(?:19|20)\d\d\s*$/;
+const LABEL = /:(?:\s|$)/;
+
+export const isFilled = (field = ''): boolean => field.trim() !== '';
+export const filledCount = (fields: string[]): number => fields.filter(isFilled).length;
+const isNumber = (field = ''): boolean => NUMBER_OR_DATE.test(field) && !YEAR.test(field);
+export const isWords = ({ fields }: Reading): boolean => !fields.some(isNumber);
+const isMost = (count: number, all: unknown[]): boolean => count > 0 && 2 * count >= all.length;
+
+/** Whether a line is all words, and one of them stands above a column of numbers. */
+export function headsNumbers(line: Reading, rows: Reading[]): boolean {
+  const hasNumbers = (column: number): boolean =>
+    isMost(rows.filter(({ fields }) => isNumber(fields[column])).length, rows);
+  return isWords(line) && line.fields.some((field, column) => isFilled(field) && hasNumbers(column));
 }
 
-/** A title may be the name of a key, and no more. */
-function isKeyAsTitle({ fields, below }: Candidate, names: string[]): boolean {
-  if (filledCount(fields) > 1) return false;
-  const next = below() ?? [];
-  return filledCount(next) > 1 && holds(next, names);
+/** The lines as one delimiter parts them. A line that lacks it is one field. */
+export function partedBy(lines: Reading[][], delimiter: string | undefined): Reading[] {
+  const whole = (line: Reading): Reading => ({ ...line, fields: [line.fields.join(line.delimiter)], isSpaced: false });
+  return lines.map((readings) => readings.find((one) => one.delimiter === delimiter) ?? whole(readings[0]));
 }
 
-/** How many of the table's columns a line names. Fields beyond the table, as of a title with commas, lose a tie. */
-function namedColumns(line: Candidate, others: Candidate[][]): number {
-  if (line.delimiter === undefined) return filledCount(line.fields);
-  const width = widthOf(others.flat().filter(({ delimiter }) => delimiter === line.delimiter));
-  return filledCount(line.fields.slice(0, width)) - (filledCount(line.fields.slice(width)) > 0 ? 0.5 : 0);
+/** Such as "Period:,2024", or "Stock, north, by item" beside lines that are plainly parted in another way. */
+function isOnePhrase(line: Reading, neighbour: Reading | undefined): boolean {
+  const [first, ...others] = line.fields.filter(isFilled);
+  if (others.length === 1 && LABEL.test(first) && !LABEL.test(others[0])) return true;
+  if (!line.isSpaced || !neighbour || neighbour.isSpaced) return false;
+  return neighbour.followsBlank || neighbour.fields.length !== line.fields.length;
 }
 
-/** Whether one way to read a line has the header's delimiter and width. */
-function fits(header: Candidate, readings: Candidate[]): boolean {
-  return readings.some(
-    ({ delimiter, fields }) => delimiter === header.delimiter && fields.length === header.fields.length,
+/** How many cells each line fills. Row labels count, though pandas, R and pivot tables give their columns no name. */
+function sizesOf(lines: Reading[]): number[] {
+  const starts = lines.map(({ fields }) => Math.max(0, fields.findIndex(isFilled)));
+  const margin = Math.min(...starts);
+  return lines.map((line, at) => {
+    const next: Reading | undefined = lines[at + 1];
+    if (isOnePhrase(line, next ?? lines[at - 1])) return 1;
+    const endsWithNext =
+      next && !next.followsBlank && line.fields.findLastIndex(isFilled) >= next.fields.findLastIndex(isFilled);
+    return filledCount(line.fields) + (endsWithNext ? starts[at] - margin : 0);
+  });
+}
+
+/** In a file with a blank line after every line, one sets nothing off. */
+export const isSetOff = (lines: Reading[], at: number): boolean =>
+  lines[at].followsBlank && !lines[at + 1]?.followsBlank;
+
+/** Whether a line that is fuller than all above it has a table below it, and is not just a row with a remark. */
+function opensTable(lines: Reading[], sizes: number[], at: number): boolean {
+  const { fields } = lines[at];
+  if (at === lines.length - 1) return at === 1 || lines[at].followsBlank;
+  if (isSetOff(lines, at) && lines[at + 1].fields.length >= fields.length) return true;
+  const sizeAbove = Math.max(...sizes.slice(0, at));
+  const widthAbove = Math.max(...lines.slice(0, at).map((line) => line.fields.length));
+  const end = lines.findIndex(({ followsBlank }, index) => followsBlank && index > at + 2);
+  const rows = lines.slice(at + 1, end < 0 ? undefined : end);
+  const wider = rows.filter((row, index) => sizes[at + 1 + index] > sizeAbove || row.fields.length > widthAbove);
+  return isMost(wider.length, rows);
+}
+
+/** The first line, or a later one above which all are titles and notes. */
+function passNotes(lines: Reading[], lastLine: number): Choice<Reading> {
+  const sizes = sizesOf(lines);
+  let start = 0;
+  let rival: Reading | undefined;
+  for (const [at, line] of lines.entries()) {
+    const above = Math.max(...sizes.slice(0, at));
+    if (at === 0 || line.line > lastLine || sizes[at] <= above || !opensTable(lines, sizes, at)) continue;
+    const rowsAbove = lines.slice(start + 1, at);
+    const isTableAbove = rowsAbove.length > 1 && !rowsAbove.some(isWords) && headsNumbers(lines[start], rowsAbove);
+    const isApart = 2 * above === sizes[at] || isSetOff(lines, at);
+    if (2 * above < sizes[at] || (isApart && isWords(line) && !isTableAbove)) [start, rival] = [at, undefined];
+    else if (headsNumbers(line, lines.slice(at + 1))) rival ??= line;
+  }
+  return { header: lines[start], rival };
+}
+
+interface Table extends Choice<Reading> {
+  /** The lines that have the header's width, from the header on. */
+  fitting: number[];
+}
+
+function byLikelihood(one: Table, other: Table): number {
+  const rank = ({ header }: Table): number => LIKELIEST_DELIMITERS.indexOf(header.delimiter ?? '');
+  return (
+    one.header.line - other.header.line ||
+    other.fitting.length - one.fitting.length ||
+    Number(!!one.header.isSpaced) - Number(!!other.header.isSpaced) ||
+    other.header.fields.length - one.header.fields.length ||
+    rank(one) - rank(other)
   );
 }
 
-function fitsMost(header: Candidate, lines: Candidate[][]): boolean {
-  return 2 * lines.filter((readings) => fits(header, readings)).length > lines.length;
+/** Whether a table that starts lower down, under another delimiter, shows the upper one to be titles with commas. */
+function displaces(lower: Table, upper: Table): boolean {
+  const { line, followsBlank } = lower.header;
+  if (line === upper.header.line || (upper.fitting.includes(line) && !followsBlank)) return false;
+  return lower.fitting.length >= upper.fitting.filter((each) => each < line).length;
 }
 
-/** Whether most lines below fit this one. A gap below it marks a title, as a rule. */
-function headsTable(line: Candidate, below: Candidate[][]): boolean {
-  if (line.fields.length < 2 || below[0]?.[0]?.followsBlank) return false;
-  return fitsMost(line, below);
-}
-
-/** The largest group of readings with one delimiter and one width. */
-function usualReadings<C extends Candidate>(lines: C[][]): C[] {
-  const groups = new Map<string, C[]>();
-  // Any line reads as one field under a delimiter that it lacks.
-  for (const reading of lines.flatMap((all) => all.filter(({ fields }, at) => at === 0 || fields.length > 1))) {
-    const layout = `${reading.delimiter}${reading.fields.length}`;
-    groups.set(layout, [...(groups.get(layout) ?? []), reading]);
-  }
-  return [...groups.values()].sort((a, b) => b.length - a.length || b[0].fields.length - a[0].fields.length)[0] ?? [];
-}
-
-/** Both a title and a header may leave columns unnamed, so it takes two more signs to make a line a title. */
-function isPlainlyTitle(line: Candidate, below: Candidate[]): boolean {
-  const columns = Array.from({ length: widthOf(below) }, (_, column) => column);
-  const used = columns.filter((column) => below.some(({ fields }) => isFilled(fields[column])));
-  const named = used.filter((column) => isFilled(line.fields[column]));
-  if (named.length === 0) return used.length > 0;
-  // A pivot table names all its columns but those of its row labels.
-  if (named.length > 1 && named[0] === used.at(-named.length) && !below[0].followsBlank) return false;
-  // The first column counts as named, since pandas and R give their row labels no name.
-  const fullness = ({ fields }: Candidate): number =>
-    used.filter((column, at) => !at || isFilled(fields[column])).length;
-  const counts = below.map(fullness);
-  const at = counts.indexOf(Math.max(...counts));
-  const [fullest, ...rows] = below.slice(at);
-  const own = fullness(line);
-  // One row far down with notes beside it starts no table.
-  if (counts[at] <= own || (at > 1 && !fullest.followsBlank && !(counts[at + 1] > own))) return false;
-  const signs = [
-    2 * named.length <= used.length,
-    named.length === 1 && used.length > 2 && named[0] !== used.at(-1),
-    line.fields.some((field) => LABEL_OR_YEAR.test(field)),
-    fullest.followsBlank,
-    !hasNumbers(fullest),
-    !hasNumbers(fullest) && rows.length > 0 && rows.every(hasNumbers),
-  ];
-  return signs.filter(Boolean).length >= 2;
-}
-
-/** A title with commas is wider than its table, but so is a header over rows that lost their last empty fields. */
-function isWideTitle(line: Candidate, below: Candidate[]): boolean {
-  if (below.length === 0 || line.fields.length <= widthOf(below)) return false;
-  return below[0].followsBlank || (hasNumbers(line) && !hasNumbers(below[0]) && below.some(hasNumbers));
-}
-
-/** Without names to go by: the first line that is not plainly a title. */
-function byLayout<C extends Candidate>(lines: C[][]): C | undefined {
-  const usual = usualReadings(lines);
-  const width = Math.max(...usual.map(({ fields }) => fields.findLastIndex((field) => field !== '') + 1));
-  const alike = lines.flat().filter(({ delimiter }) => delimiter === usual[0].delimiter);
-  function isHeader(line: C, at: number): boolean {
-    const below = alike.slice(at + 1);
-    if (line.delimiter !== undefined && (line.fields.length < width || isWideTitle(line, below))) return false;
-    return !isPlainlyTitle(line, below);
-  }
-  return alike.find(isHeader) ?? alike[0];
-}
-
-/** A line that holds the names, and its place among the lines. */
-interface Holder<C> {
-  line: C;
-  at: number;
-}
-
-/**
- * Decimal commas can make the rows of a table fit a title with a comma. Its header then stands right below the title,
- * has words above numbers, and unlike a list within a value, has its delimiter in several of the title's columns.
- */
-function isBelowTitle({ line, at }: Holder<Candidate>, title: Holder<Candidate>, lines: Candidate[][]): boolean {
-  const asRow = lines[at].find(({ delimiter }) => delimiter === title.line.delimiter)?.fields ?? [];
-  const parted = asRow.filter((field) => field.includes(line.delimiter as string));
-  if (at !== title.at + 1 || parted.length < 2 || hasNumbers(line)) return false;
-  const withNumbers = lines.slice(at + 1).map((readings) => readings.filter(hasNumbers));
-  return fitsMost(line, withNumbers);
-}
-
-/** In a row of a table, another delimiter only parts a list within a value. */
-function listsAmong<C extends Candidate>(holders: Holder<C>[], lines: C[][]): Holder<C>[] {
-  const table = holders.find(({ line, at }) => headsTable(line, lines.slice(at + 1)));
-  if (!table) return [];
-  const isInRow = ({ line, at }: Holder<C>): boolean =>
-    at > table.at && line.delimiter !== table.line.delimiter && fits(table.line, lines[at]);
-  const inRows = holders.filter(isInRow);
-  return inRows.length === 1 && isBelowTitle(inRows[0], table, lines) ? [] : inRows;
-}
-
-/**
- * Of the lines that hold `names`, the first that names the most columns. `lines` gives the ways to read each line,
- * likeliest first, and none for a blank one. It is read no further than needed. A `rival` is a line that was taken for a
- * row, but would be the header under another delimiter.
- */
-export function chooseHeader<C extends Candidate>(lines: Iterable<C[]>, names: string[]): { header?: C; rival?: C } {
-  const seen: C[][] = [];
-  const holders: Holder<C>[] = [];
-  for (const candidates of lines) {
-    for (const line of names.length > 0 ? candidates : []) {
-      if (!holds(line.fields, names) || isKeyAsTitle(line, names)) continue;
-      if (holders.length === 0 && line.endsSearch()) return { header: line };
-      holders.push({ line, at: seen.length });
-    }
-    seen.push(candidates);
-  }
-  function fullest(among: Holder<C>[]): Holder<C> | undefined {
-    const scores = among.map(({ line, at }) =>
-      namedColumns(line, at + 1 < seen.length ? seen.slice(at + 1) : seen.slice(0, at)),
-    );
-    return among[scores.indexOf(Math.max(...scores))];
-  }
-  const lists = listsAmong(holders, seen);
-  const header = fullest(holders.filter((holder) => !lists.includes(holder)))?.line ?? byLayout(seen);
-  // A name that is in several rows, or below most of them, is surely a value.
-  const list = lists.length === 1 && 2 * lists[0].at < seen.length ? lists[0] : undefined;
-  const isRival = list && list === fullest(holders) && headsTable(list.line, seen.slice(list.at + 1));
-  return { header, rival: isRival ? list.line : undefined };
-}
-
-export function findGridHeader(
-  rows: Cell[][],
-  options: FileOptions,
-  names: string[],
-  origin: Origin,
-): ReturnType<ReadRequest['findHeader']> {
-  const { skipLines, columns } = options;
-  if (columns) return { names: columns, firstRow: skipLines ?? 0 };
-  const lines = rows
-    .slice(0, (skipLines ?? 0) + 2 * HEADER_SEARCH_LINES)
-    .map((cells, index) => ({
-      index,
-      fields: cells.slice(0, cells.findLastIndex(Boolean) + 1).map((cell) => cell ?? ''),
-    }))
-    .filter(({ index, fields }) => index >= (skipLines ?? 0) && filledCount(fields) > 0);
-  const candidates = lines.map((line, at) => ({
-    ...line,
-    followsBlank: at > 0 && line.index > lines[at - 1].index + 1,
-    below: () => lines[at + 1]?.fields,
-    endsSearch: () => false,
-  }));
-  const searched = candidates.slice(0, skipLines === undefined ? HEADER_SEARCH_LINES : 1);
-  const { header } = chooseHeader(
-    searched.map((candidate) => [candidate]),
-    names,
-  );
-  if (!header)
-    throw errorAt(
-      'empty_file',
-      origin,
-      advice`there is no header, and no row. Check the file and its ${option('sheet')}.`,
-    );
-  // Empty cells at the end of the header are columns where rows use them.
-  const used = Math.max(...lines.map(({ index, fields }) => (index < header.index ? 0 : fields.length)));
-  return { names: Array.from(rows[header.index].slice(0, used), (cell) => cell ?? ''), firstRow: header.index + 1 };
+/** `lines` has the ways to read each line, widest first. The header is no lower than `lastLine`. */
+export function chooseHeader<R extends Reading>(lines: R[][], lastLine: number): Choice<R> {
+  const tables = [...new Set(lines.flat().map(({ delimiter }) => delimiter))].flatMap((delimiter): Table[] => {
+    const parted = partedBy(lines, delimiter);
+    const { header, rival } = passNotes(parted, lastLine);
+    const width = header.fields.length;
+    const fitting = parted.filter(({ line, fields }) => line >= header.line && fields.length === width);
+    return width > 1 ? [{ header, rival, fitting: fitting.map(({ line }) => line) }] : [];
+  });
+  if (tables.length === 0) return { header: lines[0][0] };
+  const best = tables.sort(byLikelihood).reduce((upper, lower) => (displaces(lower, upper) ? lower : upper));
+  // A reading of several fields is one of those that were given.
+  return { header: best.header as R, rival: best.rival as R | undefined };
 }

@@ -4,17 +4,18 @@ import { untilAborted } from '../base/abort.ts';
 import { advice, option } from '../base/advice.ts';
 import { errorAt, invalidJob, nameOf, wrapError } from '../base/errors.ts';
 import type { Cell } from '../base/rows.ts';
+import { nameOfUrl } from '../base/secrets.ts';
 import { type ByteSource, chunksOf, filesOf, gunzip, openBytes } from '../io/byte-source.ts';
 import { ReadBuffer } from '../io/read-buffer.ts';
 import type { FileOptions, FormatName } from '../job/schema.ts';
 import { MAX_COLUMNS } from '../kernel/generated.ts';
-import { findGridHeader } from './choose-header.ts';
-import { BOM, checkSignature, encodingName, transcode } from './csv/encoding.ts';
+import { BOM, checkSignature, encodingName } from './csv/encoding.ts';
 import { skippedWarning } from './csv/errors.ts';
 import { readCsv } from './csv/read-csv.ts';
 import { withoutLastLines } from './footer.ts';
 import type { BatchFormat, FormatRows, ReadRequest } from './format.ts';
 import { findFormat, formatOfPath, isJson } from './format.ts';
+import { findGridHeader } from './grid-header.ts';
 import { type Row, readArrays, readObjects } from './objects/read-objects.ts';
 import { tableOfRows } from './rows.ts';
 import { type OpenTable, type OpenText, type TableRequest, tooWide } from './table.ts';
@@ -28,9 +29,7 @@ const MAX_GZIP_RATIO = 100;
 /** Without its query or credentials, which may be secret. */
 export function fileNameOf({ file, files, url, data }: FileOptions): string | undefined {
   if (files) return typeof files[0] === 'string' ? files[0] : fileNameOf(files[0]);
-  return (
-    file ?? url?.replace(/[?#].*/s, '').replace(/\/\/[^/]*@/, '//') ?? (data as { name?: string } | undefined)?.name
-  );
+  return file ?? (url && nameOfUrl(url)) ?? (data as { name?: string } | undefined)?.name;
 }
 
 export function formatOfFile(options: FileOptions): FormatName {
@@ -51,26 +50,21 @@ async function dropBom(buffer: ReadBuffer): Promise<boolean> {
   return isThere;
 }
 
-async function openText(
-  source: ByteSource,
-  options: FileOptions,
-  request: TableRequest,
-  mayReadAhead: boolean,
-): Promise<OpenText> {
+async function openText(source: ByteSource, options: FileOptions, request: TableRequest): Promise<OpenText> {
   const encoding = options.encoding && encodingName(options.encoding, request.origin);
   const isTranscoded = !!encoding && encoding !== 'utf-8';
   let { read } = source;
   // A string is text already, whatever its file once was.
   if (typeof options.data !== 'string') {
     read = checkSignature(read, encoding ?? 'utf-8', request.origin);
-    if (isTranscoded) read = transcode(read, encoding);
+    if (isTranscoded) read = (await import('./csv/stated-encoding.ts')).fromEncoding(read, encoding, request.origin);
   }
   if (options.skipLastLines) read = withoutLastLines(read, options.skipLastLines, request);
   const buffer = new ReadBuffer(read, request.signal);
   const startsWithBom = await dropBom(buffer);
   // A program that kept the first as text writes another before it.
   if (startsWithBom) await dropBom(buffer);
-  return { buffer, hasBom: startsWithBom || isTranscoded, encoding, nullTexts: nullTextsOf(options), mayReadAhead };
+  return { buffer, hasBom: startsWithBom || isTranscoded, encoding, nullTexts: nullTextsOf(options) };
 }
 
 function reading<T>(read: () => T | Promise<T>, { origin, signal }: TableRequest): Promise<T> {
@@ -166,7 +160,7 @@ export async function openTable(options: FileOptions, unnamed: TableRequest): Pr
   async function read(): Promise<OpenTable> {
     if (format && 'readBatches' in format) return openBatches(format, source, options, request);
     if (format) return openRows((wanted) => format.read(chunksOf(source), wanted), options, request);
-    const text = await openText(source, options, request, bytes.totalBytes !== undefined);
+    const text = await openText(source, options, request);
     if (formatName === 'csv') return readCsv(text, options, request);
     return (await import('./json/read-json.ts')).readJson(text, formatName === 'jsonl', request);
   }

@@ -30,8 +30,6 @@ export interface OpenText {
   hasBom: boolean;
   encoding?: string;
   nullTexts?: string[];
-  /** The source has a known size, so reading ahead keeps nobody waiting for a row. */
-  mayReadAhead: boolean;
 }
 
 export interface CsvDialect {

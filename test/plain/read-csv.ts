@@ -68,7 +68,7 @@ export function readCsv({ data, delimiter = ',', quote = '"', nullText = '', col
   const header = columns ? undefined : lines.shift();
   const names = columns ?? header.texts;
 
-  const hasValue = ({ fault, texts }) => fault || !texts.every(isBlank);
+  const hasValue = ({ fault, raws, texts }) => fault || !(names.length === 1 ? raws : texts).every(isBlank);
   const lastValue = lines.findLastIndex(hasValue);
   const kept = lines.filter((line, at) => hasValue(line) || (names.length === 1 && at < lastValue));
   const rows = kept.map(({ line, lineEnd, fault, raws, texts }) => {

@@ -1,11 +1,13 @@
 // Decides, before anything is opened, whether a job may write the files that it names.
-import { fstatSync, statSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { invalidJob } from '../../base/errors.ts';
-import { promisedFormat } from '../../formats/format.ts';
+import { formatOfPath, promisedFormat } from '../../formats/format.ts';
 import type { JobFile } from '../../job/files.ts';
 import { FORMAT_NAMES } from '../../job/schema.ts';
 import { expand, isGlob, wouldFind } from './glob.ts';
 import { attempt, descriptorOf, followLinks, STANDARD_STREAM, STDIN, STDOUT } from './paths.ts';
+
+const ZIP_SIGNATURE = 'PK\x03\x04';
 
 interface Located extends JobFile {
   /** The same for all the names of one regular file, whether or not it exists yet. A pipe or a device has none. */
@@ -25,10 +27,22 @@ function locate(file: JobFile): Located {
   return { ...file, identity, isStream: descriptor !== undefined };
 }
 
+/** By its content, since a link or `format` may give it any name. No other input is a zip archive. */
+function isWorkbook(path: string): boolean {
+  if (formatOfPath(path) === 'xlsx') return true;
+  const start = Buffer.alloc(ZIP_SIGNATURE.length);
+  attempt(() => {
+    const descriptor = openSync(path === STANDARD_STREAM ? '/dev/stdin' : path, 'r');
+    attempt(() => readSync(descriptor, start, 0, start.length, 0));
+    closeSync(descriptor);
+  });
+  return start.toString('latin1') === ZIP_SIGNATURE;
+}
+
 function mayReplace(output: Located, source: Located): boolean {
   if (output.isStream) return false;
   // Only the match output still has all of the input's columns. Key counts are meant for the next run's `onlyKeys`.
-  if (output.role === 'match output') return source.role === 'input' && !source.isListed;
+  if (output.role === 'match output') return source.role === 'input' && !source.isListed && !isWorkbook(source.path);
   return output.role === 'key counts' && source.role === 'list of keys';
 }
 
@@ -77,7 +91,8 @@ export function guardFiles(files: JobFile[]): void {
     );
     if (lost) {
       const problem = `The ${nameOf(output)} would overwrite a file that the job reads: the ${nameOf(lost)}.`;
-      throw invalidJob(`${problem} Choose another name.`, details);
+      const harm = isWorkbook(lost.path) ? ' Its other sheets, formulas and formatting would be lost.' : '';
+      throw invalidJob(`${problem}${harm} Choose another name.`, details);
     }
     const twin = outputs.slice(0, at).find((earlier) => areOneOutput(earlier, output));
     if (twin) {

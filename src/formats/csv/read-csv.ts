@@ -1,8 +1,8 @@
 // Delimited text as a table. The kernel splits it, and a column is a field's position in its row.
-import { advice, option } from '../../base/advice.ts';
+import { advice } from '../../base/advice.ts';
 import { nameOf, type Origin } from '../../base/errors.ts';
 import { type Warning, warningOf } from '../../base/report.ts';
-import { counted, quote } from '../../base/wording.ts';
+import { counted } from '../../base/wording.ts';
 import type { ReadBuffer } from '../../io/read-buffer.ts';
 import type { FileOptions } from '../../job/schema.ts';
 import { decodeText } from '../../kernel/cells.ts';
@@ -37,20 +37,11 @@ function shortRowsWarning(count: number, firstLine: number, isFooter: boolean, o
   return [warningOf('short_rows', origin, advice`${rows} had fewer fields than the header and got empty ones.${cure}`)];
 }
 
-function rivalWarning({ headerLine = 1, rival }: Head, origin: Origin): Warning[] {
-  if (!rival) return [];
-  const taken = `Line ${headerLine} of ${nameOf(origin)} was taken for the header`;
-  const doubt = `but line ${rival.line} would be one too, if ${quote(rival.delimiter)} parts the fields`;
-  const cure = advice`Set ${option('skipLines', rival.line - 1)} if it is the header, and otherwise ${option('skipLines', headerLine - 1)}.`;
-  return [warningOf('ambiguous_header', origin, advice`${taken}, ${doubt}. ${cure}`)];
-}
-
 export async function readCsv(text: OpenText, options: FileOptions, request: TableRequest): Promise<OpenTable> {
-  const { kernel, origin } = request;
-  const { buffer, mayReadAhead, ...rest } = text;
-  const head = await readHead({ kernel, buffer, options, names: request.headerNames, origin, mayReadAhead });
-  buffer.drop(head.body.offset);
-  return csvTable(kernel, buffer, { ...rest, format: 'csv', origin, head });
+  const { kernel, origin, signal } = request;
+  const { buffer, ...rest } = text;
+  const { head, rows } = await readHead({ kernel, buffer, options, names: request.headerNames, origin, signal });
+  return csvTable(kernel, rows, { ...rest, format: 'csv', origin, head });
 }
 
 /** The buffer starts after the head. */
@@ -122,7 +113,6 @@ export function csvTable(kernel: Kernel, buffer: ReadBuffer, recipe: CsvRecipe):
       const isFooter = buffer.isLast && buffer.length === 0 && line - firstShortLine <= FOOTER_LINES;
       return [
         ...skippedWarning(head.skippedLines, origin),
-        ...rivalWarning(head, origin),
         ...shortRowsWarning(shortRows, firstShortLine, isFooter, origin),
         ...strayQuotesWarning(strayQuotes, origin),
       ];

@@ -1,5 +1,5 @@
 import { advice, option } from '../../base/advice.ts';
-import { errorAt, nameOf, type Origin } from '../../base/errors.ts';
+import { errorAt, nameOf, type Origin, RowmatchError } from '../../base/errors.ts';
 import type { Warning } from '../../base/report.ts';
 import type { Cell } from '../../base/rows.ts';
 import { quoteAll } from '../../base/wording.ts';
@@ -125,7 +125,7 @@ async function findSheet(archive: Archive, workbook: Workbook, request: ReadRequ
   const read = (path: string): Promise<SheetCells> => readSheet(archive(path), workbook, request.origin);
   const named = new Set(request.named.map(looseName));
   const fits = (sheet: SheetCells): boolean =>
-    sheet.rows.length > 0 && headerOf(sheet, request).names.some((name) => named.has(looseName(name)));
+    sheet.rows.length > 0 && possibleNames(sheet, request).some((name) => name && named.has(looseName(name)));
   let chosen = await read(first.path);
   if (named.size === 0 || others.length === 0 || fits(chosen)) return chosen;
   const fitting: string[] = [];
@@ -138,6 +138,16 @@ async function findSheet(archive: Archive, workbook: Workbook, request: ReadRequ
   if (fitting.length < 2) return chosen;
   const problem = advice`several sheets have the job's columns. Set ${option('sheet')} to one of these: ${fitting.join(', ')}.`;
   throw errorAt('invalid_job', request.origin, problem);
+}
+
+/** A header that is in doubt stops the run only if its sheet is the one to read. */
+function possibleNames(sheet: SheetCells, request: ReadRequest): Cell[] {
+  try {
+    return headerOf(sheet, request).names;
+  } catch (error) {
+    if (!(error instanceof RowmatchError) || error.code !== 'ambiguous_header') throw error;
+    return sheet.rows.slice(0, HEADER_SEARCH_ROWS).flatMap((cells) => cells ?? []);
+  }
 }
 
 function cut(

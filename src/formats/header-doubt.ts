@@ -1,0 +1,105 @@
+// The names of a job's keys never choose the header, but they can show that the layout's choice is not the only one.
+import { type Advice, advice, naming, option } from '../base/advice.ts';
+import { errorAt, type Origin, type RowmatchError } from '../base/errors.ts';
+import { quote } from '../base/wording.ts';
+import { looseName } from '../job/find-column.ts';
+import { chooseHeader, filledCount, headsNumbers, isFilled, isWords, partedBy, type Reading } from './choose-header.ts';
+
+export interface HeaderSearch {
+  /** The names that the header should hold. A preview knows none. */
+  names: string[];
+  /** The lowest line that may be the header. */
+  lastLine: number;
+  origin: Origin;
+}
+
+const SHOWN_CHARACTERS = 60;
+
+export function holds({ fields }: Reading, names: string[]): boolean {
+  const present = new Set(fields.map(looseName));
+  return names.length > 0 && names.every((name) => present.has(looseName(name)));
+}
+
+/**
+ * The first line, if it holds the keys and names every field of the line right below it. Whatever follows, that is the
+ * header or the run stops, so a stream need not wait for more.
+ */
+export function plainHeader<R extends Reading>([first, second]: R[][], names: string[]): R | undefined {
+  if (!second || second[0].followsBlank || second.some((reading) => holds(reading, names))) return undefined;
+  return first.find((reading) => {
+    const { fields, delimiter } = reading;
+    const below = fields.length > 1 ? partedBy([second], delimiter)[0] : second[0];
+    const isFull = fields.slice(fields.findIndex(isFilled)).every(isFilled);
+    return isFull && below.fields.length === fields.length && holds(reading, names);
+  });
+}
+
+/** A skipped line with the keys, where the header could be one of its rows that has a key's name for a value. */
+function rivalAbove(header: Reading, parted: Reading[], names: string[]): Reading | undefined {
+  const rows = parted.filter(({ line }) => line > header.line);
+  if (header.followsBlank || headsNumbers(header, rows)) return undefined;
+  const keyAt = ({ fields }: Reading): number => fields.map(looseName).indexOf(looseName(names[0]));
+  return parted.find(
+    (each) => each.line < header.line && each.fields.length > 1 && holds(each, names) && keyAt(each) !== keyAt(header),
+  );
+}
+
+/** A line of words with the keys, where a table could start: next, after a gap, or with more names than the header. */
+function rivalBelow(header: Reading, lines: Reading[][], names: string[]): Reading | undefined {
+  const below = lines.filter(([{ line }]) => line > header.line);
+  const spelled = ({ fields }: Reading): string => fields.map(looseName).join();
+  function isRival(reading: Reading, at: number): boolean {
+    const isFuller =
+      reading.delimiter === header.delimiter &&
+      filledCount(reading.fields.slice(1)) > filledCount(header.fields.slice(1));
+    if (!(at === 0 || reading.followsBlank || isFuller) || !holds(reading, names) || !isWords(reading)) return false;
+    // A name that is in one row after another is a value.
+    if (below[at + 1]?.some((next) => holds(next, names))) return false;
+    // A header comes again in files that were joined.
+    if (spelled(reading) === spelled(header)) return false;
+    const [next] = partedBy(below.slice(at + 1, at + 2), reading.delimiter);
+    return reading.delimiter === header.delimiter || next?.fields.length === reading.fields.length;
+  }
+  return below.flatMap((readings, at) => readings.filter((reading) => isRival(reading, at)))[0];
+}
+
+function rivalByNames(header: Reading, lines: Reading[][], { names, lastLine }: HeaderSearch): Reading | undefined {
+  if (names.length === 0) return undefined;
+  const isSearched = (reading: Reading | undefined): boolean => !!reading && reading.line <= lastLine;
+  if (!holds(header, names)) return lines.flat().find((reading) => isSearched(reading) && holds(reading, names));
+  return [
+    plainHeader(lines, names),
+    rivalAbove(header, partedBy(lines, header.delimiter), names),
+    rivalBelow(header, lines, names),
+  ].find((rival) => isSearched(rival) && rival !== header);
+}
+
+/** A table of one column needs a delimiter that its values lack. */
+function delimiterFor({ fields, delimiter }: Reading, lines: Reading[][]): string | undefined {
+  const isAbsent = (one: string): boolean => !lines.flat().some((each) => each.delimiter === one && each.fields[1]);
+  return fields.length > 1 ? delimiter : ([',', ';', '|'].find(isAbsent) ?? delimiter);
+}
+
+function doubtError(pair: Reading[], lines: Reading[][], origin: Origin): RowmatchError {
+  const [upper, lower] = pair.sort((one, other) => one.line - other.line);
+  const needsDelimiter = delimiterFor(upper, lines) !== delimiterFor(lower, lines);
+  function cure(reading: Reading): Advice {
+    const settings = [option('skipLines', reading.line - 1)];
+    if (needsDelimiter) settings.push(option('delimiter', delimiterFor(reading, lines)));
+    return naming(settings.map(({ message }) => message).join(' with '), ...settings.flatMap(({ cures }) => cures));
+  }
+  function shown({ line, fields }: Reading): string {
+    const text = fields.filter(isFilled).join(' | ');
+    return `line ${line} (${quote(text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text)})`;
+  }
+  const doubt = `the header could be ${shown(upper)} or ${shown(lower)}`;
+  const problem = advice`${doubt}. Set ${cure(upper)} for the first, or ${cure(lower)} for the second.`;
+  return errorAt('ambiguous_header', { ...origin, line: upper.line }, problem);
+}
+
+/** The header of some lines, which are not none. Where two could be it, this throws. */
+export function settleHeader<R extends Reading>(lines: R[][], search: HeaderSearch): R {
+  const { header, rival = rivalByNames(header, lines, search) } = chooseHeader(lines, search.lastLine);
+  if (rival) throw doubtError([header, rival], lines, search.origin);
+  return header;
+}
