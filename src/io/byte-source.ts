@@ -39,6 +39,8 @@ export interface Files {
   create(path: string): Promise<Sink>;
   /** The paths that an entry of `files` stands for, in order. Without it, there are no globs. */
   list?(glob: string): Promise<string[]>;
+  /** The same for every name of one file. A pipe, which can be read only once, has none. */
+  identify?(path: string): Promise<string | undefined>;
   /** Where opening a file would start to download it. */
   openRanges?(path: string): RangeFile;
   scratch?(): Scratch;
@@ -144,6 +146,7 @@ export function requireFiles(files: Files | undefined, path: string): Files {
   if (files) return files;
   throw invalidJob(
     advice`The path ${path} can be used only through rowmatch/node. Here, pass a stream or ${option('data')}.`,
+    { file: path },
   );
 }
 

@@ -36,7 +36,8 @@ const OPEN_DOCUMENT = 'mimetypeapplication/vnd.oasis.opendocument';
 
 function checkStart(start: string, encoding: string, origin: Origin): void {
   const [, marked = encoding] = BYTE_ORDER_MARKS.find(([mark]) => start.startsWith(mark)) ?? [];
-  if (marked !== encoding) {
+  // UTF-8 that says so is read as such, whatever the job states.
+  if (marked !== encoding && marked !== 'utf-8') {
     const problem = advice`its byte order mark says that the file is ${marked.toUpperCase()}. Set ${option('encoding', marked)}.`;
     throw errorAt('invalid_encoding', { ...origin, line: 1 }, problem);
   }
