@@ -35,7 +35,12 @@ test.each([
      partial: createHandler({
        stallSeconds: 8,
        lookups: { reference: { database: d1Source(env.DB, { table: 'c' }) }, on: ['id'], cache: { mode: 'partial', sizeMB: 0.1 } },
-     })`,
+     }),
+     async inOneChunk(request, ...rest) {
+       const bytes = new Uint8Array(await request.arrayBuffer());
+       const body = new ReadableStream({ start: (controller) => (controller.enqueue(bytes), controller.close()) });
+       return handlers.${path}(new Request(request, { body }), ...rest);
+     }`,
     '',
     { compatibilityFlags: flags },
   );
@@ -63,17 +68,16 @@ test.each([
     expect(results.filter((isRight) => isRight !== undefined)).toEqual(Array(150).fill(true));
   }
 
-  // The size of the kernel's shared buffers depends on the last requests, so each reading follows the same large one.
+  // The kernel keeps its shared buffers, which fit the longest piece of a body so far. Over a network, that length
+  // depends on where the reads fell in the rows. So each reading follows one piece that is longer than any read.
   const wide = `caller,id,filler\n${lines(50_000, (at) => `1,K${at % 20_000},${at < 45_000 ? '' : filler}`)}`;
   async function memory() {
-    await (await worker.fetch(path, post(wide))).arrayBuffer();
+    await (await worker.fetch('inOneChunk', post(wide))).arrayBuffer();
     return worker.json('memory');
   }
   const level = await memory();
   await wave();
-  await expect
-    .poll(async () => (await memory()).used, { timeout: 20_000, interval: 1000 })
-    .toBeLessThanOrEqual(level.used);
+  await expect.poll(async () => (await memory()).used, { timeout: 20_000, interval: 1000 }).toBe(level.used);
   expect((await worker.json('memory')).kernels).toBe(level.kernels);
   expect(worker.logged.join('')).not.toMatch(/RowmatchError|hung|different request/);
 });
