@@ -1,8 +1,9 @@
 // The globs of `files`: `*` and `?` within a name, and `**` for any folders. Brackets, braces and parentheses mean
-// themselves, since exports are often named "report (1).csv" or "[final] May.csv".
-import { existsSync, readdirSync, statSync } from 'node:fs';
+// themselves, since exports are often named "report (1).csv" or "[final] May.csv". Letter case does not count, on any
+// system, so that "*.csv" does not pass over FEB.CSV.
+import { type BigIntStats, existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
-import { followLinks } from './paths.ts';
+import { attempt, descriptorOf, followLinks, STDIN } from './paths.ts';
 
 const ANY_FOLDERS = '**';
 const WILDCARD = /[*?]/;
@@ -25,7 +26,7 @@ function matcher(part: string): (name: string) => boolean {
     .replace(/[$()+.[\\\]^{|}]/g, '\\$&')
     .replaceAll('?', '.')
     .replace(/\*+/g, '.*');
-  const pattern = new RegExp(`^${source}$`, process.platform === 'win32' ? 'isu' : 'su');
+  const pattern = new RegExp(`^${source}$`, 'isu');
   return (name) => pattern.test(name.normalize()) && (HIDDEN.test(part) || !HIDDEN.test(name));
 }
 
@@ -50,6 +51,22 @@ export function expand(path: string): string[] {
   const found = walk(folder, parts).sort();
   if (found.length === 0) throw new Error('no file matches');
   return found;
+}
+
+/** The same for every name of one file, through links too. A pipe or a device has none. */
+export function identityOf(path: string): string | undefined {
+  if (descriptorOf(path, STDIN) !== undefined) return undefined;
+  return identityFrom(
+    attempt(() => statSync(path, { bigint: true })),
+    path,
+  );
+}
+
+/** A file that does not exist yet has no `stats`. */
+export function identityFrom(stats: BigIntStats | undefined, path: string): string | undefined {
+  if (stats && !stats.isFile()) return undefined;
+  // Some network file systems number every file 0.
+  return stats?.ino ? `${stats.dev}:${stats.ino}` : followLinks(path);
 }
 
 function fits(parts: string[], names: string[]): boolean {

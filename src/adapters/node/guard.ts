@@ -4,7 +4,7 @@ import { invalidJob } from '../../base/errors.ts';
 import { formatOfPath, promisedFormat } from '../../formats/format.ts';
 import type { JobFile } from '../../job/files.ts';
 import { FORMAT_NAMES } from '../../job/schema.ts';
-import { expand, isGlob, wouldFind } from './glob.ts';
+import { expand, identityFrom, isGlob, wouldFind } from './glob.ts';
 import { attempt, descriptorOf, followLinks, STANDARD_STREAM, STDIN, STDOUT } from './paths.ts';
 
 const ZIP_SIGNATURE = 'PK\x03\x04';
@@ -21,10 +21,8 @@ function locate(file: JobFile): Located {
   const stats = attempt(() =>
     descriptor === undefined ? statSync(file.path, { bigint: true }) : fstatSync(descriptor, { bigint: true }),
   );
-  if (stats && !stats.isFile()) return { ...file, isStream: true };
-  // Some network file systems number every file 0.
-  const identity = stats?.ino ? `${stats.dev}:${stats.ino}` : followLinks(file.path);
-  return { ...file, identity, isStream: descriptor !== undefined };
+  const identity = identityFrom(stats, file.path);
+  return { ...file, identity, isStream: identity === undefined || descriptor !== undefined };
 }
 
 /** By its content, since a link or `format` may give it any name. No other input is a zip archive. */
