@@ -56,9 +56,12 @@ const PASSED_ON: Partial<Record<ErrorCode, Status>> = {
 const REWORDED: Partial<Record<ErrorCode, string>> = {
   no_match: 'no row of the reference matches the key in',
   invalid_key: 'the key is not of the type or format that is expected in',
-  ambiguous_value: 'a value can be read in two ways in',
+  ambiguous_value: 'a value can be read in two ways, and this service states no format for',
   truncation: 'the value found is too long for',
 };
+
+const HEADER_CURE =
+  'Only the owner of this service can set that. If the second is the header, remove the lines above it.';
 
 /** The reading options that a caller sets by a header. */
 const HEADERS_OF_OPTIONS: Record<string, string> = {
@@ -89,7 +92,8 @@ function inputProblem(error: RowmatchError): Problem | undefined {
   }
   if (source !== 'input') return undefined;
   const status = PASSED_ON[code];
-  if (status) return new Problem(status, reword(error, headerFor).message, members);
+  const cure = code === 'ambiguous_header' ? ` ${HEADER_CURE}` : '';
+  if (status) return new Problem(status, reword(error, headerFor).message + cure, members);
   if (code === 'io_failed') return new Problem(400, 'The body could not be read to its end.', members);
   const wording = REWORDED[code];
   const where = line === undefined ? 'In' : `Line ${line} of`;
