@@ -3,10 +3,9 @@
 // by its own scanner at full speed.
 import { throwIfAborted } from '../base/abort.ts';
 import { advice, option } from '../base/advice.ts';
-import { errorAt, invalidJob, nameOf, type Origin, wrapError } from '../base/errors.ts';
+import { errorAt, invalidJob, nameOf, type Origin } from '../base/errors.ts';
 import { type Warning, warningOf } from '../base/report.ts';
 import { counted, quote } from '../base/wording.ts';
-import { filesOf, requireFiles } from '../io/byte-source.ts';
 import { looseName } from '../job/find-column.ts';
 import type { FileOptions } from '../job/schema.ts';
 import { encodeCell } from '../kernel/cells.ts';
@@ -16,111 +15,45 @@ import { type FieldsOf, Scope } from '../kernel/scope.ts';
 import type { FormatColumn } from './format.ts';
 import { isJson, jsonKindOf } from './format.ts';
 import { lineNumbers } from './line-numbers.ts';
-import { fileNameOf, formatOfFile, openTable } from './open-table.ts';
+import { closeAll, type Member, pairColumns, type Survey, surveyFiles } from './list-columns.ts';
+import { labelsOf, listFiles, partitionOf } from './list-files.ts';
+import { formatOfFile, openTable } from './open-table.ts';
 import type { OpenTable, Scanner, TableRequest } from './table.ts';
 import { keepNullTexts } from './vector-scanner.ts';
 
 type ColumnFields = Partial<FieldsOf<typeof COLUMN>>;
-
-/** The options of each file, with globs expanded. A path that is named twice is read once. */
-async function listFiles(
-  { files, fileColumn, ...shared }: FileOptions,
-  { use, origin }: TableRequest,
-): Promise<FileOptions[]> {
-  if (!files) return [shared];
-  if ([shared.file, shared.url, shared.data].some((place) => place !== undefined)) {
-    throw invalidJob(`Give exactly one of file, files, url and data for ${nameOf(origin)}.`, origin);
-  }
-  const listed = new Map<unknown, FileOptions>();
-  for (const entry of files) {
-    if (typeof entry !== 'string') {
-      listed.set(entry, { ...shared, ...entry });
-      continue;
-    }
-    const details = { ...origin, file: entry };
-    const paths = await (requireFiles(filesOf(use), entry).list?.(entry) ?? Promise.resolve([entry])).catch((cause) => {
-      throw wrapError(cause, 'io_failed', `Cannot read ${nameOf(details)}`, details);
-    });
-    for (const file of paths) listed.set(file, { ...shared, file });
-  }
-  return [...listed.values()];
-}
-
-/** For each of `wanted`, the index of the column with its name, or -1. Repeated names are paired in their order. */
-function pairColumns(wanted: FormatColumn[], found: FormatColumn[]): number[] {
-  const paired = wanted.map(() => -1);
-  for (const spell of [(name: string): string => name, looseName]) {
-    const taken = new Set(paired);
-    const free = new Map<string, number[]>();
-    for (let index = found.length - 1; index >= 0; index--) {
-      const name = spell(found[index].name);
-      if (!taken.has(index)) (free.get(name) ?? (free.set(name, []).get(name) as number[])).push(index);
-    }
-    wanted.forEach(({ name }, at) => {
-      if (paired[at] < 0) paired[at] = free.get(spell(name))?.pop() ?? -1;
-    });
-  }
-  return paired;
-}
-
-const exactType = ({ native }: FormatColumn): string => JSON.stringify((native as { dataType?: unknown })?.dataType);
-
-/** What two files agree on about a column. */
-function commonColumn(column: FormatColumn, other: FormatColumn | undefined): FormatColumn {
-  if (!other) return column;
-  const { name, type, scale, isJson } = column;
-  if (type !== other.type || isJson !== other.isJson) return { name };
-  if (scale !== other.scale) return { name, type };
-  return exactType(column) === exactType(other) ? column : { name, type, scale, isJson };
-}
-
-const canReopen = ({ data }: FileOptions): boolean => !(data instanceof ReadableStream || data instanceof Response);
-
-/** A column keeps its type only if every file gives it that type, which takes a look into each file that has types. */
-async function commonColumns(first: OpenTable, files: FileOptions[], request: TableRequest): Promise<FormatColumn[]> {
-  let { columns } = first;
-  for (const file of files.slice(1)) {
-    if (!columns.some(({ type, isJson }) => type || isJson)) break;
-    if (!canReopen(file)) return columns.map(({ name }) => ({ name }));
-    const table = await openTable(file, request);
-    await table.close();
-    const paired = pairColumns(columns, table.columns);
-    columns = columns.map((column, at) => commonColumn(column, table.columns[paired[at]]));
-  }
-  return columns;
-}
 
 class FileList {
   /** Its `file` is the one being read. */
   readonly origin: Origin;
   readonly columns: FormatColumn[];
   readonly request: TableRequest;
-  readonly files: FileOptions[];
-  /** JSON objects name their own members, so their columns need no pairing. */
+  readonly members: Member[];
+  /** JSON objects name their own members, so their columns need no pairing on the way to JSON. */
   readonly isAllJson: boolean;
   table: OpenTable;
   number = 0;
   /** For each column, its index in the current file. */
-  paired: number[];
+  paired: number[] = [];
   /** The current file has the first one's dialect and columns. */
   isLikeFirst = true;
   readonly passed = { blankLines: 0, bytes: 0, warnings: [] as Warning[] };
-  readonly #first: Pick<OpenTable, 'csv' | 'origin'>;
+  readonly #first: Pick<OpenTable, 'csv' | 'columns'>;
   readonly #lacking = new Map<string, { origin: Origin; count: number }>();
 
-  constructor(first: OpenTable, columns: FormatColumn[], files: FileOptions[], request: TableRequest) {
-    this.origin = { ...first.origin };
+  constructor({ members, columns }: Survey, request: TableRequest, isAllJson: boolean) {
+    this.table = members[0].table as OpenTable;
+    this.origin = { ...this.table.origin };
     this.columns = columns;
     this.request = request;
-    this.files = files;
-    this.isAllJson = areAllJson(files);
-    this.table = first;
-    this.paired = columns.map((_, index) => index);
-    this.#first = first;
+    this.members = members;
+    this.isAllJson = isAllJson;
+    this.#first = this.table;
+    this.#pair();
   }
 
   get isAtLast(): boolean {
-    return this.number === this.files.length - 1;
+    return this.number === this.members.length - 1;
   }
 
   async openNext(): Promise<void> {
@@ -130,9 +63,15 @@ class FileList {
     passed.warnings.push(...table.warnings());
     await table.close();
     throwIfAborted(request.signal);
-    this.table = await openTable(this.files[++this.number], request);
+    const next = this.members[++this.number];
+    this.table = next.table ?? (await openTable(next.options, request));
     this.origin.file = this.table.origin.file;
     this.#pair();
+  }
+
+  async close(): Promise<void> {
+    await this.table.close();
+    await closeAll(this.members.slice(this.number + 1));
   }
 
   warnings(): Warning[] {
@@ -150,47 +89,28 @@ class FileList {
     if (this.isAllJson && output && isJson(output)) return;
     this.paired = pairColumns(this.columns, columns);
     const taken = new Set(this.paired);
-    // A member of JSON is found by its exact name.
-    const isLost = (name: string, index: number): boolean =>
-      !taken.has(index) || (this.isAllJson && name !== this.columns[this.paired.indexOf(index)].name);
-    const surplus = columns.find(({ name }, index) => isLost(name, index) && isNeeded(name));
+    const surplus = columns.find(({ name }, index) => !taken.has(index) && isNeeded(name));
     if (surplus) {
-      const problem = advice`the column ${quote(surplus.name)} is not in the first file, ${this.#first.origin.file ?? 'which has no name'}. Put a file that has all the columns first in ${option('files')}.`;
-      throw errorAt('field_count', { ...origin, column: surplus.name }, problem);
+      const problem = `it has gained the column ${quote(surplus.name)} since the run began. Run again once it is complete.`;
+      throw errorAt('io_failed', { ...origin, column: surplus.name }, problem);
     }
     this.columns.forEach(({ name }, at) => {
-      if (this.paired[at] >= 0 || !isNeeded(name)) return;
+      if (this.paired[at] >= 0 || !isNeeded(name) || this.members[this.number].partition.has(name)) return;
       const { origin: first = origin, count = 0 } = this.#lacking.get(name) ?? {};
       this.#lacking.set(name, { origin: first, count: count + 1 });
     });
     this.isLikeFirst =
-      columns.length === this.columns.length &&
-      this.paired.every((index, at) => index === at) &&
+      columns.length === this.#first.columns.length &&
+      columns.every((_, index) => this.paired[index] === index) &&
       (['delimiter', 'hasQuotes', 'isSpaced'] as const).every((part) => csv?.[part] === this.#first.csv?.[part]);
   }
-}
-
-function areAllJson(files: FileOptions[]): boolean {
-  return files.every((file) => !Array.isArray(file.data) && isJson(formatOfFile(file)));
-}
-
-/** What `fileColumn` says of each file: its name, and if names repeat, the folders below the one that all share. */
-function labelsOf(files: FileOptions[]): (string | null)[] {
-  const paths = files.map((file) => fileNameOf(file)?.split(/[/\\]/));
-  const known = paths.filter((path) => path !== undefined);
-  const hasRepeats = new Set(known.map((path) => path.at(-1))).size < known.length;
-  const isShared = (depth: number): boolean =>
-    known.every((path) => depth < path.length - 1 && path[depth] === known[0][depth]);
-  let shared = 0;
-  while (hasRepeats && isShared(shared)) shared++;
-  return paths.map((path) => path?.slice(hasRepeats ? shared : -1).join('/') ?? null);
 }
 
 function scanList(list: FileList, scope: Scope): Scanner {
   const { kernel } = scope;
   const window = scope.create(WINDOW);
-  const labels = labelsOf(list.files);
-  const nullTexts = keepNullTexts(scope, [list.files[0].nullText ?? []].flat());
+  const labels = labelsOf(list.members.map(({ options }) => options));
+  const nullTexts = keepNullTexts(scope, [list.members[0].options.nullText ?? []].flat());
   /** What was asked of the first file's scanner, to be asked of each in the same order, so that slots agree. */
   const requests: (() => void)[] = [];
   let fileScope = new Scope(kernel);
@@ -216,12 +136,14 @@ function scanList(list: FileList, scope: Scope): Scanner {
     const column = list.columns[index];
     if (!column) return constant(labels[list.number]);
     const jsonKind = jsonKindOf(column);
-    if (list.isAllJson) {
-      const how = keyName ? 'key' : list.request.named.includes(column.name) ? 'path' : 'member';
-      return { kind: COLUMN_MEMBER, index: scanner.memberSlot?.(keyName ?? column.name, how), jsonKind };
-    }
     const paired = list.paired[index];
-    return paired < 0 ? constant(null) : { ...fieldsOf(scanner.source(paired, keyName)), jsonKind };
+    if (list.isAllJson) {
+      const { name } = list.table.columns[paired] ?? column;
+      const how = keyName ? 'key' : list.request.named.includes(column.name) ? 'path' : 'member';
+      return { kind: COLUMN_MEMBER, index: scanner.memberSlot?.(keyName ?? name, how), jsonKind };
+    }
+    if (paired >= 0) return { ...fieldsOf(scanner.source(paired, keyName)), jsonKind };
+    return { ...constant(list.members[list.number].partition.get(column.name) ?? null), jsonKind };
   }
 
   function following(index: number, fieldsNow: () => ColumnFields): InputSource {
@@ -264,50 +186,55 @@ function scanList(list: FileList, scope: Scope): Scanner {
   };
 }
 
+function tableOfList(list: FileList, fileColumn: string | undefined, isAlone: boolean): OpenTable {
+  const { table: first, columns, isAllJson } = list;
+  return {
+    origin: list.origin,
+    columns: fileColumn ? [...columns, { name: fileColumn }] : columns,
+    // A row of text is copied as it stands, and the columns that only other files have follow it.
+    ownColumns: isAllJson ? columns.length : first.columns.length,
+    hasSchema: first.hasSchema,
+    csv: first.csv,
+    json: isAllJson ? { isBare: isAlone && !!first.json?.isBare } : undefined,
+    isLikeFirst: () => list.isLikeFirst,
+    lines: isAlone ? undefined : lineNumbers(() => ({ table: list.table, file: list.origin.file }), true),
+    scan: (scope) => scanList(list, scope),
+    blankLines: () => list.passed.blankLines + list.table.blankLines(),
+    lastLine() {
+      const { bytes, totalBytes = bytes } = list.table.position();
+      return bytes >= totalBytes ? list.table.lastLine?.() : undefined;
+    },
+    warnings: () => list.warnings(),
+    position: () => (isAlone ? first.position() : { bytes: list.passed.bytes + list.table.position().bytes }),
+    close: () => list.close(),
+  };
+}
+
 export async function openFileList(options: FileOptions, whole: TableRequest): Promise<OpenTable> {
   const { fileColumn } = options;
   const files = await listFiles(options, whole);
-  if (files.length === 1 && !fileColumn) return openTable(files[0], whole);
+  const isAlone = files.length === 1;
+  if (isAlone && !fileColumn && partitionOf(files[0].options).size === 0) return openTable(files[0].options, whole);
 
   const own = (names: string[]): string[] =>
     names.filter((name) => !fileColumn || looseName(name) !== looseName(fileColumn));
-  const isAllJson = areAllJson(files);
+  const isAllJson = files.every((file) => !Array.isArray(file.options.data) && isJson(formatOfFile(file.options)));
+  const writesJson = !!whole.output && isJson(whole.output);
   const request: TableRequest = {
-    ...{ ...whole, named: own(whole.named), keyNames: own(whole.keyNames), headerNames: own(whole.headerNames) },
+    ...whole,
+    named: own(whole.named),
+    keyNames: own(whole.keyNames),
+    headerNames: own(whole.headerNames),
     // Objects pass through only if every file has them. Otherwise their columns must be settled.
-    output: whole.output && isJson(whole.output) && !isAllJson ? 'csv' : whole.output,
+    output: writesJson && !isAllJson ? 'csv' : whole.output,
   };
-  const first = await openTable(files[0], request);
-  try {
-    if (fileColumn && first.columns.some(({ name }) => name === fileColumn)) {
-      const message = advice`There is a column ${quote(fileColumn)} in ${nameOf(first.origin)} already. Choose another ${option('fileColumn')}.`;
-      throw invalidJob(message, { ...first.origin, column: fileColumn });
-    }
-    // A value of JSON that is not of its column's kind is marked, so the first file's types serve for all.
-    const columns = isAllJson ? first.columns : await commonColumns(first, files, request);
-    const list = new FileList(first, columns, files, request);
-    return {
-      origin: list.origin,
-      columns: fileColumn ? [...columns, { name: fileColumn }] : columns,
-      ownColumns: columns.length,
-      hasSchema: first.hasSchema,
-      csv: first.csv,
-      json: isAllJson ? { isBare: files.length === 1 && !!first.json?.isBare } : undefined,
-      isLikeFirst: () => list.isLikeFirst,
-      lines: files.length > 1 ? lineNumbers(() => ({ table: list.table, file: list.origin.file }), true) : undefined,
-      scan: (scope) => scanList(list, scope),
-      blankLines: () => list.passed.blankLines + list.table.blankLines(),
-      lastLine() {
-        const { bytes, totalBytes = bytes } = list.table.position();
-        return bytes >= totalBytes ? list.table.lastLine?.() : undefined;
-      },
-      warnings: () => list.warnings(),
-      position: () =>
-        files.length === 1 ? first.position() : { bytes: list.passed.bytes + list.table.position().bytes },
-      close: () => list.table.close(),
-    };
-  } catch (error) {
-    await first.close();
-    throw error;
+  const kind = { isAllJson, passesObjects: isAllJson && writesJson, isListed: !!options.files };
+  const list = new FileList(await surveyFiles(files, request, kind), request, isAllJson);
+  if (fileColumn && list.columns.some(({ name }) => name === fileColumn)) {
+    await list.close();
+    const origin = isAlone ? list.origin : whole.origin;
+    const message = advice`There is a column ${quote(fileColumn)} in ${nameOf(origin)} already. Choose another ${option('fileColumn')}.`;
+    throw invalidJob(message, { ...origin, column: fileColumn });
   }
+  return tableOfList(list, fileColumn, isAlone);
 }

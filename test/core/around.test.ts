@@ -218,7 +218,6 @@ describe('files', () => {
   test.each([
     ['input', 'sku,n\nK9,1\n', { noMatch: 'fail' }, 'no_match', 2],
     ['input', 'n,sku\n1,K1\n1,K1,x\n', {}, 'field_count', 3],
-    ['input', 'sku,n,more\nK1,1,x\n', {}, 'field_count', undefined],
     ['reference', 'n,sku\nx,K3\n', typed, 'invalid_key', 2],
     ['reference', 'sku,n\nK3,3\n!!,4\n', { on: [{ input: 'sku', match: 'term' }] }, 'invalid_key', 3],
     ['reference', 'sku,n\nK3,3\nK1,4\n', { duplicates: 'fail' }, 'duplicate_key', 3],

@@ -13,7 +13,7 @@ import { databaseKind } from '../../job/source.ts';
 import type { Plugin } from '../../sources/plugin.ts';
 import { createFile } from './file-sink.ts';
 import { openFile } from './file-source.ts';
-import { expand } from './glob.ts';
+import { expand, identityOf } from './glob.ts';
 import { scratchFile } from './scratch-file.ts';
 
 const nodeThreads: Threads = {
@@ -55,6 +55,7 @@ export const nodeFiles: Files = {
   open: async (path) => openFile(checkedPath(path)),
   create: async (path) => createFile(checkedPath(path)),
   list: async (glob) => expand(checkedPath(glob)),
+  identify: async (path) => identityOf(path),
   scratch: scratchFile,
   openGzipReply: async (target, signal) => (await import('./gzip-reply.ts')).openGzipReply(target, signal),
 };
