@@ -3,8 +3,9 @@
 import { clearBookmarks } from '../batch/column';
 import { levelsOf, matchesOf, matchOf, ROW_BYTES, ROWS, rowAt } from '../batch/row';
 import { BATCH_ROWS } from '../constants';
-import { advance, CURSOR_BYTES, Cursor, copyCursor, cursorAt } from '../indexes/cursor';
+import { advance, CURSOR_BYTES, Cursor, copyCursor, cursorAt, hasNext } from '../indexes/cursor';
 import { Entry } from '../indexes/entry';
+import { forgetIfFull, isFull, Maker } from '../indexes/later';
 import { prefetchEntries, probeAt } from '../indexes/probe';
 import { allocateIn, Scope } from '../memory/scope';
 import { Bytes } from '../memory/span';
@@ -26,6 +27,10 @@ export class HeldBatch {
   /** The rows from `next` up to `count` have copies to come. */
   next: u32;
   count: u32;
+  /** Those of its fuzzy and term levels. */
+  makers: Maker | null;
+  /** Whether the input row of the latest copy has more to come. Until its last, the router may keep its matches. */
+  isInRow: bool;
 
   @inline cursor(index: u32): Cursor {
     return changetype<Cursor>(this.cursors + index * CURSOR_BYTES);
@@ -46,13 +51,17 @@ export function newHeldBatch(scope: Scope, lookup: u32, keepsLevels: bool): Held
   return held;
 }
 
-/** Keeps the cursor of each probe that matched, at its second match. */
-export function holdCursors(held: HeldBatch, probeCount: u32): void {
+function holdMaker(held: HeldBatch, maker: Maker): void {
+  for (let known = held.makers; known; known = known!.next) if (known === maker) return;
+  maker.next = held.makers;
+  held.makers = maker;
+}
+
+/** Keeps the cursor of each probe that matched. */
+export function holdCursors(held: HeldBatch, probeCount: u32, maker: Maker | null): void {
+  if (maker) holdMaker(held, maker);
   for (let i: u32 = 0; i < probeCount; i++) {
-    if (!probeAt(i).entry) continue;
-    const cursor = held.cursor(probeAt(i).row.index);
-    copyCursor(cursor, cursorAt(i));
-    advance(cursor);
+    if (probeAt(i).entry) copyCursor(held.cursor(probeAt(i).row.index), cursorAt(i));
   }
 }
 
@@ -65,7 +74,7 @@ export function clearCursors(held: HeldBatch, rowCount: u32): void {
 /** Holds the batch if some row has a second match, and says whether it did. */
 export function holdBatch(held: HeldBatch, rowCount: u32): bool {
   let first: u32 = 0;
-  while (first < rowCount && !held.cursor(first).entry) first++;
+  while (first < rowCount && !hasNext(held.cursor(first))) first++;
   if (first === rowCount) return false;
   held.count = rowCount;
   memory.copy(held.rows, ROWS, rowCount * ROW_BYTES);
@@ -76,10 +85,19 @@ export function holdBatch(held: HeldBatch, rowCount: u32): bool {
   return true;
 }
 
+/** Whether the batch of copies should end here, so that the matches made for it can be forgotten. */
+function shouldForget(held: HeldBatch): bool {
+  if (held.isInRow) return false;
+  for (let maker = held.makers; maker; maker = maker!.next) if (isFull(maker)) return true;
+  return false;
+}
+
 /** Makes the next batch of copies, and gives their number. */
 export function nextCopies(held: HeldBatch, mostRows: u32): u32 {
+  for (let maker = held.makers; maker && !held.isInRow; maker = maker!.next) forgetIfFull(maker);
   let count: u32 = 0;
   for (let bytes: usize = 0; held.next < held.count && count < mostRows && bytes < BATCH_BYTES; count++) {
+    if (held.makers && shouldForget(held)) break;
     const index = held.next;
     const copy = rowAt(count);
     Bytes.copy(changetype<usize>(copy), held.rows + index * ROW_BYTES, ROW_BYTES);
@@ -92,10 +110,12 @@ export function nextCopies(held: HeldBatch, mostRows: u32): u32 {
     }
     const cursor = held.cursor(index);
     if (cursor.entry) {
-      copy.hasMoreCopies = true;
-      store<Entry | null>(held.matchAddress(held.lookup, index), cursor.entry);
+      store<Entry | null>(matchesOf(held.lookup) + count * 4, cursor.entry);
       advance(cursor);
-    } else held.next++;
+    }
+    if (cursor.entry) copy.hasMoreCopies = true;
+    else held.next++;
+    held.isInRow = copy.hasMoreCopies;
   }
   for (let i: u32 = 0; i < count; i++) probeAt(i).entry = matchOf(held.lookup, rowAt(i));
   prefetchEntries(count);

@@ -6,6 +6,7 @@ import { BATCH_ROWS } from '../constants';
 import { cursorAt } from '../indexes/cursor';
 import { Entry } from '../indexes/entry';
 import { checkArguments, Index, openCursor, openCursors, probeIndex } from '../indexes/index';
+import { forgetIfFull } from '../indexes/later';
 import { findAll, probeAt } from '../indexes/probe';
 import { buildKeys, KeyPart } from '../keys/keys';
 import { textOf } from '../memory/cell';
@@ -73,6 +74,7 @@ function aggregateByFirst(aggregator: Aggregator, index: Index, count: u32): voi
     if (!first || probeAt(i).entry) continue;
     openCursor(cursorAt(i), index, first, i);
     probeAt(i).entry = aggregateOf(aggregator, cursorAt(i), probeAt(i).row);
+    forgetIfFull(index.maker);
   }
 }
 
@@ -92,6 +94,7 @@ export function probeLevel(level: Level, rows: usize, rowCount: u32): u32 {
   if (!splitter && (aggregator || level.givesAll)) openCursors(index, count);
   for (let i: u32 = 0; aggregator && i < count; i++) {
     if (probeAt(i).entry) probeAt(i).entry = aggregateOf(aggregator, cursorAt(i), probeAt(i).row);
+    forgetIfFull(index.maker);
   }
   return count;
 }

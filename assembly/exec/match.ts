@@ -61,7 +61,7 @@ function matchLevel(lookup: Lookup, level: Level, rows: usize, rowCount: u32, co
   const matches = matchesOf(lookup.number);
   if (counts && level.rangeValues) countOddValues(level, rows, rowCount);
   const count = probeLevel(level, rows, rowCount);
-  if (level.givesAll) holdCursors(lookup.held!, count);
+  if (level.givesAll) holdCursors(lookup.held!, count, level.index.maker);
 
   let matched: u32 = 0;
   let nullMatches: u32 = 0;

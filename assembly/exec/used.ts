@@ -4,11 +4,14 @@ import { INDEX_FUZZY } from '../constants';
 import { advance, CURSOR_BYTES, Cursor } from '../indexes/cursor';
 import { Entry } from '../indexes/entry';
 import { Index, openCursor } from '../indexes/index';
+import { forgetIfFull, Maker } from '../indexes/later';
 import { probeAt } from '../indexes/probe';
 import { findEntry, findOrAddEntry, freeTable, newTable, Table } from '../indexes/table';
 import { Span } from '../memory/span';
 
 const cursor = changetype<Cursor>(memory.data(CURSOR_BYTES, 16));
+/** Not the level's own, whose matches may still be in use. */
+const maker = changetype<Maker>(memory.data(offsetof<Maker>(), 16));
 
 @unmanaged
 export class UsedRows {
@@ -27,14 +30,25 @@ function isMarked(used: UsedRows, entry: Entry): bool {
   return ((load<u8>(used.bits + (entry.line >> 3)) >> (<u8>entry.line & 7)) & 1) !== 0;
 }
 
+function markAll(used: UsedRows, index: Index, nth: u32): void {
+  openCursor(cursor, index, probeAt(nth).entry!, nth);
+  if (cursor.maker) {
+    if (!changetype<usize>(maker.table)) maker.table = newTable();
+    forgetIfFull(maker);
+    maker.terms = cursor.maker!.terms;
+    cursor.maker = maker;
+  }
+  for (; cursor.entry; advance(cursor)) mark(used, cursor.entry!);
+}
+
 export function markMatches(used: UsedRows, index: Index, probeCount: u32): void {
+  maker.latest = null;
   for (let i: u32 = 0; i < probeCount; i++) {
     const first = probeAt(i).entry;
     if (!first) continue;
     mark(used, first);
     // Fuzzy and term matches may have different keys.
-    if (used.isHashed && index.kind < INDEX_FUZZY) continue;
-    for (openCursor(cursor, index, first, i); cursor.entry; advance(cursor)) mark(used, cursor.entry!);
+    if (!used.isHashed || index.kind >= INDEX_FUZZY) markAll(used, index, i);
   }
 }
 

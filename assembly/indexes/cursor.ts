@@ -1,7 +1,8 @@
 // The matches of one row. A cursor is a few words, so a probe can stop at any match and go on later, however many it has.
 import { BATCH_ROWS } from '../constants';
-import { endOf, Span, startOf } from '../memory/span';
+import { endOf, NO_BYTES, Span, startOf } from '../memory/span';
 import { Entry } from './entry';
+import { laterMatches, Maker } from './later';
 import { firstCovering, rowOfTree, SegmentTree } from './segment-tree';
 
 export const CURSOR_BYTES: u32 = 32;
@@ -17,6 +18,8 @@ export class Cursor {
   tree: SegmentTree | null;
   /** The cursor to go on with after the last match: that of the next key in the same cell. */
   following: Cursor | null;
+  /** Where the list has yet to be made. */
+  maker: Maker | null;
 }
 
 /** One for each probe. */
@@ -27,6 +30,7 @@ export function cursorAt(index: u32): Cursor {
 export function copyCursor(target: Cursor, source: Cursor): void {
   v128.store(changetype<usize>(target), v128.load(changetype<usize>(source)));
   target.following = source.following;
+  target.maker = source.maker;
 }
 
 /** `rest` is a list of the addresses of the entries after the first. */
@@ -36,6 +40,20 @@ export function openList(cursor: Cursor, first: Entry | null, rest: Span): void 
   cursor.until = <u32>endOf(rest);
   cursor.tree = null;
   cursor.following = null;
+  cursor.maker = null;
+}
+
+/** For a fuzzy or term match, which has others only if it has a recipe for them. */
+export function openMade(cursor: Cursor, first: Entry, maker: Maker): void {
+  openList(cursor, first, NO_BYTES);
+  if (first.keyLength) cursor.maker = maker;
+}
+
+function makeList(cursor: Cursor): void {
+  const rest = laterMatches(cursor.maker!, cursor.entry!);
+  cursor.at = <u32>startOf(rest);
+  cursor.until = <u32>endOf(rest);
+  cursor.maker = null;
 }
 
 export function openTree(cursor: Cursor, tree: SegmentTree, point: u32): void {
@@ -43,7 +61,16 @@ export function openTree(cursor: Cursor, tree: SegmentTree, point: u32): void {
   cursor.until = 0;
   cursor.tree = tree;
   cursor.following = null;
+  cursor.maker = null;
   advance(cursor);
+}
+
+/** Whether a cursor has a match after the one that it is at. */
+export function hasNext(cursor: Cursor): bool {
+  if (!cursor.entry) return false;
+  if (cursor.following || cursor.maker) return true;
+  const tree = cursor.tree;
+  return tree ? rowOfTree(tree, firstCovering(tree, cursor.at, cursor.until)) !== null : cursor.at < cursor.until;
 }
 
 export function advance(cursor: Cursor): void {
@@ -53,6 +80,7 @@ export function advance(cursor: Cursor): void {
     cursor.entry = rowOfTree(tree, number);
     cursor.until = number + 1;
   } else {
+    if (cursor.maker) makeList(cursor);
     cursor.entry = cursor.at < cursor.until ? load<Entry>(cursor.at) : null;
     cursor.at += 4;
   }

@@ -9,10 +9,11 @@ import { buildQuickKeys, hasQuickKeys } from '../keys/quick-keys';
 import { appendInOrder, appendSortable } from '../keys/sortable';
 import { Buffer } from '../memory/buffer';
 import { endOf, lengthOf, NO_BYTES, spanBetween, spanOf, startOf } from '../memory/span';
-import { Cursor, cursorAt, openList, openTree } from './cursor';
+import { Cursor, cursorAt, openList, openMade, openTree } from './cursor';
 import { Entry, firstDuplicateFrom } from './entry';
 import { Fuzzy } from './fuzzy/build';
 import { findAllSimilar } from './fuzzy/probe';
+import { Maker } from './later';
 import { findAll, probeAt } from './probe';
 import { findAllInRange, pointOfProbe } from './range-search';
 import { Ranges } from './ranges';
@@ -37,8 +38,9 @@ export class Index {
   tree: SegmentTree | null;
   fuzzy: Fuzzy;
   terms: Terms;
-  /** Where the matches that are made for one run lie. */
+  /** Where the first matches that are made for one run lie, and what makes the others. */
   made: Table;
+  maker: Maker | null;
 }
 
 /** Appends nothing for NULL, and for a value that does not parse. */
@@ -106,7 +108,7 @@ function openRepeats(cursor: Cursor, first: Entry, list: Entry | null): void {
 /** Puts a cursor at the first match of the nth probe. */
 export function openCursor(cursor: Cursor, index: Index, first: Entry, nth: u32): void {
   if (index.kind >= INDEX_FUZZY) {
-    openList(cursor, first, first.key);
+    openMade(cursor, first, index.maker!);
     return;
   }
   if (index.tree) {

@@ -166,6 +166,15 @@ export function freeTable(table: Table): void {
   release(changetype<usize>(table));
 }
 
+/** For a table that is only added to, and never searched. */
+export function emptyTable(table: Table): void {
+  releaseChain(table.chunk);
+  table.first = null;
+  table.entryCount = 0;
+  table.chunk = table.chunkEnd = table.chunkLimit = 0;
+  table.bytes = table.capacity * SLOT_BYTES;
+}
+
 export function findEntry(table: Table, key: Span): Entry | null {
   return table.slotFor(key, table.hash(key)).entry;
 }

@@ -6,7 +6,7 @@ import type { FormatColumn } from '../formats/format.ts';
 import type { LevelPlan, LookupPlan } from '../job/plan.ts';
 import type { Reference } from '../job/schema.ts';
 import { tableBytes } from '../kernel/entries.ts';
-import { INDEX, type IndexHandle, type TableHandle } from '../kernel/generated.ts';
+import { INDEX, type IndexHandle, MAKER, type TableHandle } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { FieldsOf, Scope } from '../kernel/scope.ts';
 import type { Plugin } from '../sources/plugin.ts';
@@ -104,12 +104,14 @@ const MOST_MADE_BYTES = 32 << 20;
 export function makingProber(scope: Scope, rows: TableHandle, fields: Partial<FieldsOf<typeof INDEX>>): Prober {
   const { kernel } = scope;
   let made = scope.newTable();
-  const handle = scope.create(INDEX, { ...fields, made });
+  const maker = scope.create(MAKER, { terms: fields.terms, table: scope.newTable() });
+  const handle = scope.create(INDEX, { ...fields, made, maker });
   function release(): boolean {
     if (tableBytes(kernel, made) < MOST_MADE_BYTES) return false;
     scope.freeTable(made);
     made = scope.newTable();
     kernel.write(INDEX, handle, { made });
+    kernel.write(MAKER, maker, { latest: 0 });
     return true;
   }
   return { handle, entries: rows, release };

@@ -2,6 +2,7 @@
 import { errorAt } from '../base/errors.ts';
 import { quote } from '../base/wording.ts';
 import type { LevelPlan } from '../job/plan.ts';
+import { encodeText } from '../kernel/cells.ts';
 import { entryBatches, entryCount, originalKeyAt, tableBytes } from '../kernel/entries.ts';
 import {
   CLASS_GAP,
@@ -24,6 +25,7 @@ import { checkCacheSize } from './full.ts';
 import type { Index, Loaded } from './index.ts';
 import { makingProber } from './index.ts';
 import type { Layout } from './layout.ts';
+import { NOT_PLURALS } from './not-plurals.ts';
 
 const SPACELESS =
   /[\p{sc=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;
@@ -32,6 +34,8 @@ const FILTER_BYTES_A_TERM = 4;
 
 function classOf(character: string): number {
   if (/\p{M}/u.test(character)) return CLASS_MARK;
+  // Unicode calls this apostrophe a letter.
+  if (character === 'ʼ') return CLASS_GAP;
   if (!/[\p{L}\p{N}]/u.test(character)) return CLASS_GAP;
   return SPACELESS.test(character) ? CLASS_SPACELESS : CLASS_WORD;
 }
@@ -41,8 +45,11 @@ export function termIndex(hashed: Loaded, plan: LevelPlan, layout: Layout, kerne
   const rows = hashed.index.rows as TableHandle;
   const tables = { roots: scope.newTable(), words: scope.newTable(), nodes: scope.newTable(), list: scope.newTable() };
   const filterBytes = FILTER_BYTES_A_TERM * 2 ** Math.ceil(Math.log2(entryCount(kernel, rows) + 1));
+  const notPlurals = scope.newTable();
+  for (const word of NOT_PLURALS) kernel.call.findOrAddEntry(notPlurals, kernel.send(encodeText(word)), 0, 0);
   const terms = scope.create(TERMS, {
     ...tables,
+    notPlurals,
     firstWords: scope.keep(new Uint8Array(filterBytes)),
     classes: foldingFor(kernel, 'classes', (character) => String.fromCharCode(classOf(character))),
     equalCells: layout.keys.length,

@@ -28,6 +28,34 @@ test.each([
     'boxes cities days cares heroes as',
     ['box 1', 'city 1', 'day 1', 'hero 1'],
   ],
+  ['no common word as a plural', ['IT', 'it', 'HI', 'wa', 'new', 'DOE', 'US'], 'its ITS his was news does uses', []],
+  [
+    'the plural of a code as codes are written',
+    ['TV', 'LA', 'PC', 'OS'],
+    'TVs in Las Vegas, 4 pcs, OSes',
+    ['TV 1', 'OS 1'],
+  ],
+  [
+    'the plurals of short words',
+    ['ad', 'FEE', 'ATM', 'smart TV'],
+    'ADS fees atms smart tvs',
+    ['ad 1', 'FEE 1', 'ATM 1', 'smart TV 1'],
+  ],
+  [
+    'either apostrophe on either side',
+    ["Rosa's Diner", 'Macy’s', "Dunkin'", '’em', "м'ята"],
+    "Rosa’s Diner, Rosa's Diner, Macy's Macy’s Macy´s, Dunkin’ 'em мʼята",
+    ["Rosa's Diner 2", 'Macy’s 3', "Dunkin' 1", '’em 1', "м'ята 1"],
+  ],
+  ['typeset hyphens and quotes', ['e-mail', '12" pipe'], 'e‑mail e–mail, 12” pipe', ['e-mail 2', '12" pipe 1']],
+  ['signs that tell names apart', ['C++', 'C#', 'C'], 'C#, c++17 and C#.', ['C++ 1', 'C# 2']],
+  ['no letter inside a signed name', ['C', 'F', 'A+'], 'C++ C# F#9 A++', []],
+  [
+    'signs that are no part of a name',
+    ['vitamin C', 'store'],
+    'vitamin C+zinc at store#12',
+    ['vitamin C 1', 'store 1'],
+  ],
   ['a plural that is a term', ['glass', 'glasses'], 'glasses', ['glasses 1']],
   ['scripts without spaces', ['東京', 'iPhone', 'กิน'], '在東京都用iPhone的ไปกินข้าว', ['東京 1', 'iPhone 1', 'กิน 1']],
   ['accents as part of a word', ['cafe', 'Straße'], 'café STRASSE', ['Straße 1']],
@@ -37,8 +65,43 @@ test.each([
 });
 
 test('the index equals a plain search', () => {
-  const word = oneOf('ab', 'AB', 'abs', 'ax', 'axes', 'by', 'bies', 'é', '7', '東', '京', 'กิ', 'long'.repeat(5));
-  const gap = oneOf(' ', ' ', ' ', '', '  ', '-', ' - ', '. ', '.', '++', '\n', '。', '—', ' '.repeat(20));
+  const word = oneOf(
+    'ab',
+    'AB',
+    'abs',
+    'ABs',
+    'c',
+    'ax',
+    'axes',
+    'by',
+    'bies',
+    'é',
+    '7',
+    '東',
+    '京',
+    'กิ',
+    'long'.repeat(5),
+  );
+  const gap = oneOf(
+    ' ',
+    ' ',
+    ' ',
+    '',
+    '  ',
+    '-',
+    ' - ',
+    '. ',
+    '.',
+    '++',
+    '+',
+    '#',
+    "'",
+    '’',
+    '\n',
+    '。',
+    '—',
+    ' '.repeat(20),
+  );
   const textOf = (most) =>
     fc
       .tuple(maybe(oneOf('.', ' ')), fc.array(fc.tuple(word, gap), { minLength: 1, maxLength: most, size: 'max' }))

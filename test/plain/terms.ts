@@ -8,8 +8,8 @@ const WORD = new RegExp(
 );
 
 function cut(text) {
-  const folded = fold(text, 'ci').normalize('NFD');
-  return { words: folded.match(WORD) ?? [], gaps: folded.split(WORD) };
+  const folded = fold(text, 'ci').normalize('NFD').replace(/[’ʼ]/g, "'");
+  return { written: text, words: folded.match(WORD) ?? [], gaps: folded.split(WORD) };
 }
 
 const symbolsOf = (gap) => gap.replace(/\s/g, '');
@@ -23,20 +23,31 @@ function pluralsOf(word) {
   ];
 }
 
+/** The plural of two capitals keeps them, and has a small ending. */
+const isSpelt = (text, term, plural) =>
+  !/^[A-Z]{2}$/.test(term.trim()) || text.written.includes(term.trim() + plural.slice(2));
+
+/** Whether the word before `next` is a lone letter with more signs than the term has. */
+function isSigned({ words, gaps }, next, trail) {
+  const joins = gaps[next] === '+' && next < words.length;
+  return /^[a-z]$/.test(words[next - 1]) && /^[+#]/.test(gaps[next].slice(trail.length)) && !joins;
+}
+
 function fitsGap(wanted, gap) {
   if (symbolsOf(wanted)) return symbolsOf(wanted) === symbolsOf(gap) && !gap.includes('\n');
   return wanted ? !/[\n!?。]|\..*\s/s.test(gap) : !gap;
 }
 
 /** How good a match a term is at one word of the text, as a list to compare in order; undefined if it is none. */
-function rankAt(text, first, { words, gaps }) {
+function rankAt(text, first, { words, gaps, written }) {
   const own = text.words.slice(first, first + words.length);
   const [lead, trail] = [gaps[0], gaps.at(-1)].map(symbolsOf);
   const isExact = own.at(-1) === words.at(-1);
   const fits =
     own.length === words.length &&
     words.slice(0, -1).every((word, at) => word === own[at] && fitsGap(gaps[at + 1], text.gaps[first + at + 1])) &&
-    (isExact || (!trail && pluralsOf(words.at(-1)).includes(own.at(-1)))) &&
+    (isExact || (!trail && pluralsOf(words.at(-1)).includes(own.at(-1)) && isSpelt(text, written, own.at(-1)))) &&
+    !isSigned(text, first + words.length, trail) &&
     text.gaps[first].endsWith(lead) &&
     text.gaps[first + words.length].startsWith(trail);
   return fits ? [words.length, Buffer.byteLength(signatureOf({ words: [], gaps })), Number(isExact)] : undefined;

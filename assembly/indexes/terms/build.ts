@@ -1,16 +1,17 @@
 // The index for Term Lookup: a trie whose steps are whole words. A text costs one look at a filter for each word, and more only
 // where a term starts, so the number of terms hardly matters. Plurals are put in as terms of their own.
-import { byteAt, CASE_BIT, LOWER_A, SPACE } from '../../ascii';
+import { byteAt, CASE_BIT, SPACE } from '../../ascii';
 import { matchOf, rowAt } from '../../batch/row';
 import { CELL_MARK, MAX_TERM_WORDS } from '../../constants';
-import { positionIn } from '../../formats/json/syntax';
-import { Folding, LETTERS } from '../../keys/fold';
+import { Folding } from '../../keys/fold';
+import { trimWhiteSpace } from '../../keys/trim';
 import { Buffer } from '../../memory/buffer';
-import { textOf } from '../../memory/cell';
+import { cellAt, textOf } from '../../memory/cell';
 import { Bytes, endOf, lengthOf, Span, spanBetween, spanOf, startOf } from '../../memory/span';
 import { Entry } from '../entry';
-import { addBlankEntry, findOrAddEntry, Table } from '../table';
+import { addBlankEntry, findEntry, findOrAddEntry, Table } from '../table';
 import { addToFilter } from './filter';
+import { CODE_LETTERS, hasPlural, isCode, takesEs, takesIes, takesS } from './plurals';
 import { appendSymbols, cutIntoWords, gapBefore, wordAt, wordCount } from './words';
 
 const STEP = memory.data(16, 16);
@@ -28,10 +29,14 @@ export class Terms {
   nodes: Table;
   /** The values of each entry are a Term, and its key is that term's gaps. */
   list: Table;
+  /** Words that only look like plurals. */
+  notPlurals: Table;
   equalCells: u32;
   /** Which of the rows that a text finds are its matches. */
   gives: i32;
   rowCount: u32;
+  /** How many texts it has searched. */
+  textCount: u32;
 }
 
 /** One reference row, where its words or their plural end. */
@@ -51,6 +56,11 @@ export class Term {
   next: Term | null;
   /** How often it is in the text in hand. */
   count: u32;
+  /** For the plural of a code: the bytes with which a text must write it, such as `TVs`. */
+  spelling: u32;
+  /** The number of the text that was last searched for that spelling, and whether it had it. */
+  searchedText: u32;
+  isSpelt: bool;
 }
 
 export function stepOf(parent: Entry, word: Entry): Span {
@@ -81,29 +91,41 @@ function link(node: Entry, term: Term): void {
   node.line = changetype<u32>(term);
 }
 
-/** The ending takes the case of the letter before it. */
+export function writtenTerm(terms: Terms, row: Entry): Span {
+  return cellAt(row.original, terms.equalCells);
+}
+
+/** The term as written, if it is a code. */
+function codeOf(terms: Terms, term: Term): Span {
+  const written = trimWhiteSpace(textOf(writtenTerm(terms, term.row)));
+  return isCode(written) ? written : 0;
+}
+
+/** The ending takes the case of the letter before it, except on a code. */
 function addPlural(terms: Terms, parent: Entry, head: Term, stem: Span, ending: string): void {
+  const code = codeOf(terms, head);
+  const caseBit = code ? 0 : ~byteAt(endOf(stem) - 1) & CASE_BIT;
   plural.clear();
   plural.append(stem);
-  const caseBit = ~byteAt(endOf(stem) - 1) & CASE_BIT;
   for (let i = 0; i < ending.length; i++) plural.appendByte(ending.charCodeAt(i) ^ caseBit);
+  if (findEntry(terms.notPlurals, plural.contents)) return;
   const term = newTerm(terms, head.row);
   term.head = head;
+  if (code) {
+    const spelling = changetype<usize>(term) + offsetof<Term>('spelling');
+    memory.copy(spelling, startOf(code), CODE_LETTERS);
+    memory.copy(spelling + CODE_LETTERS, plural.start + lengthOf(stem), ending.length);
+  }
   link(childOf(terms, parent, plural.contents), term);
   if (wordCount() === 1) addToFilter(terms.firstWords, plural.contents);
 }
 
 /** Only the endings that English gives such a word, so that `cares` does not find `car`. */
 function addPlurals(terms: Terms, parent: Entry, head: Term, word: Span): void {
-  const last = byteAt(endOf(word) - 1) | CASE_BIT;
-  if (lengthOf(word) < 2 || last - LOWER_A >= <u32>LETTERS) return;
-  const before = byteAt(endOf(word) - 2) | CASE_BIT;
-  const hisses = positionIn('sxz', last) >= 0;
-  if (!hisses) addPlural(terms, parent, head, word, 's');
-  if (hisses || positionIn('o', last) === 0 || (positionIn('h', last) === 0 && positionIn('cs', before) >= 0)) {
-    addPlural(terms, parent, head, word, 'es');
-  }
-  if (positionIn('y', last) === 0 && positionIn('aeiou', before) < 0) {
+  if (!hasPlural(word)) return;
+  if (takesS(word)) addPlural(terms, parent, head, word, 's');
+  if (takesEs(word)) addPlural(terms, parent, head, word, 'es');
+  if (takesIes(word) && !codeOf(terms, head)) {
     addPlural(terms, parent, head, spanOf(startOf(word), lengthOf(word) - 1), 'ies');
   }
 }

@@ -1,27 +1,35 @@
 // Finds the terms in a text: from the left, and at each word the longest.
-import { byteAt, LF, SPACE } from '../../ascii';
+import { byteAt, LF, PLUS, SPACE } from '../../ascii';
 import { cellOf } from '../../batch/column';
 import { CELL_MARK, GIVES_ALL, GIVES_LAST } from '../../constants';
 import { KeyPart } from '../../keys/keys';
 import { appendCanonical } from '../../keys/normalizer';
+import { findMark } from '../../keys/steps';
 import { Buffer } from '../../memory/buffer';
-import { cellAt, textOf } from '../../memory/cell';
+import { textOf } from '../../memory/cell';
 import { Bytes, endOf, lengthOf, NO_BYTES, Span, spanBetween, spanOf, startOf } from '../../memory/span';
 import { Entry } from '../entry';
 import { makeMatch } from '../made';
 import { probeAt } from '../probe';
-import { findEntry, Table } from '../table';
-import { stepOf, Term, Terms } from './build';
+import { findEntry, findOrAddEntry, Table } from '../table';
+import { stepOf, Term, Terms, writtenTerm } from './build';
 import { mayBeInFilter } from './filter';
-import { appendSymbols, cutIntoWords, endsSentence, gapBefore, wordAt, wordCount } from './words';
+import { isLetter } from './plurals';
+import { appendGap, appendSymbols, cutIntoWords, endsSentence, gapBefore, wordAt, wordCount } from './words';
 
+const NUMBER_SIGN: u32 = 0x23;
+/** In a recipe: the address of a head, and how often the text has it. */
+const FINDING_BYTES: u32 = 8;
+
+/** The text in hand as it was written, and folded. */
+let writtenText: Span = 0;
 const text = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 const scratch = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 /** The addresses of the heads that the text has. */
 const found = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
-/** For each of their rows, its number in the high half of a word and its address in the low. */
+const recipe = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
+/** For each row of a recipe, its number in the high half of a word and its address in the low. */
 const rows = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
-const rest = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
 function fitsInner(wanted: Span, gap: Span): bool {
   if (!lengthOf(wanted)) return !lengthOf(gap);
@@ -31,34 +39,59 @@ function fitsInner(wanted: Span, gap: Span): bool {
   return Bytes.equal(scratch.contents, wanted) && Bytes.find(startOf(gap), endOf(gap), LF) === endOf(gap);
 }
 
+function fitsBefore(wanted: Span, gap: Span): bool {
+  const length = lengthOf(wanted);
+  if (!length) return true;
+  scratch.clear();
+  appendGap(scratch, gap);
+  return length <= scratch.length && Bytes.equal(wanted, spanOf(scratch.end - length, length));
+}
+
+/** A lone letter and the signs after it are one name, so C# does not hold C. The plus of `C+zinc` only joins two words. */
+function fitsAfter(wanted: Span, last: u32): bool {
+  const length = lengthOf(wanted);
+  const isLoneLetter = lengthOf(wordAt(last)) === 1 && isLetter(byteAt(startOf(wordAt(last))));
+  if (!length && !isLoneLetter) return true;
+  scratch.clear();
+  appendGap(scratch, gapBefore(last + 1));
+  if (length > scratch.length || !Bytes.equal(wanted, spanOf(scratch.start, length))) return false;
+  if (!isLoneLetter || length === scratch.length) return true;
+  const next = byteAt(scratch.start + length);
+  if (next === PLUS) return scratch.length === 1 && last + 1 < wordCount();
+  return next !== NUMBER_SIGN;
+}
+
 /** Whether the gaps around the words from `first` to `last` are those that a term needs. */
 function fitsGaps(term: Term, first: u32, last: u32): bool {
   const end = endOf(term.gaps);
-  for (let index = first, mark = startOf(term.gaps); mark < end; index++) {
-    const wanted = spanBetween(mark + 1, Bytes.find(mark + 1, end, CELL_MARK));
-    const gap = gapBefore(index);
-    const length = lengthOf(wanted);
-    mark = endOf(wanted);
-    if (index > first && index <= last) {
-      if (!fitsInner(wanted, gap)) return false;
-    } else if (
-      length > lengthOf(gap) ||
-      !Bytes.equal(wanted, spanOf(index === first ? endOf(gap) - length : startOf(gap), length))
-    ) {
-      return false;
-    }
+  let wanted = NO_BYTES;
+  for (let index = first, mark = startOf(term.gaps); mark < end; index++, mark = endOf(wanted)) {
+    wanted = spanBetween(mark + 1, Bytes.find(mark + 1, end, CELL_MARK));
+    if (index === first && !fitsBefore(wanted, gapBefore(index))) return false;
+    if (index > first && index <= last && !fitsInner(wanted, gapBefore(index))) return false;
   }
-  return true;
+  return fitsAfter(wanted, last);
+}
+
+/** Folding has lost the case that tells `LAs` from `Las`, so the text as written is searched, once. */
+function fitsSpelling(terms: Terms, term: Term): bool {
+  if (!term.spelling) return true;
+  if (term.searchedText !== terms.textCount) {
+    const spelling = spanOf(changetype<usize>(term) + offsetof<Term>('spelling'), 4 - (clz(term.spelling) >> 3));
+    term.isSpelt = findMark(startOf(writtenText), endOf(writtenText), spelling) < endOf(writtenText);
+    term.searchedText = terms.textCount;
+  }
+  return term.isSpelt;
 }
 
 /** Of a node's terms that fit, the one with the most symbols, and of those a singular. */
-function bestAt(node: Entry, first: u32, last: u32): Term | null {
+function bestAt(terms: Terms, node: Entry, first: u32, last: u32): Term | null {
   let best: Term | null = null;
   let bestRank: u32 = 0;
   for (let term = changetype<Term | null>(node.line); term; term = term!.next) {
     const rank: u32 = 2 * lengthOf(term.gaps) + <u32>(term.head === term);
     // A list has the latest first, and of equals the earliest should win.
-    if (rank < bestRank || !fitsGaps(term, first, last)) continue;
+    if (rank < bestRank || !fitsGaps(term, first, last) || !fitsSpelling(terms, term)) continue;
     best = term;
     bestRank = rank;
   }
@@ -74,7 +107,7 @@ function countTermAt(terms: Terms, root: Entry, first: u32): u32 {
     const word = findEntry(terms.words, wordAt(index));
     node = word ? findEntry(terms.nodes, stepOf(node, word)) : null;
     if (!node) break;
-    const term = bestAt(node, first, index);
+    const term = bestAt(terms, node, first, index);
     if (!term) continue;
     best = term;
     next = index + 1;
@@ -104,41 +137,57 @@ function heapSort(start: usize, count: u32): void {
   }
 }
 
-/** Fills `rows` in reference order, and gives their number. */
-function listRows(gives: i32): u32 {
-  rows.clear();
-  for (let at = found.start; at < found.end; at += 4) {
-    const head = load<Term>(at);
-    for (
-      let term: Term | null = gives === GIVES_LAST ? head.lastRow : head;
-      term;
-      term = gives === GIVES_ALL ? term!.nextRow : null
-    ) {
-      rows.appendWord(changetype<u32>(term));
-      rows.appendWord(term.number);
-    }
-  }
-  heapSort(rows.start, rows.length >> 3);
-  return rows.length >> 3;
-}
-
-function matchOfRow(terms: Terms, made: Table, nth: u32, others: Span): Entry {
-  const term = load<Term>(rows.start + nth * 8);
+function matchOfRow(terms: Terms, made: Table, term: Term, others: Span): Entry {
   scratch.clear();
   scratch.appendByte(CELL_MARK);
-  scratch.append(cellAt(term.row.original, terms.equalCells));
+  scratch.append(writtenTerm(terms, term.row));
   scratch.appendByte(CELL_MARK);
   scratch.appendNumber(term.head.count);
   return makeMatch(made, term.row, scratch.contents, others);
 }
 
-function makeMatches(terms: Terms, made: Table): Entry {
-  const count = listRows(terms.gives);
-  rest.clear();
-  for (let nth: u32 = 1; nth < count && terms.gives === GIVES_ALL; nth++) {
-    rest.appendWord(changetype<u32>(matchOfRow(terms, made, nth, NO_BYTES)));
+/** Appends the address of every match of a recipe but the first, in reference order. */
+export function appendLaterTerms(list: Buffer, made: Table, terms: Terms, findings: Span): void {
+  rows.clear();
+  for (let at = startOf(findings); at < endOf(findings); at += FINDING_BYTES) {
+    load<Term>(at).count = load<u32>(at, 4);
+    for (let term = load<Term | null>(at); term; term = term!.nextRow) {
+      rows.appendWord(changetype<u32>(term));
+      rows.appendWord(term.number);
+    }
   }
-  return matchOfRow(terms, made, terms.gives === GIVES_LAST ? count - 1 : 0, rest.contents);
+  if (lengthOf(findings) > FINDING_BYTES) heapSort(rows.start, rows.length >> 3);
+  for (let at = rows.start + 8; at < rows.end; at += 8) {
+    list.appendWord(changetype<u32>(matchOfRow(terms, made, load<Term>(at), NO_BYTES)));
+  }
+  for (let at = startOf(findings); at < endOf(findings); at += FINDING_BYTES) load<Term>(at).count = 0;
+}
+
+/** The earliest of the rows that were found, or the latest if that one wins. */
+function winningRow(takesLast: bool): Term {
+  let winner: Term | null = null;
+  for (let at = found.start; at < found.end; at += 4) {
+    const term = takesLast ? load<Term>(at).lastRow : load<Term>(at);
+    if (!winner || term.number > winner.number === takesLast) winner = term;
+  }
+  return winner!;
+}
+
+/** Texts that have the same repeated terms share their first match, so that those rows are aggregated once. */
+function firstMatch(terms: Terms, made: Table): Entry {
+  const winner = winningRow(terms.gives === GIVES_LAST);
+  if (terms.gives !== GIVES_ALL) return matchOfRow(terms, made, winner, NO_BYTES);
+  let hasRepeats = false;
+  recipe.clear();
+  for (let at = found.start; at < found.end; at += 4) {
+    recipe.appendWord(load<u32>(at));
+    recipe.appendWord(load<Term>(at).count);
+    if (load<Term>(at).nextRow) hasRepeats = true;
+  }
+  if (!hasRepeats) return matchOfRow(terms, made, winner, found.length > 4 ? recipe.contents : NO_BYTES);
+  const known = findOrAddEntry(made, recipe.contents, 0, 0);
+  if (!known.line) known.line = changetype<u32>(matchOfRow(terms, made, winner, recipe.contents));
+  return changetype<Entry>(known.line);
 }
 
 /** Each probe comes with its root as its entry, and leaves with its first match. */
@@ -147,13 +196,15 @@ export function findAllTerms(terms: Terms, made: Table, argument: KeyPart, count
     const root = probeAt(i).entry;
     if (!root) continue;
     text.clear();
-    for (let at = found.start; at < found.end; at += 4) load<Term>(at).count = 0;
     found.clear();
-    appendCanonical(argument.normalizer, text, cellOf(argument.column, probeAt(i).row));
+    terms.textCount++;
+    writtenText = cellOf(argument.column, probeAt(i).row);
+    appendCanonical(argument.normalizer, text, writtenText);
     cutIntoWords(terms.classes, textOf(text.contents));
     for (let index: u32 = 0; index < wordCount(); ) {
       index = mayBeInFilter(terms.firstWords, wordAt(index)) ? countTermAt(terms, root, index) : index + 1;
     }
-    probeAt(i).entry = found.length ? makeMatches(terms, made) : null;
+    probeAt(i).entry = found.length ? firstMatch(terms, made) : null;
+    for (let at = found.start; at < found.end; at += 4) load<Term>(at).count = 0;
   }
 }

@@ -1,6 +1,19 @@
 // Cuts folded text into words. A word is a run of letters, marks and digits, or in a script without spaces, one letter
 // with its marks. What lies between two words is a gap.
-import { byteAt, CASE_BIT, CR, EXCLAMATION_MARK, LF, LOWER_A, POINT, QUESTION_MARK, ZERO } from '../../ascii';
+import {
+  APOSTROPHE,
+  byteAt,
+  CASE_BIT,
+  CR,
+  EXCLAMATION_MARK,
+  LF,
+  LOWER_A,
+  MINUS,
+  POINT,
+  QUESTION_MARK,
+  QUOTE,
+  ZERO,
+} from '../../ascii';
 import { CLASS_GAP, CLASS_MARK, CLASS_SPACELESS, CLASS_WORD } from '../../constants';
 import { characterLength, classOf, decode, Folding, LETTERS } from '../../keys/fold';
 import { isWhiteSpace } from '../../keys/trim';
@@ -125,9 +138,28 @@ export function endsSentence(gap: Span): bool {
   return false;
 }
 
+function isAmong(symbols: string, code: u32): bool {
+  for (let i = 0; i < symbols.length; i++) if (<u32>symbols.charCodeAt(i) === code) return true;
+  return false;
+}
+
+/** Typesetting and keyboards have several forms of one symbol, which all count as the one in ASCII. */
+function appendPlain(buffer: Buffer, at: usize): void {
+  const length = characterLength(at);
+  const code = decode(at, length);
+  if (isAmong('‘’ʼ′´`＇', code)) buffer.appendByte(APOSTROPHE);
+  else if (length > 1 && isAmong('“”„″＂', code)) buffer.appendByte(QUOTE);
+  else if (length > 1 && isAmong('‐‑‒–−', code)) buffer.appendByte(MINUS);
+  else buffer.append(spanBetween(at, at + length));
+}
+
+export function appendGap(buffer: Buffer, gap: Span): void {
+  for (let at = startOf(gap); at < endOf(gap); at += characterLength(at)) appendPlain(buffer, at);
+}
+
 /** Appends a gap without its white space. */
 export function appendSymbols(buffer: Buffer, gap: Span): void {
   for (let at = startOf(gap); at < endOf(gap); at += characterLength(at)) {
-    if (!isWhiteSpace(at)) buffer.append(spanBetween(at, at + characterLength(at)));
+    if (!isWhiteSpace(at)) appendPlain(buffer, at);
   }
 }

@@ -1,0 +1,46 @@
+// Makes the fuzzy and term matches after a row's first, when they are wanted, and forgets them once they are used.
+import { Buffer } from '../memory/buffer';
+import { NO_BYTES, Span } from '../memory/span';
+import { Entry } from './entry';
+import { emptyTable, Table } from './table';
+import { Terms } from './terms/build';
+import { appendLaterTerms } from './terms/probe';
+
+const MOST_KEPT_BYTES: usize = 1 << 20;
+const list = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
+
+/** It belongs to one level of one run. */
+@unmanaged
+export class Maker {
+  /** None for a fuzzy index. */
+  terms: Terms | null;
+  table: Table;
+  /** The first match that it last followed, and the outcome, since each aggregate of a row asks again. */
+  latest: Entry | null;
+  latestList: Span;
+  /** The others that serve the same held batch. */
+  next: Maker | null;
+}
+
+/** The addresses of the matches that follow `first`. They last until `forgetIfFull`. */
+export function laterMatches(maker: Maker, first: Entry): Span {
+  // A fuzzy recipe is the list itself.
+  if (!maker.terms) return first.key;
+  if (maker.latest === first) return maker.latestList;
+  list.clear();
+  appendLaterTerms(list, maker.table, maker.terms!, first.key);
+  maker.latestList = maker.table.add(NO_BYTES, list.contents, NO_BYTES, 0).values;
+  maker.latest = first;
+  return maker.latestList;
+}
+
+export function isFull(maker: Maker): bool {
+  return maker.table.bytes > MOST_KEPT_BYTES;
+}
+
+/** Call it only where none of the later matches is in use. */
+export function forgetIfFull(maker: Maker | null): void {
+  if (!maker || !isFull(maker)) return;
+  emptyTable(maker.table);
+  maker.latest = null;
+}
