@@ -1,5 +1,5 @@
 // A fuzzy lookup's `decisions`: a file of settled pairs, with the input's key columns and then the reference's, each in
-// the order of `on`.
+// the order of `on`. Columns such as `reference.country` choose among the rows of one key.
 
 import { advice, option } from '../base/advice.ts';
 import { errorAt, nameOf } from '../base/errors.ts';
@@ -14,19 +14,34 @@ import type { LevelPlan } from '../job/plan.ts';
 import type { FileOptions } from '../job/schema.ts';
 import { packCells, unpackCells } from '../kernel/cells.ts';
 import { entriesOf, entryAt, originalKeyAt } from '../kernel/entries.ts';
-import { ENTRY, type EntryHandle, type TableHandle } from '../kernel/generated.ts';
+import type { EntryHandle, TableHandle } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { build } from './build.ts';
+import { type Choice, rowChooser } from './chosen-rows.ts';
 import { placed } from './duplicates.ts';
 import type { LoadContext } from './index.ts';
-import { type KeyLayout, type Layout, normalizerFor } from './layout.ts';
+import { type KeyLayout, type Layout, normalizerFor, type ValueLayout } from './layout.ts';
 import { wantAll } from './open-reference.ts';
 
 interface Decisions {
-  /** Input keys, each with the reference's entry that it was settled on, or 0, as its line. */
+  /**
+   * Input keys, each with the reference's entry that it was settled on, or 0, as its line. Where it chose among the
+   * rows of one key, its values are their addresses.
+   */
   table: TableHandle;
   warnings: Warning[];
 }
+
+interface Pair {
+  entry: EntryHandle;
+  input: Uint8Array;
+  isRejected: boolean;
+  /** The reference's row that won its key. */
+  winner: EntryHandle | 0;
+}
+
+const ROW_COLUMN = /^\s*reference\.(.+)$/is;
+const UNESCAPE = [{ pattern: UNESCAPED.source }];
 
 /** The file as a reference whose key is both sides of a pair, so that each side is derived and folded as in a run. */
 function pairLayout(layout: Layout): { keys: KeyLayout[]; names: string[] } {
@@ -42,7 +57,7 @@ function pairLayout(layout: Layout): { keys: KeyLayout[]; names: string[] } {
     }
     return keys.map((key) => ({
       ...key,
-      cellSteps: [{ pattern: UNESCAPED.source }],
+      cellSteps: UNESCAPE,
       indexes: positions.get(key) as number[],
     }));
   }
@@ -54,27 +69,66 @@ function pairLayout(layout: Layout): { keys: KeyLayout[]; names: string[] } {
   return { keys: [...inputs, ...side('references')], names };
 }
 
-function settle(kernel: Kernel, pairs: TableHandle, rows: TableHandle, layout: Layout, read: OpenTable): Decisions {
-  const { call } = kernel;
+/** The columns that tell rows apart, each under its name in the reference. */
+function rowColumnsOf({ columns }: OpenTable, keys: KeyLayout[]): ValueLayout[] {
+  return columns.flatMap(({ name: header }, index) => {
+    const name = ROW_COLUMN.exec(header)?.[1];
+    if (!name || keys.some(({ indexes }) => indexes.includes(index))) return [];
+    return { options: { column: name }, column: { name }, indexes: [index], cellSteps: UNESCAPE, steps: [] };
+  });
+}
+
+/** The last line for each input key. */
+function lastPairs(kernel: Kernel, pairs: TableHandle, rows: TableHandle, layout: Layout): Pair[] {
   const keyCount = allKeysOf(layout).length;
-  const table = call.newTable();
-  /** By decision, since a later line replaces an earlier one. */
-  const stale = new Map<EntryHandle, EntryHandle>();
-  for (const pair of entriesOf(kernel, pairs)) {
-    const cells = unpackCells(entryAt(kernel, pair).key);
+  const byInput = new Map<string, Pair>();
+  for (const entry of entriesOf(kernel, pairs)) {
+    const cells = unpackCells(entryAt(kernel, entry).key);
+    const input = cells.slice(0, keyCount);
     const isRejected = cells.slice(keyCount + layout.keys.length).every((cell) => !cell);
-    const row = isRejected ? 0 : call.findEntry(rows, kernel.send(packCells(cells.slice(keyCount))));
-    const decision = call.findOrAddEntry(table, kernel.send(packCells(cells.slice(0, keyCount))), 0, 0);
-    kernel.write(ENTRY, decision, { line: row >>> 0 });
-    if (row || isRejected) stale.delete(decision);
-    else stale.set(decision, pair);
+    const winner = isRejected ? 0 : kernel.call.findEntry(rows, kernel.send(packCells(cells.slice(keyCount))));
+    byInput.set(JSON.stringify(input), { entry, input: packCells(input), isRejected, winner });
   }
-  const [example] = Array.from(stale.values(), (pair) => originalKeyAt(kernel, pair));
-  call.freeTable(pairs);
-  if (!example) return { table, warnings: [] };
-  const such = `${quoteKey(example.key.slice(keyCount))} (line ${lineOfFile(placed(read, example))})`;
-  const message = advice`In the ${option('decisions')}, ${counted(stale.size, 'pair')} ${stale.size === 1 ? 'names' : 'name'} a key that ${nameOf(layout.origin)} does not have, such as ${such}. Their rows miss until that is mended.`;
-  return { table, warnings: [warningOf('stale_decisions', layout.origin, message)] };
+  return [...byInput.values()];
+}
+
+function choiceOf(kernel: Kernel, entry: EntryHandle, columns: ValueLayout[]): Choice {
+  const { original, values } = entryAt(kernel, entry);
+  const both = unpackCells(original);
+  const cells = unpackCells(values).map((cell, at): Choice['cells'][0] => [columns[at].column.name, cell]);
+  return { key: both.slice(both.length / 2), cells };
+}
+
+function addDecision(kernel: Kernel, table: TableHandle, { input, winner }: Pair, rows?: EntryHandle[]): void {
+  const list = new Uint8Array(Uint32Array.from(rows ?? []).buffer);
+  const line = (rows ? (rows[0] ?? 0) : winner) >>> 0;
+  const decision = kernel.call.findOrAddEntry(table, kernel.send(input), list.length, line);
+  entryAt(kernel, decision).values.set(list);
+}
+
+function staleWarnings(kernel: Kernel, stale: Pair[], { origin }: Layout, read: OpenTable): Warning[] {
+  if (stale.length === 0) return [];
+  const example = originalKeyAt(kernel, stale[0].entry);
+  const such = `${quoteKey(example.key.slice(example.key.length / 2))} (line ${lineOfFile(placed(read, example))})`;
+  const what = stale[0].winner ? 'row' : 'key';
+  const message = advice`In the ${option('decisions')}, ${counted(stale.length, 'pair')} ${stale.length === 1 ? 'names' : 'name'} a ${what} that ${nameOf(origin)} does not have, such as ${such}. Their rows miss until that is mended.`;
+  return [warningOf('stale_decisions', origin, message)];
+}
+
+/** Gives the table of decisions, and the pairs whose row is gone. */
+function settle(
+  kernel: Kernel,
+  pairs: Pair[],
+  rowsOf: (pair: Pair) => EntryHandle[] | undefined,
+): { table: TableHandle; stale: Pair[] } {
+  const table = kernel.call.newTable();
+  const stale: Pair[] = [];
+  for (const pair of pairs) {
+    const rows = pair.winner ? rowsOf(pair) : [];
+    addDecision(kernel, table, pair, rows);
+    if (rows?.length === 0 && !pair.isRejected) stale.push(pair);
+  }
+  return { table, stale };
 }
 
 /** A file that was typed without a header would lose its first pair unseen. */
@@ -109,16 +163,24 @@ export async function readDecisions(
     // Where the header tells the columns apart, their order does not matter.
     const isNamed = !named.includes(-1) && new Set(named).size === names.length;
     if (isNamed) for (const key of keys) key.indexes = key.indexes.map((index) => named[index]);
-    const pairs = kernel.call.newTable();
+    const values = rowColumnsOf(table, keys);
+    const lines = kernel.call.newTable();
     const builder = {
       plan: { ...plan, nullsMatch: true },
-      layout: { origin: table.origin, keys, values: [] },
-      table: () => pairs,
+      layout: { origin: table.origin, keys, values },
+      table: () => lines,
       keepUp() {},
     };
     if (table.columns.length > 0) await build(table, [builder], { ...context, onProgress: undefined });
-    const settled = settle(kernel, pairs, rows, layout, table);
-    return { ...settled, warnings: [...table.warnings(), ...headerWarnings(table, names), ...settled.warnings] };
+    const pairs = lastPairs(kernel, lines, rows, layout);
+    const winners = pairs.flatMap(({ winner }) => winner || []);
+    const choose = rowChooser(kernel, rows, winners, plan, layout);
+    const settled = settle(kernel, pairs, ({ entry, winner }) =>
+      choose(winner as EntryHandle, choiceOf(kernel, entry, values)),
+    );
+    const stale = staleWarnings(kernel, settled.stale, layout, table);
+    kernel.call.freeTable(lines);
+    return { table: settled.table, warnings: [...table.warnings(), ...headerWarnings(table, names), ...stale] };
   } finally {
     await table.close();
   }

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import axe from 'axe-core';
 import { describe, expect, test } from 'vitest';
 import { lacksChromium } from '../chromium.ts';
@@ -189,7 +190,7 @@ describe.skipIf(lacksChromium())('reviewing similar keys', () => {
     expect(folder.read('invoices-enriched.csv')).toEqual(bytes);
   });
 
-  test('a lookup that is fuzzy already is reviewed as it is, and a repeated key is one candidate', async () => {
+  test('a lookup that is fuzzy already is reviewed as it is, and a repeated row is one candidate', async () => {
     const lookup = { reference: { file: 'firms.csv' }, on: [{ input: 'firm', match: 'fuzzy' }], noMatch: 'ignore' };
     const { card, outcome, press, review, apply, savedJob } = await start({
       'firms.csv': `${FIRMS}${'Tailspin Toys,8\n'.repeat(5)}`,
@@ -199,11 +200,55 @@ describe.skipIf(lacksChromium())('reviewing similar keys', () => {
     await review('Review matches');
     expect(await outcome()).toContain('2 of 2 rows');
     const names = await card('Toyz').locator('.choices .name').allTextContents();
-    expect(names.slice(0, 2)).toEqual(['Tailspin Toys', 'Tailspin Tools']);
+    expect(names.slice(0, 3)).toEqual(['Tailspin Toys', 'Tailspin Toys', 'Tailspin Tools']);
     await press('x');
     await apply();
     const fuzzy = { minConfidence: 0.5, decisions: { file: 'decisions.csv' } };
     expect((await savedJob()).lookups).toMatchObject([{ ...lookup, fuzzy }]);
+  });
+
+  test('the row that is chosen is the row that is written, among spellings and namesakes', async () => {
+    const { folder, card, field, download, review, apply, decisions, dialog } = await start({
+      'firms.csv': 'firm,land,id\nHuíla,Angola,1\nHuila,Colombia,2\nCentral,Ghana,3\nCentral,Fiji,4\nLima,Peru,5\n',
+      'invoices.csv': 'firm,total\nLima,1\nHuila Department,2\nCentral Division,3\n',
+    });
+    await review();
+    await field('Minimum confidence').fill('0');
+    await dialog.getByRole('radio', { name: 'Doubtful' }).check();
+    await card('Huila Department').getByRole('button', { name: 'land: Colombia' }).click();
+    await card('Central Division').getByRole('button', { name: 'land: Fiji' }).click();
+    const pressed = () => dialog.locator('[aria-pressed=true] .cells').allTextContents();
+    const chosen = ['land: Colombia · id: 2', 'land: Fiji · id: 4'];
+    expect((await pressed()).sort()).toEqual(chosen);
+    const file = await decisions();
+    expect(file).toBe('\ufefffirm,firm_ref,reference.land\nHuila Department,Huila,\nCentral Division,Central,Fiji\n');
+    await apply();
+    const rows = /Huila Department,.*Colombia,2,.*\s+Central Division,.*Fiji,4,/;
+    expect((await download()).bytes.toString()).toMatch(rows);
+    writeFileSync(folder.path('decisions.csv'), file);
+    const command = 'lookup invoices.csv firms.csv --on firm --match fuzzy --decisions decisions.csv';
+    expect(folder.rowmatch(command).toString()).toMatch(rows);
+
+    await review('Review matches');
+    await dialog.getByRole('radio', { name: 'Decided' }).check();
+    await eventually(async () => (await pressed()).sort()).toEqual(chosen);
+  });
+
+  test('a key that is changed to the most similar one keeps the decisions, also on the way back', async () => {
+    const { page, card, field, review, apply, savedJob } = await start();
+    await review();
+    await card('Nortwind').getByRole('button', { name: 'None of these' }).click();
+    await apply();
+    const fuzzy = { minConfidence: 0.5, decisions: { file: 'decisions.csv' } };
+    await page
+      .getByRole('button', { name: /^More for the key/ })
+      .first()
+      .click();
+    await field('The input finds').selectOption('fuzzy');
+    const [own] = (await savedJob()).lookups;
+    expect([own.fuzzy, own.fallback]).toEqual([fuzzy, undefined]);
+    await field('The input finds').selectOption('equal');
+    expect((await savedJob()).lookups).toMatchObject([{ fallback: { fuzzy } }]);
   });
 
   test('draws a page of a long list', async () => {

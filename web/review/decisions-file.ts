@@ -1,4 +1,5 @@
 // The `decisions` file: a line for each settled key, with the input's key columns and then the reference's.
+// Columns such as `reference.country` choose among the rows of one key.
 import type { FileOptions } from 'rowmatch';
 import { preview } from '../engine/engine.ts';
 import { columnsOf, type Fallback, keysOf, type Side } from '../job/options.ts';
@@ -6,13 +7,23 @@ import { looseName, withFormulaEscaped, withFormulaRestored } from '../library.t
 
 export type Cells = (string | null)[];
 
+/** Cells of a reference row, by the names of their columns. */
+export type NamedCells = [column: string, cell: string | null][];
+
 export interface Pair {
   input: Cells;
   /** None for a key that matches nothing. */
   reference?: Cells;
+  /** What tells the chosen row from the others that have its key. */
+  row?: NamedCells;
 }
 
 const MOST_PAIRS = 2 ** 30;
+const ROW_COLUMN = /^\s*reference\.(.+)$/is;
+
+export const rowColumnsOf = (pairs: Pair[]): string[] => [
+  ...new Set(pairs.flatMap(({ row = [] }) => row.map(([column]) => column))),
+];
 
 export const namesOf = (level: Fallback, side: Side): string[] => keysOf(level).flatMap((key) => columnsOf(key, side));
 
@@ -31,7 +42,12 @@ export const csvOf = (rows: Cells[]): string => rows.map((cells) => `${cells.map
 /** With a byte order mark, by which Excel knows UTF-8. */
 export function fileOf(pairs: Pair[], level: Fallback, name = 'decisions.csv'): File {
   const nothing = namesOf(level, 'reference').map(() => null);
-  const rows = [headerOf(level), ...pairs.map(({ input, reference = nothing }) => [...input, ...reference])];
+  const columns = rowColumnsOf(pairs);
+  function lineOf({ input, reference = nothing, row }: Pair): Cells {
+    const cells = new Map(row);
+    return [...input, ...reference, ...columns.map((column) => cells.get(column) ?? null)];
+  }
+  const rows = [[...headerOf(level), ...columns.map((column) => `reference.${column}`)], ...pairs.map(lineOf)];
   return new File(['\ufeff', csvOf(rows.map((cells) => cells.map((cell) => cell && withFormulaEscaped(cell))))], name);
 }
 
@@ -54,10 +70,16 @@ export async function readPairs(file: FileOptions, level: Fallback, mustBeNamed:
     );
   }
   const fuzzy = keysOf(level).flatMap((key) => columnsOf(key, 'reference').map(() => key.match === 'fuzzy'));
-  return rows.map((row) => {
-    const cells = named.map((index, at) => row[isNamed ? index : at]).map((cell) => cell && withFormulaRestored(cell));
-    const reference = cells.slice(width);
-    const isAccepted = reference.some((cell, at) => fuzzy[at] && cell?.trim());
-    return { input: cells.slice(0, width), reference: isAccepted ? reference : undefined };
+  const places = named.map((index, at) => (isNamed ? index : at));
+  const rowColumns = columns.flatMap(({ name }, at) => {
+    const column = ROW_COLUMN.exec(name)?.[1];
+    return column && !places.includes(at) ? { column, at } : [];
+  });
+  return rows.map((escaped) => {
+    const line = escaped.map((cell) => cell && withFormulaRestored(cell));
+    const cells = places.map((at) => line[at]);
+    const [input, reference] = [cells.slice(0, width), cells.slice(width)];
+    if (!reference.some((cell, at) => fuzzy[at] && cell?.trim())) return { input };
+    return { input, reference, row: rowColumns.map(({ column, at }): NamedCells[0] => [column, line[at]]) };
   });
 }

@@ -2,20 +2,23 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { count, counted } from '../ui/numbers.ts';
-import type { Cells } from './decisions-file.ts';
+import { type Candidate, chosenAmong } from './candidates.ts';
+import type { NamedCells } from './decisions-file.ts';
 import { MarkedKey } from './marked-key.tsx';
-import { type Decision, type Doubt, isSameKey, MOST_CANDIDATES } from './search.ts';
+import type { Decision, Doubt } from './search.ts';
 import { type Decided, isKept } from './tally.ts';
 
 const PAGE_KEYS = 25;
+/** The candidates that have a key of their own. */
+const DIGITS = 9;
 
 interface CardProps {
   doubt: Doubt;
   decision?: Decision;
   isCurrent: boolean;
   threshold: number;
-  /** With no key, nothing matches. */
-  onChoose(reference?: Cells): void;
+  /** With no candidate, nothing matches. */
+  onChoose(candidate?: Candidate): void;
   onUndo(): void;
 }
 
@@ -25,16 +28,31 @@ function stateOf({ doubt, decision, threshold }: CardProps): [look: string, word
   return decision.reference ? ['accepted', 'Accepted'] : ['rejected', 'Rejected'];
 }
 
+const decisionFor = ({ key }: Doubt, candidate?: Candidate): Decision => ({
+  input: key,
+  reference: candidate?.key,
+  row: candidate?.row,
+});
+
+function OtherCells({ cells = [] }: { cells?: NamedCells }): JSX.Element | null {
+  if (cells.length === 0) return null;
+  return (
+    <small class="cells quiet" dir="auto">
+      {cells.map(([column, cell]) => `${column}: ${cell || '(empty)'}`).join(' · ')}
+    </small>
+  );
+}
+
 function Card(props: CardProps): JSX.Element {
   const { doubt, decision, isCurrent, threshold, onChoose, onUndo } = props;
   const { key, rows, candidates } = doubt;
   const [look, words] = stateOf(props);
   const chosen = decision?.reference;
-  const isListed = !chosen || candidates.some((candidate) => isSameKey(candidate.key, chosen));
-  const button = (isChosen: boolean, reference?: Cells): JSX.IntrinsicElements['button'] => ({
+  const listed = decision?.isStale ? undefined : chosenAmong(candidates, decision);
+  const button = (isChosen: boolean, candidate?: Candidate): JSX.IntrinsicElements['button'] => ({
     tabIndex: isCurrent ? 0 : -1,
     'aria-pressed': isChosen,
-    onClick: isChosen ? onUndo : () => onChoose(reference),
+    onClick: isChosen ? onUndo : () => onChoose(candidate),
   });
   return (
     <>
@@ -50,9 +68,9 @@ function Card(props: CardProps): JSX.Element {
             key={at}
             type="button"
             class={at === 0 && !decision && isKept(doubt, threshold) ? 'likely' : undefined}
-            {...button(isSameKey(candidate.key, chosen), candidate.key)}
+            {...button(candidate === listed, candidate)}
           >
-            <kbd>{at + 1}</kbd>
+            {at < DIGITS ? <kbd>{at + 1}</kbd> : <kbd>·</kbd>}
             <MarkedKey cells={candidate.key} other={key} />
             <span class="score quiet">
               <span class="unseen">similarity </span>
@@ -62,12 +80,14 @@ function Card(props: CardProps): JSX.Element {
               <span class="unseen">confidence </span>
               {candidate.confidence.toFixed(3)}
             </span>
+            <OtherCells cells={candidate.shown} />
           </button>
         ))}
-        {!isListed && (
+        {chosen && !listed && (
           <button type="button" {...button(true)}>
             <kbd>✓</kbd>
             <MarkedKey cells={chosen} other={key} />
+            <OtherCells cells={decision.row?.filter(([, cell]) => cell)} />
           </button>
         )}
         <button type="button" class="none" {...button(!!decision && !chosen)}>
@@ -130,15 +150,15 @@ export function DoubtList({ doubts, decided, threshold, startsFocused, onDecide 
 
   function actionOf({ key, target }: KeyboardEvent): (() => void) | undefined {
     const { at } = cursor;
-    const { key: input, candidates } = doubts[at];
-    const choose = (reference?: Cells) => () => {
-      decide(at, { input, reference });
+    const { candidates } = doubts[at];
+    const choose = (candidate?: Candidate) => () => {
+      decide(at, decisionFor(doubts[at], candidate));
       moveTo(at + 1);
     };
     const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: PAGE_KEYS, PageUp: -PAGE_KEYS, End: Infinity, Home: -at };
     if (key in steps) return () => moveTo(at + steps[key as keyof typeof steps]);
     const candidate = candidates[key === 'Enter' && !(target instanceof HTMLButtonElement) ? 0 : Number(key) - 1];
-    return candidate ? choose(candidate.key) : { x: choose(), u: undo }[key.toLowerCase()];
+    return candidate ? choose(candidate) : { x: choose(), u: undo }[key.toLowerCase()];
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -177,7 +197,7 @@ export function DoubtList({ doubts, decided, threshold, startsFocused, onDecide 
               <Card
                 {...{ doubt, isCurrent, threshold }}
                 decision={decided.get(doubt)}
-                onChoose={(reference) => onClick(at, { input: doubt.key, reference })}
+                onChoose={(candidate) => onClick(at, decisionFor(doubt, candidate))}
                 onUndo={() => onClick(at)}
               />
             </li>
@@ -193,7 +213,7 @@ export function DoubtList({ doubts, decided, threshold, startsFocused, onDecide 
             <kbd>Enter</kbd> accept the first
           </span>
           <span>
-            <kbd>1</kbd>–<kbd>{MOST_CANDIDATES}</kbd> accept
+            <kbd>1</kbd>–<kbd>{DIGITS}</kbd> accept
           </span>
           <span>
             <kbd>X</kbd> reject

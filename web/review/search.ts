@@ -6,15 +6,11 @@ import { nowhere, runLookups } from '../engine/run-lookups.ts';
 import { jsonRows, textOfMember } from '../io/text-rows.ts';
 import type { BoundJob } from '../job/bind-files.ts';
 import { columnsOf, type Key, keysOf } from '../job/options.ts';
+import { looseName } from '../library.ts';
 import { count } from '../ui/numbers.ts';
-import { type Cells, csvOf, fileOf, namesOf, type Pair } from './decisions-file.ts';
+import { type Candidate, candidatesOf, hasTwins, type Match, MOST_NAMES } from './candidates.ts';
+import { type Cells, csvOf, fileOf, type NamedCells, namesOf, type Pair, rowColumnsOf } from './decisions-file.ts';
 import type { Subject } from './subject.ts';
-
-export interface Candidate {
-  key: Cells;
-  similarity: number;
-  confidence: number;
-}
 
 /** A key of the input, with the rows that have it. */
 export interface Doubt {
@@ -35,16 +31,15 @@ export interface Settled {
   others: Pair[];
 }
 
-export const MOST_CANDIDATES = 3;
 /** Rows that repeat a key take up places too, so some keys are asked about again. */
-const MOST_MATCHES = 20;
+const MOST_MATCHES = 30;
 const MOST_KEYS = 250_000;
 /** A name that no column of the user's has. */
 const OWN = '_rowmatch_review';
+const RENAMED = /_ref\d*$/;
 
 type Row = Record<string, unknown>;
 
-export const isSameKey = (one: Cells, other?: Cells): boolean => one.every((cell, at) => cell === other?.[at]);
 const numbered = (prefix: string, { length }: unknown[]): string[] => Array.from({ length }, (_, at) => prefix + at);
 
 /** The timers of a hidden tab are slowed. */
@@ -145,40 +140,76 @@ async function firstEquals(keys: Cells[], level: LookupOptions, { signal }: Cont
   return firsts;
 }
 
+/** The names of the reference's columns beside its keys, from a run that adds them all to no real key. */
+async function otherColumnsOf(level: LookupOptions, { signal }: Control): Promise<string[]> {
+  const keys = keysOf(level).map((key) => ({ ...key, input: columnsOf(key, 'input').map(() => OWN) }));
+  const table = { data: `[{"${OWN}":null}]`, format: 'json' } as const;
+  const lookup = { ...level, on: keys, fuzzy: undefined, noMatch: 'ignore' } as const;
+  let names: string[] = [];
+  const { warnings } = await eachRow([table, [lookup]], { signal, output: {} }, [], (_, row) => {
+    names = Object.keys(row);
+  });
+  const keyNames = namesOf(level, 'reference').map(looseName);
+  const isOwn = (name: string): boolean => name === OWN || /^_(Similarity|Confidence)/.test(name);
+  // A name that the reference has twice cannot be asked for.
+  const twice = warnings.some(({ code }) => code === 'renamed_column')
+    ? names.filter((name) => RENAMED.test(name))
+    : [];
+  const unusable = [...keyNames, ...twice.flatMap((name) => [name, name.replace(RENAMED, '')]).map(looseName)];
+  return names.filter((name) => !isOwn(name) && !unusable.includes(looseName(name)));
+}
+
+/** `columns` are those that a match brings beside its key. */
 function eachMatch(
   doubts: Doubt[],
   level: LookupOptions,
+  columns: string[],
   control: Control,
-  take: (doubt: Doubt, candidate: Candidate) => void,
+  take: (doubt: Doubt, match: Match) => void,
 ): Promise<Report> {
   const keys = doubts.map(({ key }) => key);
   const { table, on } = tableOf(keys, level);
-  const names = namesOf(level, 'reference');
+  const width = namesOf(level, 'reference').length;
+  const names = [...namesOf(level, 'reference'), ...columns];
   const texts = numbered('reference', names);
   const add = names.map((column, at) => ({ column, as: texts[at] }));
   // The keys are read far ahead of the search, so their bytes would fill the bar at once.
   const onProgress: Control['onProgress'] = (now) =>
     control.onProgress(now.source === 'input' ? { ...now, bytes: now.rows, totalBytes: keys.length } : now);
   const options = { ...control, onProgress, output: { columns: ['at', '_Similarity', '_Confidence', ...texts] } };
-  return eachRow([table, [{ ...level, on, add, noMatch: 'drop' }]], options, texts, (key, row) =>
-    take(doubts[Number(row.at)], { key, similarity: Number(row._Similarity), confidence: Number(row._Confidence) }),
+  return eachRow([table, [{ ...level, on, add, noMatch: 'drop' }]], options, texts, (cells, row) =>
+    take(doubts[Number(row.at)], {
+      key: cells.slice(0, width),
+      cells: columns.map((column, at): NamedCells[0] => [column, cells[width + at]]),
+      similarity: Number(row._Similarity),
+      confidence: Number(row._Confidence),
+    }),
   );
 }
 
-/** Gives the keys whose candidates came more than once, from rows of the reference that repeat a key. */
+/** Gives the keys that may have several rows with one name among their matches. */
 async function addCandidates(
   doubts: Doubt[],
-  level: LookupOptions,
-  maxMatches: number,
+  subject: Subject,
+  { maxMatches, columns }: { maxMatches: number; columns: string[] },
   control: Control,
 ): Promise<Doubt[]> {
+  const { level } = subject;
   const fuzzy = { ...level.fuzzy, minConfidence: 0, maxMatches, decisions: undefined };
-  const crowded = new Set<Doubt>();
-  await eachMatch(doubts, { ...level, fuzzy }, control, (doubt, candidate) => {
-    if (doubt.candidates.some(({ key }) => isSameKey(key, candidate.key))) crowded.add(doubt);
-    else if (doubt.candidates.length < MOST_CANDIDATES) doubt.candidates.push(candidate);
+  const crowded: Doubt[] = [];
+  let current: Doubt | undefined;
+  let matches: Match[] = [];
+  function moveTo(next?: Doubt): void {
+    if (current) current.candidates = candidatesOf(matches, subject);
+    if (current && hasTwins(matches)) crowded.push(current);
+    [current, matches] = [next, []];
+  }
+  await eachMatch(doubts, { ...level, fuzzy }, columns, control, (doubt, match) => {
+    if (doubt !== current) moveTo(doubt);
+    matches.push(match);
   });
-  return [...crowded];
+  moveTo();
+  return crowded;
 }
 
 /** The keys that reach the fuzzy level of the job's lookup `at`, with their candidates, whatever has been decided. */
@@ -189,8 +220,12 @@ export async function findDoubts(job: BoundJob, at: number, subject: Subject, co
   const firsts = await firstEquals(keys, level, control);
   for (const [index, first] of firsts.entries()) if (first !== index) spellings[first].rows += spellings[index].rows;
   const doubts = spellings.filter((_, index) => firsts[index] === index);
-  const crowded = await addCandidates(doubts, level, MOST_CANDIDATES, control);
-  if (crowded.length > 0) await addCandidates(crowded, level, MOST_MATCHES, control);
+  // One more than is shown, in case the last has a twin.
+  const crowded = await addCandidates(doubts, subject, { maxMatches: MOST_NAMES + 1, columns: [] }, control);
+  if (crowded.length > 0) {
+    const columns = await otherColumnsOf(level, control);
+    await addCandidates(crowded, subject, { maxMatches: MOST_MATCHES, columns }, control);
+  }
   return doubts;
 }
 
@@ -201,14 +236,17 @@ export async function settle(pairs: Pair[], doubts: Doubt[], level: LookupOption
   const keys = [...doubts.map(({ key }) => key), ...pairs.map(({ input }) => input)];
   const firsts = (await firstEquals(keys, level, control)).slice(doubts.length);
   const others = new Map<number, Pair>();
-  for (const [at, { input, reference }] of pairs.entries()) {
+  for (const [at, { input, reference, row }] of pairs.entries()) {
     const doubt = doubts[firsts[at]];
-    if (doubt) decided.set(doubt, { input, reference, isStale: !!reference });
-    else others.set(firsts[at], { input, reference });
+    if (doubt) decided.set(doubt, { input, reference, row, isStale: !!reference });
+    else others.set(firsts[at], { input, reference, row });
   }
   const fuzzy = { decisions: { data: fileOf([...decided.values()], level) } };
-  await eachMatch([...decided.keys()], { ...level, fuzzy }, control, (doubt, { key }) => {
-    decided.set(doubt, { input: doubt.key, reference: key });
+  const named = rowColumnsOf([...decided.values()]).map(looseName);
+  const known = named.length > 0 ? await otherColumnsOf(level, control) : [];
+  const columns = known.filter((column) => named.includes(looseName(column)));
+  await eachMatch([...decided.keys()], { ...level, fuzzy }, columns, control, (doubt, { key }) => {
+    decided.set(doubt, { input: doubt.key, reference: key, row: decided.get(doubt)?.row });
   });
   return { decided, others: [...others.values()] };
 }

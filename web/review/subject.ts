@@ -41,6 +41,10 @@ export interface Subject {
   before?: LookupOptions;
   /** The fuzzy level as a lookup of its own, with what it inherits. */
   level: LookupOptions;
+  /** The reference's columns that the lookup adds, unless it adds them all. */
+  added?: string[];
+  /** Whether the lookup takes every row of a key. */
+  takesAll: boolean;
 }
 
 export function subjectOf(lookup: LookupOptions, fuzzyKeys: boolean[]): Subject {
@@ -57,12 +61,17 @@ export function subjectOf(lookup: LookupOptions, fuzzyKeys: boolean[]): Subject 
     cache,
     onlyKeys,
   }));
+  const plans = planLookups([whole])[0].levels;
+  const add = plans.slice(0, at + 1).findLast((plan) => plan.add)?.add;
   return {
+    added: add?.flatMap(({ column }) => column ?? []),
+    takesAll: plans[at].wantsRepeats,
     before: at > 0 ? lookupOf(before) : undefined,
     level: {
       ...{ on: levels[at].on, fuzzy: levels[at].fuzzy, nullKeys: inherited('nullKeys'), cache: inherited('cache') },
       reference: inherited('reference') ?? lookup.reference,
-      compare: planLookups([whole])[0].levels[at].rule.given,
+      compare: plans[at].rule.given,
+      duplicates: plans[at].takesLast ? 'last' : undefined,
     },
   };
 }
