@@ -101,6 +101,7 @@ describe.skipIf(lacksChromium())('from two files to a download', () => {
     await page.context().grantPermissions(['clipboard-write', 'clipboard-read']);
     await page.evaluate(() => navigator.clipboard.writeText('user\tteam\nguest\tVisitors\n'));
     await field('Paste the reference').press('ControlOrMeta+V');
+    await page.getByRole('button', { name: 'It is the header' }).click();
     await run();
     await eventually(() => rowsOf('Match rows')).toContain('5|guest|Visitors');
   });
@@ -119,8 +120,8 @@ describe.skipIf(lacksChromium())('from two files to a download', () => {
       'customers.csv': 'p,q,town,name,age\n7,x,Lyon,Ana,30\n',
     });
     const keys = () => page.locator('.key-names').allInnerTexts();
-    await eventually(keys).toEqual(['a = p']);
-    await button('Unpair a').click();
+    await eventually(keys).toEqual(['b = q']);
+    await button('Unpair b').click();
     expect(await button('Run').isDisabled()).toBe(true);
     await button('p').dragTo(button('a'));
     await button('b').click();

@@ -174,6 +174,33 @@ describe.skipIf(lacksChromium())('a right and whole download', () => {
     expect(`${folder.read('combined-enriched.csv')}`).toBe(written);
   });
 
+  const TWO_HEADERS = [
+    ['Item', '', 'Stock', 'Place'],
+    ['sku', 'name', 'qty', 'bin'],
+    ['A', 'ant', '3', 'north'],
+    ['B', 'bee', '4', 'south'],
+  ];
+
+  test('where two rows could be the header, a click settles it for the screen and the run alike', async () => {
+    const { button, field, set, result } = await openWith('sku\nB\n');
+    await set('Reference', 'book.xlsx', workbook({ Stock: TWO_HEADERS, Other: [['x']] }));
+    await button('Line 1 is the header').waitFor();
+    await eventually(() => field('Sheet').locator('option').allInnerTexts()).toEqual(['Stock', 'Other']);
+    await button('Line 2 is the header').click();
+    await field('qty').uncheck();
+    expect(await result()).toBe('sku,name,bin\nB,bee,south\n');
+  });
+
+  test('the header of one file of a list is settled for that file alone', async () => {
+    const { button, field, result } = await openWith(undefined, 'sku,price\nA,1\nC,2\n');
+    await field('Input file').setInputFiles([
+      upload('a.csv', 'sku,name,qty,bin\nC,cat,5,east\n'),
+      upload('b.csv', `${TWO_HEADERS.join('\n')}\n`),
+    ]);
+    await button('Line 2 of b.csv is the header').click();
+    expect(await result()).toBe('sku,name,qty,bin,price\nC,cat,5,east,2\nA,ant,3,north,1\nB,bee,4,south,\n');
+  });
+
   test('each workbook of a list has its own sheet', async () => {
     const { page, field, rowsOf, result } = await openWith(undefined, 'sku,bin\nA,north\nB,south\n');
     const sheet = (sku, qty) => [

@@ -29,7 +29,7 @@ function OneFile({ side, path, at }: { side: Side; path: string; at: number }): 
       options={options}
       known={table?.sheets}
       hasFailed={!!error}
-      onChange={(sheet) => set({ sheet })}
+      onChange={(sheet) => set({ sheet, skipLines: undefined })}
     />
   );
 }

@@ -2,7 +2,7 @@
 import type { JSX } from 'preact';
 import { useId } from 'preact/hooks';
 import type { FileOptions } from 'rowmatch';
-import { listedFile } from '../job/listed-files.ts';
+import { listedFile, withSharedReading } from '../job/listed-files.ts';
 import { pathOf } from '../job/paths.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
 import { files } from '../state/job.ts';
@@ -46,7 +46,8 @@ export function FirstLines({ side, table }: { side: Side; table?: Table }): JSX.
   const header = table?.headerLine ?? 0;
   const shown = lines.slice(0, Math.min(MOST_LINES, Math.max(LEAST_LINES, header + LINES_BELOW_HEADER)));
   if (shown.length === 0) return null;
-  const choose = (skipLines: number): void => setFileOptions(side, { ...options, skipLines, columns: undefined });
+  const choose = (skipLines: number): void =>
+    setFileOptions(side, withSharedReading(options, { skipLines, columns: undefined }));
   return (
     <div class="first-lines" role="radiogroup" aria-label={`Header of the ${side}`}>
       {shown.slice(0, shown.findLastIndex(Boolean) + 1).map((line, at) => (

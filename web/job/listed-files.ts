@@ -1,9 +1,11 @@
-// Each file of a list may have an encoding and a sheet of its own.
+// Each file of a list may have an encoding, a sheet, a header line and a delimiter of its own.
 import type { FileOptions } from 'rowmatch';
 import { statedIn } from './options.ts';
 import { fileNameOf, pathsOf } from './paths.ts';
 
-export type OwnReading = Pick<FileOptions, 'encoding' | 'sheet'>;
+const OWN_OPTIONS = ['encoding', 'sheet', 'skipLines', 'delimiter'] as const;
+
+export type OwnReading = Pick<FileOptions, (typeof OWN_OPTIONS)[number]>;
 type Entry = NonNullable<FileOptions['files']>[number];
 
 const inFull = (entry: Entry): Exclude<Entry, string> => (typeof entry === 'string' ? { file: entry } : entry);
@@ -25,9 +27,9 @@ export function withOwnReading(options: FileOptions, at: number, reading: OwnRea
   return { ...options, files: files.with(at, entryWith(files[at], reading)) };
 }
 
-/** An encoding or a sheet that is chosen for every file takes the place of their own. */
+/** What is chosen for every file takes the place of their own. */
 export function withSharedReading(options: FileOptions, changed: FileOptions): FileOptions {
-  const shared = ['encoding', 'sheet'].filter((name) => name in changed);
+  const shared = OWN_OPTIONS.filter((name) => name in changed);
   const cleared = Object.fromEntries(shared.map((name) => [name, undefined]));
   const files = options.files?.map((entry) => entryWith(entry, cleared));
   return { ...options, ...changed, ...(files && { files }) };

@@ -1,20 +1,14 @@
 // One click for each error that an option cures.
 import type { JSX } from 'preact';
 import type { Cure, Report, RowmatchError } from 'rowmatch';
-import { placeOfFile, withOwnReading } from '../job/listed-files.ts';
 import type { Added } from '../job/options.ts';
 import { outputInFormat } from '../job/outputs.ts';
-import { mainFileOf } from '../job/paths.ts';
 import { lookupName } from '../library.ts';
-import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
+import type { Side } from '../state/choose-files.ts';
 import { current, job, lookup, patchJob, patchLookup, patchOutput } from '../state/job.ts';
-import { choiceLabel } from './controls.ts';
+import { type Button, readingButtons } from './reading-cures.ts';
 
 type Setting = Omit<Cure, 'at'>;
-type Button = [label: string, apply: () => void];
-
-/** For advice that names the option, and leaves the value to the user. */
-const USUAL_ENCODINGS = ['windows-1252', 'utf-16le'];
 
 const SET_ASIDE: Button = ['Send such rows to the error output', () => patchJob({ onBadRow: 'error-output' })];
 const WRITE_JSON_LINES: Button = ['Write JSON Lines', () => patchOutput(outputInFormat(job.value, 'jsonl', false))];
@@ -33,35 +27,6 @@ const LOOKUP_CURES: Record<string, string | undefined> = {
 
 const placeOfLookup = (name: string | undefined): number =>
   job.value.lookups.findIndex((each, index) => lookupName(each, index) === name);
-
-/** The other files of a list may be in another encoding, so only the one that failed is read anew. */
-function encodingButtons(
-  value: Setting['value'],
-  side: Side,
-  { file, lookup: name }: Partial<RowmatchError>,
-): Button[] {
-  const failed = job.value.lookups[placeOfLookup(name)] ?? lookup.value;
-  const options = side === 'input' ? job.value.input : mainFileOf(failed.reference);
-  const at = placeOfFile(options, file);
-  if (options.files && at < 0) return [];
-  return (value === undefined ? USUAL_ENCODINGS : [`${value}`]).map((encoding): Button => {
-    const isUtf8 = encoding === 'utf-8';
-    const label = isUtf8 ? 'UTF-8' : choiceLabel('encoding', encoding);
-    if (options.files)
-      return [`Read ${file} as ${label}`, () => setFileOptions(side, withOwnReading(options, at, { encoding }))];
-    return [`Read as ${label}`, () => setFileOptions(side, { ...options, encoding: isUtf8 ? undefined : encoding })];
-  });
-}
-
-function readingButtons({ option, value }: Setting, side: Side, error: Partial<RowmatchError>): Button[] {
-  const reading = (options: object) => () => setFileOptions(side, { ...fileOptionsOf(side), ...options });
-  if (option === 'encoding') return encodingButtons(value, side, error);
-  if (option === 'skipLines' && error.code === 'ambiguous_header' && typeof value === 'number')
-    return [[`Line ${value + 1} is the header`, reading({ skipLines: value })]];
-  if (option === 'format' && value) return [[`Read as ${choiceLabel(option, value)}`, reading({ format: value })]];
-  if (option === 'gzip') return [['Read as gzip', reading({ gzip: true })]];
-  return option === 'quote' ? [['Treat quotes as plain text', reading({ quote: null })]] : [];
-}
 
 function onLongValues(onTruncate: Added['onTruncate']): void {
   const limited = (added: Added | string): Added | string =>
@@ -100,8 +65,9 @@ interface Props {
 
 export function Cures({ error, side = (error as RowmatchError).source, onCured }: Props): JSX.Element {
   const { code, line, column, cures = [], lookup: name } = error as Partial<RowmatchError>;
+  const failed = job.value.lookups[placeOfLookup(name)] ?? lookup.value;
   const offered = cures.flatMap((cure) => [
-    ...(side ? readingButtons(cure, side, error as RowmatchError) : []),
+    ...(side ? readingButtons(cure, error as RowmatchError, side, failed) : []),
     ...buttonsFor(cure, code),
   ]);
   // A preview does not know that its file is the input, whose malformed rows can be set aside.
