@@ -2,6 +2,7 @@
 import { Buffer } from '../memory/buffer';
 import { NO_BYTES, Span } from '../memory/span';
 import { Entry } from './entry';
+import { appendLaterSimilar } from './made';
 import { emptyTable, Table } from './table';
 import { Terms } from './terms/build';
 import { appendLaterTerms } from './terms/probe';
@@ -24,11 +25,10 @@ export class Maker {
 
 /** The addresses of the matches that follow `first`. They last until `forgetIfFull`. */
 export function laterMatches(maker: Maker, first: Entry): Span {
-  // A fuzzy recipe is the list itself.
-  if (!maker.terms) return first.key;
   if (maker.latest === first) return maker.latestList;
   list.clear();
-  appendLaterTerms(list, maker.table, maker.terms!, first.key);
+  if (maker.terms) appendLaterTerms(list, maker.table, maker.terms!, first.key);
+  else appendLaterSimilar(list, maker.table, first.key);
   maker.latestList = maker.table.add(NO_BYTES, list.contents, NO_BYTES, 0).values;
   maker.latest = first;
   return maker.latestList;

@@ -21,6 +21,7 @@ function decide(lines, options = {}) {
 test.each([
   ['the row that it spells', 'place,name\nx,Huila', {}, '2'],
   ['the row that it spells, whichever would win', 'place,name\nx,Huíla', { duplicates: 'last' }, '1'],
+  ['the row that it spells, among several matches', 'place,name\nx,Huila', { fuzzy: { maxMatches: 3 } }, '2'],
   ['the winner, for a spelling that none has', 'place,name\nx,HUILA', {}, '1'],
   ['the last of one spelling, if that wins', 'place,name\nx,Central', { duplicates: 'last' }, '6'],
   ['the row with its other cells', 'place,name,reference.country\nx,Central,Fiji', {}, '4'],
@@ -31,6 +32,14 @@ test.each([
   ['the row of its last line', 'place,name,reference.code\nx,Central,4\nX,Central,5', {}, '5'],
   ["its key's row, whatever a column of notes says", 'place,name,country\nx,Lima,Chile', {}, '7'],
   ['every row of its key, where all are wanted', 'place,name\nx,Huila', { duplicates: 'all' }, '1 2'],
+  ['one spelling of those, if it says so', 'place,name,reference.name\nx,Huila,Huila', { duplicates: 'all' }, '2'],
+  ['all the rows that fit', 'place,name,reference.country\nx,Central,Fiji', { duplicates: 'all' }, '4 6'],
+  [
+    'the sum of the rows that fit',
+    'place,name,reference.country\nx,Central,Fiji',
+    { add: ['country', { column: 'code', aggregate: 'sum' }] },
+    '10',
+  ],
 ])('a decision gives %s', async (_, lines, options, codes) => {
   const { match } = await decide(lines, options);
   expect(match.trim().split('\n').slice(1).join(' ')).toBe(codes);

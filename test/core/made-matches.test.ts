@@ -28,7 +28,7 @@ async function run(match, options, output) {
   expect((made.instance ?? made).exports.peakBytes()).toBeLessThan(MOST_BYTES);
 }
 
-test.each(['term'])('%s matches are aggregated in little memory', async (match) => {
+test.each(['term', 'fuzzy'])('%s matches are aggregated in little memory', async (match) => {
   const file = collector();
   const add = [
     { aggregate: 'count', as: 'count' },
@@ -38,7 +38,7 @@ test.each(['term'])('%s matches are aggregated in little memory', async (match) 
   expect(file.text()).toBe(`count,n\n${lines(TEXTS, () => `${MATCHES[match]},${(REPEATS * (REPEATS - 1)) / 2}`)}`);
 });
 
-test.each(['term'])('%s matches are written, and marked as used, in little memory', async (match) => {
+test.each(['term', 'fuzzy'])('%s matches are written, and marked as used, in little memory', async (match) => {
   const [file, unused] = [collector(), collector()];
   await run(match, { duplicates: 'all', unused: unused.stream }, { match: file.stream, columns: ['n'] });
   const each = lines(MATCHES[match], (at) => at % REPEATS);

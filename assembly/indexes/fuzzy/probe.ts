@@ -2,11 +2,10 @@
 // A candidate's confidence is its odds over those of all the candidates and of none, so a close runner-up lowers it.
 import { POINT, ZERO } from '../../ascii';
 import { CELL_MARK, FUZZY_CANDIDATES, MAX_FUZZY_MATCHES, MAX_KEY_COLUMNS } from '../../constants';
-import { Buffer } from '../../memory/buffer';
 import { cellAt } from '../../memory/cell';
-import { Bytes, endOf, lengthOf, NO_BYTES, Span, spanOf, startOf } from '../../memory/span';
+import { Bytes, lengthOf, NO_BYTES, Span, spanOf, startOf } from '../../memory/span';
 import { Entry } from '../entry';
-import { makeMatch } from '../made';
+import { addFoundKey, clearFoundKeys, firstOfFoundKeys } from '../made';
 import { probeAt } from '../probe';
 import { findEntry, findOrAddEntry, Table } from '../table';
 import { Fuzzy, KeyGroup } from './build';
@@ -26,7 +25,6 @@ const INPUT = memory.data(MOST_TEXT_BYTES, 16);
 const ROW = memory.data(MOST_TEXT_BYTES, 16);
 const RANKED = memory.data((MAX_FUZZY_MATCHES + 1) * RANKED_BYTES, 16);
 const SCORES = memory.data((MAX_KEY_COLUMNS + 2) * SCORE_BYTES, 16);
-const rest = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
 @unmanaged
 class Ranked {
@@ -137,20 +135,20 @@ function rowsOf(fuzzy: Fuzzy, ranked: Ranked): Span {
   return spanOf(changetype<usize>(ranked), 4);
 }
 
-function makeMatches(fuzzy: Fuzzy, made: Table, key: Span, count: u32, mustPass: bool): Entry | null {
-  rest.clear();
-  for (let nth: u32 = 0, keys: u32 = 0; nth < count && keys < fuzzy.mostKeys; nth++) {
-    const scores = scoresOf(fuzzy, key, rankedAt(nth), mustPass);
+/** A decision's values list its rows, where it chose among those of one key. */
+function makeMatches(fuzzy: Fuzzy, made: Table, key: Span, count: u32, decision: Entry | null): Entry | null {
+  clearFoundKeys();
+  for (let nth: u32 = 0, keys: u32 = 0, left = fuzzy.mostRows; nth < count && keys < fuzzy.mostKeys && left; nth++) {
+    const scores = scoresOf(fuzzy, key, rankedAt(nth), !decision);
     if (!scores) continue;
+    const chosen = decision ? decision.values : NO_BYTES;
+    const rows = lengthOf(chosen) ? chosen : rowsOf(fuzzy, rankedAt(nth));
+    const rowCount = min(left, lengthOf(rows) / 4);
+    addFoundKey(made, spanOf(startOf(rows), rowCount * 4), scores);
     keys++;
-    const rows = rowsOf(fuzzy, rankedAt(nth));
-    for (let at = startOf(rows); at < endOf(rows) && rest.length / 4 < fuzzy.mostRows; at += 4) {
-      rest.appendWord(changetype<u32>(makeMatch(made, load<Entry>(at), scores, NO_BYTES)));
-    }
+    left -= rowCount;
   }
-  if (rest.length === 0) return null;
-  const first = load<Entry>(rest.start);
-  return rest.length === 4 ? first : makeMatch(made, first, NO_BYTES, spanOf(rest.start + 4, rest.length - 4));
+  return firstOfFoundKeys(made);
 }
 
 function answer(fuzzy: Fuzzy, made: Table, key: Span): Entry | null {
@@ -164,7 +162,7 @@ function answer(fuzzy: Fuzzy, made: Table, key: Span): Entry | null {
   }
   const wantsOthers = !certain || (fuzzy.mostKeys > 1 && fuzzy.minConfidence === 0);
   const count = !decision && wantsOthers ? rank(fuzzy, key, certain) : <u32>(certain !== null);
-  return makeMatches(fuzzy, made, key, count, !decision);
+  return makeMatches(fuzzy, made, key, count, decision);
 }
 
 /** The first match of a packed key. `made` remembers it, so each distinct key is scored once. */
