@@ -13,6 +13,8 @@ import type { WriteRequest, Writer } from './writer.ts';
 export interface FormatColumn extends Column {
   /** The cells are JSON's own text: numbers if the type is decimal, and otherwise objects and arrays. */
   isJson?: boolean;
+  /** For a dotted path: the name of the nested column that holds its value too. */
+  within?: string;
   /** A reader's own note on the column. The core hands it to the writer, so that a format can keep its exact types. */
   native?: unknown;
   /** @deprecated It has no effect, and stays so that plugins which name it still compile. */
@@ -32,6 +34,13 @@ export interface ReadRequest {
   findHeader(firstRows: Cell[][]): { names: string[]; firstRow: number };
 }
 
+/** The values of a dictionary, in their order. Value `i` is the bytes from `offsets[i] + prefix` to the next offset. */
+export interface Categories {
+  view: DataView;
+  offsets: Uint32Array;
+  prefix: number;
+}
+
 /** Some rows of a table, in whatever form their format has them. Only the columns asked for ever become text. */
 export interface Batch {
   length: number;
@@ -43,6 +52,8 @@ export interface Batch {
    * may stop early once it holds `mostBytes`.
    */
   text(column: number, start: number, end: number, builder: VectorBuilder, mostBytes: number): TextVector;
+  /** For a column of strings that has a dictionary: its parts. Each is the same object in every batch that shares it. */
+  categories?(column: number): Categories[];
   /** The rows that have more cells than there are columns. */
   surplus?: Map<number, Cell[]>;
   /** For a writer of the same format, which can then copy a column without converting it. */

@@ -1,6 +1,6 @@
 import type { FilePlugin } from '../format.ts';
 
-/** Reads Arrow IPC files (Feather) and streams, and writes files. Pass the result in `use`. */
+/** Reads and writes Arrow IPC files (Feather) and streams. Pass the result in `use`. */
 export function arrow(): FilePlugin {
   return {
     format: {

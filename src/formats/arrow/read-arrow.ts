@@ -2,14 +2,17 @@
 import { type Field as ArrowField, DateUnit, Type } from '@uwdata/flechette';
 import type { Origin } from '../../base/errors.ts';
 import type { ByteSource } from '../../io/byte-source.ts';
-import type { TextVector, VectorBuilder } from '../../kernel/vectors.ts';
-import { columnOf, type DataType, type Field, INT64, TEXT } from '../columnar/data-type.ts';
+import { viewOf } from '../../kernel/cells.ts';
+import { type TextVector, VectorBuilder } from '../../kernel/vectors.ts';
+import { type DataType, type Field, INT64, TEXT } from '../columnar/data-type.ts';
 import { numberWriter } from '../columnar/numbers.ts';
+import { columnsWithPaths, type StructPath, structPaths } from '../columnar/struct-paths.ts';
 import { DAY_MS, textOf } from '../columnar/value-text.ts';
 import { unreadable } from '../columnar/whole-file.ts';
-import type { Batch, FormatBatches } from '../format.ts';
+import type { Batch, Categories, FormatBatches, ReadRequest } from '../format.ts';
 import {
   type ArrowArray,
+  countUpTo,
   type Dictionary,
   decoderOf,
   INLINE_BYTES,
@@ -30,54 +33,87 @@ const STRING_TYPES: number[] = [Type.Utf8, Type.LargeUtf8];
 /** The `native` of the table. That of a batch is its arrays. */
 export interface ArrowInput {
   arrowFields: ArrowField[];
+  metadata: Map<string, string>;
 }
 
 /** Adds the text of a row to a vector. */
 type Push = (builder: VectorBuilder, row: number) => void;
 
-export async function readArrow(source: ByteSource, { origin }: { origin: Origin }): Promise<FormatBatches> {
+interface Layout {
+  fields: Field[];
+  /** Their columns follow those of the fields. */
+  paths: StructPath[];
+  origin: Origin;
+}
+
+export async function readArrow(
+  source: ByteSource,
+  { origin, named }: Pick<ReadRequest, 'origin' | 'named'>,
+): Promise<FormatBatches> {
   try {
-    const { fields: arrowFields, batches } = await readIpc(source, origin);
-    const fields = arrowFields.map(fieldOf);
-    const native: ArrowInput = { arrowFields };
-    return { columns: fields.map(columnOf), batches: batchesOf(batches, fields, origin), hasSchema: true, native };
+    const { schema, batches } = await readIpc(source, origin);
+    const fields = schema.fields.map(fieldOf);
+    const paths = structPaths(fields, named, origin);
+    const native: ArrowInput = { arrowFields: schema.fields, metadata: schema.metadata ?? new Map() };
+    const columns = columnsWithPaths(fields, paths);
+    return { columns, batches: batchesOf(batches, { fields, paths, origin }), hasSchema: true, native };
   } catch (cause) {
     throw unreadable(cause, origin, 'Arrow');
   }
 }
 
-async function* batchesOf(source: AsyncIterable<ArrowArray[]>, fields: Field[], origin: Origin): AsyncGenerator<Batch> {
+async function* batchesOf(source: AsyncIterable<ArrowArray[]>, layout: Layout): AsyncGenerator<Batch> {
   let firstLine = 1;
   try {
     for await (const arrays of source) {
-      yield batchOf(arrays, fields, firstLine, origin);
+      yield batchOf(arrays, layout, firstLine);
       firstLine += arrays[0].length;
     }
   } catch (cause) {
-    throw unreadable(cause, origin, 'Arrow');
+    throw unreadable(cause, layout.origin, 'Arrow');
   }
 }
 
-function batchOf(arrays: ArrowArray[], fields: Field[], firstLine: number, origin: Origin): Batch {
+function batchOf(arrays: ArrowArray[], { fields, paths, origin }: Layout, firstLine: number): Batch {
   const pushes: Push[] = [];
   function text(column: number, start: number, end: number, builder: VectorBuilder, mostBytes: number): TextVector {
-    const array = arrays[column];
+    const path: StructPath | undefined = paths[column - fields.length];
+    const array = arrays[path ? path.steps[0] : column];
     if (STRING_TYPES.includes(array.type.typeId)) {
       const { validity, offsets, values: bytes } = array;
       return { length: end - start, first: start, validity, offsets, bytes, isUnchecked: true };
     }
+    const { dataType } = path ?? fields[column];
     try {
-      pushes[column] ??= pushOf(array, fields[column].dataType);
+      pushes[column] ??= pushOf(array, dataType, path?.steps.slice(1));
       const push = pushes[column];
       for (let row = start; row < end && builder.byteLength <= mostBytes; row++) push(builder, row);
     } catch (cause) {
       throw unreadable(cause, origin, 'Arrow');
     }
     const { length, validity, offsets, bytes } = builder;
-    const { kind } = fields[column].dataType;
-    return { length, first: 0, validity, offsets, bytes, isUnchecked: kind === 'text' || kind === 'json' };
+    const isUnchecked = dataType.kind === 'text' || dataType.kind === 'json';
+    return { length, first: 0, validity, offsets, bytes, isUnchecked };
   }
-  return { length: arrays[0].length, firstLine, text, native: arrays };
+  const categories: Batch['categories'] = (column) => arrays[column].dictionary?.chunks.map(categoriesIn) ?? [];
+  return { length: arrays[0].length, firstLine, text, categories, native: arrays };
+}
+
+const knownCategories = new WeakMap<ArrowArray, Categories>();
+
+function categoriesIn(chunk: ArrowArray): Categories {
+  const known = knownCategories.get(chunk);
+  if (known) return known;
+  const builder = new VectorBuilder(chunk.length);
+  const push = pushOf(chunk, TEXT);
+  for (let row = 0; row < chunk.length; row++) if (isValid(chunk, row)) push(builder, row);
+  const categories = {
+    view: viewOf(builder.bytes),
+    offsets: builder.offsets.subarray(0, builder.length + 1),
+    prefix: 0,
+  };
+  knownCategories.set(chunk, categories);
+  return categories;
 }
 
 function pushBytes(builder: VectorBuilder, bytes: Uint8Array, start: number, end: number): void {
@@ -85,14 +121,16 @@ function pushBytes(builder: VectorBuilder, bytes: Uint8Array, start: number, end
   builder.end(copy<Uint8Array>(builder.bytes, at, bytes, start, end), true);
 }
 
-function pushOf(array: ArrowArray, dataType: DataType): Push {
-  const push = pushOfValid(array, dataType);
+/** `steps` lead through structs to the field that is wanted, and `dataType` is that field's. */
+function pushOf(array: ArrowArray, dataType: DataType, steps: number[] = []): Push {
+  const push = pushOfValid(array, dataType, steps);
   return array.validity ? (builder, row) => (isValid(array, row) ? push(builder, row) : builder.push(null)) : push;
 }
 
-function pushOfValid(array: ArrowArray, dataType: DataType): Push {
+function pushOfValid(array: ArrowArray, dataType: DataType, steps: number[]): Push {
   const { type, offsets, values, data, dictionary } = array;
-  if (dictionary) return pushOfEntry(offsets, dictionary, dataType);
+  if (dictionary) return pushOfEntry(offsets, dictionary, dataType, steps);
+  if (steps.length > 0) return pushOfField(array, dataType, steps);
   if (STRING_TYPES.includes(type.typeId)) {
     return (builder, row) => pushBytes(builder, values, offsets[row], offsets[row + 1]);
   }
@@ -110,13 +148,19 @@ function pushOfValid(array: ArrowArray, dataType: DataType): Push {
   return write && numberAt ? (builder, row) => write(builder, numberAt(row)) || pushAny(builder, row) : pushAny;
 }
 
-function pushOfEntry(keys: Int32Array, dictionary: Dictionary, dataType: DataType): Push {
+function pushOfField({ type, children }: ArrowArray, dataType: DataType, steps: number[]): Push {
+  if (type.typeId !== Type.RunEndEncoded) return pushOf(children[steps[0]], dataType, steps.slice(1));
+  const [ends, push] = [typedValues(children[0]), pushOf(children[1], dataType, steps)];
+  return (builder, row) => push(builder, countUpTo(ends, row));
+}
+
+function pushOfEntry(keys: Int32Array, dictionary: Dictionary, dataType: DataType, steps: number[]): Push {
   const pushes = new Map<number, Push>();
   return (builder, row) => {
     const chunk = dictionary.chunkOf(keys[row]);
     let push = pushes.get(chunk);
     if (!push) {
-      push = pushOf(dictionary.chunks[chunk], dataType);
+      push = pushOf(dictionary.chunks[chunk], dataType, steps);
       pushes.set(chunk, push);
     }
     push(builder, keys[row] - dictionary.starts[chunk]);

@@ -2,14 +2,15 @@
 // through a DataView, which throws outside its bounds. flechette, which believes every length, gets only a checked
 // schema. The numbers are the positions of fields in Arrow's Message.fbs, Schema.fbs and File.fbs.
 
-import { CompressionType, type DataType, type Field, Type, tableFromIPC, Version } from '@uwdata/flechette';
+import { CompressionType, type DataType, type Schema, Type, tableFromIPC, Version } from '@uwdata/flechette';
 import { errorAt, type Origin } from '../../base/errors.ts';
 import { type ByteSource, chunksOf } from '../../io/byte-source.ts';
 import { concatenated, ReadBuffer } from '../../io/read-buffer.ts';
 import { viewOf } from '../../kernel/cells.ts';
-import { decodeLz4Frame, decodeZstd } from '../columnar/codecs.ts';
 import { checkFileSize, wholeFile } from '../columnar/whole-file.ts';
+import { type Decode, zstdDecoder } from '../columnar/zstd.ts';
 import { type ArrowArray, type Body, childTypes, Dictionary, loadArray, NO_BYTES } from './array.ts';
+import { decodeLz4Frame } from './lz4-frame.ts';
 
 export const FILE_MAGIC = Uint8Array.from('ARROW1', (letter) => letter.charCodeAt(0));
 export const CONTINUATION = -1;
@@ -22,7 +23,6 @@ const MAX_EXPANDED_BYTES = 2 ** 31;
 /** In one column of one record batch. */
 const MAX_VALUES = 2 ** 27;
 const NOT_COMPRESSED = -1;
-const CODECS = { [CompressionType.LZ4_FRAME]: decodeLz4Frame, [CompressionType.ZSTD]: decodeZstd };
 
 const intAt = (bytes: Uint8Array, at = 0): number => viewOf(bytes).getInt32(at, true);
 const hasMagic = (bytes: Uint8Array, at = 0): boolean => FILE_MAGIC.every((byte, nth) => bytes[at + nth] === byte);
@@ -114,8 +114,26 @@ async function readMessage(take: Take): Promise<Message | undefined> {
   return { type, metadata, flat, header: flat.table(flat.root, 2), body };
 }
 
+function schemaIn(message: Message | undefined): Schema {
+  if (message?.type !== SCHEMA) throw new Error('it has no columns');
+  const { flat, header, metadata } = message;
+  checkSchema(flat, header);
+  return tableFromIPC(concatenated([new Uint8Array(Int32Array.of(metadata.length).buffer), metadata])).schema;
+}
+
+/** Reads a schema's message that stands alone, as a Parquet file holds it. */
+export async function decodeSchema(bytes: Uint8Array): Promise<Schema> {
+  let at = 0;
+  async function take(length: number): Promise<Uint8Array> {
+    if (length < 0 || at + length > bytes.length) throw new Error('it is cut short');
+    at += length;
+    return bytes.slice(at - length, at);
+  }
+  return schemaIn(await readMessage(take));
+}
+
 interface Messages {
-  fields: Field[];
+  schema: Schema;
   messages: AsyncIterable<Message>;
 }
 
@@ -140,11 +158,7 @@ async function openStream(buffer: ReadBuffer, origin: Origin): Promise<Messages>
   async function* messages(): AsyncGenerator<Message> {
     for (let message = await next(); message; message = await next()) yield message;
   }
-  const schema = await next();
-  if (schema?.type !== SCHEMA) throw new Error('it has no columns');
-  checkSchema(schema.flat, schema.header);
-  const message = concatenated([new Uint8Array(Int32Array.of(schema.metadata.length).buffer), schema.metadata]);
-  return { fields: tableFromIPC(message).schema.fields, messages: messages() };
+  return { schema: schemaIn(await next()), messages: messages() };
 }
 
 /** A dictionary may follow the batches that use it, as Polars writes it, so only the footer gives the order to read in. */
@@ -187,7 +201,7 @@ async function openFile(
       yield message;
     }
   }
-  return { fields: tableFromIPC(concatenated([FILE_MAGIC, footer, tail])).schema.fields, messages: messages() };
+  return { schema: tableFromIPC(concatenated([FILE_MAGIC, footer, tail])).schema, messages: messages() };
 }
 
 async function openMessages(source: ByteSource, origin: Origin): Promise<Messages> {
@@ -221,7 +235,15 @@ function taker<T>(items: T[]): () => T {
   };
 }
 
-async function* recordBatches({ fields, messages }: Messages, origin: Origin): AsyncGenerator<ArrowArray[]> {
+async function decoderFor(codec: number, sizes: number[], origin: Origin): Promise<Decode> {
+  if (codec === CompressionType.LZ4_FRAME) return decodeLz4Frame;
+  if (codec !== CompressionType.ZSTD) throw new Error('its compression is of no known kind');
+  const largest = sizes.reduce((most, size) => Math.max(most, size), 0);
+  return zstdDecoder(largest, origin);
+}
+
+async function* recordBatches({ schema, messages }: Messages, origin: Origin): AsyncGenerator<ArrowArray[]> {
+  const { fields } = schema;
   const valueTypes = dictionaryTypes(fields.map(({ type }) => type));
   const dictionaries = new Map<number, Dictionary>();
   let expanded = 0;
@@ -230,7 +252,7 @@ async function* recordBatches({ fields, messages }: Messages, origin: Origin): A
     throw errorAt('limit_exceeded', origin, `${problem}. Split the file, or export it again if it is damaged.`);
   }
 
-  function unpackedBuffers({ flat, body }: Message, batch: number): Uint8Array[] {
+  async function unpackedBuffers({ flat, body }: Message, batch: number): Promise<Uint8Array[]> {
     const packed = flat.items(batch, 2, 16).map((buffer) => {
       const [start, length] = [flat.long(buffer), flat.long(buffer + 8)];
       if (start < 0 || length < 0 || start + length > body.length) throw new Error('a buffer is outside the file');
@@ -244,8 +266,7 @@ async function* recordBatches({ fields, messages }: Messages, origin: Origin): A
     expanded += Math.max(0, packed.reduce((sum, { length }) => sum + length, 0) - body.length);
     for (const size of sizes) expanded += Math.max(size, 0);
     if (expanded > MAX_EXPANDED_BYTES) pastLimit('it expands past 2 GiB');
-    const decode = isCompressed && CODECS[flat.byte(flat.table(batch, 3), 0) as keyof typeof CODECS];
-    if (decode === undefined) throw new Error('its compression is of no known kind');
+    const decode = isCompressed && (await decoderFor(flat.byte(flat.table(batch, 3), 0), sizes, origin));
     return packed.map((bytes, at) => {
       if (bytes.length === 0) return NO_BYTES;
       const content = decode ? bytes.subarray(8) : bytes;
@@ -254,13 +275,13 @@ async function* recordBatches({ fields, messages }: Messages, origin: Origin): A
     });
   }
 
-  function bodyOf(message: Message, batch: number, isDictionary: boolean): Body {
+  async function bodyOf(message: Message, batch: number, isDictionary: boolean): Promise<Body> {
     const { flat } = message;
     const nodes = flat.items(batch, 1, 16).map((at) => ({ length: flat.long(at), nullCount: flat.long(at + 8) }));
     if (nodes.some(({ length }) => length > MAX_VALUES)) {
       pastLimit(`a batch has a column of more than ${MAX_VALUES} values`);
     }
-    const buffer = taker(unpackedBuffers(message, batch));
+    const buffer = taker(await unpackedBuffers(message, batch));
     for (const { length, nullCount } of nodes) {
       if (nullCount < 0 || nullCount > length) throw new Error('its columns differ in length');
       // A writer may go through all the entries of a dictionary. Each takes at least a bit.
@@ -278,21 +299,21 @@ async function* recordBatches({ fields, messages }: Messages, origin: Origin): A
     };
   }
 
-  function addDictionary(message: Message): void {
+  async function addDictionary(message: Message): Promise<void> {
     const { flat, header } = message;
     const id = flat.long(flat.field(header, 0));
     const type = valueTypes.get(id);
     const isDelta = flat.byte(header, 2) !== 0;
     const dictionary = isDelta ? dictionaries.get(id) : new Dictionary();
     if (!type || !dictionary) throw new Error('a dictionary belongs to no column');
-    dictionary.add(loadArray(type, bodyOf(message, flat.table(header, 1), true)));
+    dictionary.add(loadArray(type, await bodyOf(message, flat.table(header, 1), true)));
     dictionaries.set(id, dictionary);
   }
 
   for await (const message of messages) {
-    if (message.type === DICTIONARY_BATCH) addDictionary(message);
+    if (message.type === DICTIONARY_BATCH) await addDictionary(message);
     if (message.type !== RECORD_BATCH) continue;
-    const body = bodyOf(message, message.header, false);
+    const body = await bodyOf(message, message.header, false);
     const arrays = fields.map(({ type }) => loadArray(type, body));
     if (arrays.some(({ length }) => length !== arrays[0].length)) throw new Error('its columns differ in length');
     yield arrays;
@@ -302,8 +323,8 @@ async function* recordBatches({ fields, messages }: Messages, origin: Origin): A
 export async function readIpc(
   source: ByteSource,
   origin: Origin,
-): Promise<{ fields: Field[]; batches: AsyncIterable<ArrowArray[]> }> {
+): Promise<{ schema: Schema; batches: AsyncIterable<ArrowArray[]> }> {
   const messages = await openMessages(source, origin);
-  if (messages.fields.length === 0) throw new Error('it has no columns');
-  return { fields: messages.fields, batches: recordBatches(messages, origin) };
+  if (messages.schema.fields.length === 0) throw new Error('it has no columns');
+  return { schema: messages.schema, batches: recordBatches(messages, origin) };
 }

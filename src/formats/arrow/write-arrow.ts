@@ -3,15 +3,18 @@
 // batches are held back until there are enough rows to settle the types on.
 import * as arrow from '@uwdata/flechette';
 import { isValidAt } from '../../kernel/vectors.ts';
-import type { DataType, Field } from '../columnar/data-type.ts';
+import type { Field } from '../columnar/data-type.ts';
+import { describedMetadata, isUnchanged, otherMetadata } from '../columnar/metadata.ts';
 import { numberParser, type ParseNumber } from '../columnar/numbers.ts';
 import { GROUP_BYTES, GROUP_ROWS, TextColumn, type TextGroup, valueAt } from '../columnar/text-column.ts';
-import type { Batch } from '../format.ts';
+import type { Batch, Categories } from '../format.ts';
+import { ChunkBuilder } from '../parquet/chunk-builder.ts';
 import type { WriteRequest, Writer } from '../writer.ts';
 import { distinctNames } from '../writer.ts';
 import {
   type ArrowArray,
   bytesOf,
+  Dictionary,
   hasValidity,
   NO_BYTES,
   NO_WORDS,
@@ -20,7 +23,9 @@ import {
   typedValues,
   wordsOf,
 } from './array.ts';
+import { categoricalField, fieldOf, isCategorical, restated, typeOf } from './fields.ts';
 import type { ArrowInput } from './read-arrow.ts';
+import { statedSchema } from './stated-schema.ts';
 import { addSlice, type Slice, take, takenBytes } from './take.ts';
 import { IpcWriter } from './write-ipc.ts';
 
@@ -29,11 +34,15 @@ const ARRAY_BYTES = 512;
 /** Run ends may be 16-bit, and copies of rows must not count past them. */
 const MOST_ROWS_WITH_COPIES = 2 ** 15 - 1;
 const UTF8 = arrow.utf8();
+const CATEGORICAL = arrow.dictionary(UTF8);
+const STREAM_NAME = /\.arrows(?:\.gz)?$/i;
 
 /** With both, the column is the input's, and its text says which values `nullText` has made NULL. */
 interface Column {
   input?: { index: number; field: arrow.Field };
   text?: TextColumn;
+  /** What a Parquet input says of the column in Arrow's terms. */
+  stated?: { index: number; field: arrow.Field };
 }
 
 /** The rows of an output batch or more. */
@@ -44,6 +53,7 @@ interface Group {
   rows: Int32Array;
   /** By column. */
   texts: (ArrowArray | undefined)[];
+  categories: (Categories[] | undefined)[];
 }
 
 /** One column of an output batch, before its type is settled. */
@@ -52,13 +62,14 @@ interface Part {
   text?: TextGroup;
 }
 
-function columnsOf({ scope, columns, input }: WriteRequest): Column[] {
+function columnsOf({ scope, columns, input }: WriteRequest, stated: arrow.Field[]): Column[] {
   const fields = (input.native as Partial<ArrowInput> | undefined)?.arrowFields;
   return columns.map((column) => {
     const index = column.source.kind === 'input' ? column.source.index : -1;
     const field = fields?.[index];
     if (field && !input.hasNullTexts) return { input: { index, field } };
     const text = new TextColumn(scope, column);
+    if (!fields && stated[index]) return { text, stated: { index, field: stated[index] } };
     return field && hasValidity(field.type)
       ? { input: { index, field: { ...field, nullable: true } }, text }
       : { text };
@@ -88,6 +99,20 @@ function textOfArray({ length, validity, offsets, values }: ArrowArray): TextGro
   };
 }
 
+/** Its dictionary starts with the categories, so that they keep their order, and those that no row has are kept too. */
+function categoricalOf(text: TextGroup, categories: Categories[], id: number): ArrowArray {
+  const builder = new ChunkBuilder();
+  for (const part of categories) builder.addCategories(part);
+  builder.addText(text);
+  const { values, entries } = builder.page;
+  const { offsets, bytes } = values;
+  const dictionary = new Dictionary();
+  const length = offsets.length - 1;
+  dictionary.add({ type: UTF8, length, nullCount: 0, offsets: new Int32Array(offsets), values: bytes, children: [] });
+  const keys = entries.map((entry) => Math.max(entry, 0));
+  return { ...arrayOfText(text), type: { ...CATEGORICAL, id }, values: NO_BYTES, offsets: keys, dictionary };
+}
+
 function slicesOf(array: ArrowArray, rows: Int32Array): Slice[] {
   const slices: Slice[] = [];
   for (let at = 0, end = 0; at < rows.length; at = end) {
@@ -102,6 +127,8 @@ class ArrowWriter implements Writer {
   readonly #columns: Column[];
   readonly #ipc: IpcWriter;
   readonly #copiesInput: boolean;
+  /** A group then ends with its batch of the input, whose arrays or categories it needs. */
+  readonly #followsBatches: boolean;
   readonly #groups: Group[] = [];
   /** The group being gathered. */
   #batch: Batch | undefined;
@@ -112,16 +139,17 @@ class ArrowWriter implements Writer {
   /** Once they are settled: the fields of the columns that come as text. */
   #fields: (Field | undefined)[] | undefined;
 
-  constructor(request: WriteRequest) {
+  constructor(request: WriteRequest, stated: arrow.Field[]) {
     this.#request = request;
-    this.#columns = columnsOf(request);
-    this.#ipc = new IpcWriter(request.write);
+    this.#columns = columnsOf(request, stated);
+    this.#ipc = new IpcWriter(request.write, STREAM_NAME.test(request.path ?? ''));
     this.#copiesInput = this.#columns.some(({ input }) => input);
+    this.#followsBatches = this.#copiesInput || this.#columns.some(({ stated }) => isCategorical(stated?.field));
   }
 
   add(): boolean {
     const { list, scanner } = this.#request;
-    const current = this.#copiesInput ? scanner.current : undefined;
+    const current = this.#followsBatches ? scanner.current : undefined;
     if (current?.batch !== this.#batch) this.#endGroup();
     this.#batch = current?.batch;
     const { length } = list;
@@ -149,8 +177,11 @@ class ArrowWriter implements Writer {
     const length = this.#length;
     if (length === 0) return;
     const texts = this.#columns.map(({ text }) => text && arrayOfText(text.take()));
-    const arrays = (this.#batch?.native ?? []) as ArrowArray[];
-    this.#groups.push({ length, arrays, rows: this.#rows.slice(0, length), texts });
+    const arrays = this.#copiesInput ? (this.#batch?.native as ArrowArray[]) : [];
+    const categories = this.#columns.map(({ stated }) =>
+      stated && isCategorical(stated.field) ? this.#batch?.categories?.(stated.index) : undefined,
+    );
+    this.#groups.push({ length, arrays, rows: this.#rows.slice(0, length), texts, categories });
     this.#length = 0;
     this.#bytes = 0;
   }
@@ -188,6 +219,8 @@ class ArrowWriter implements Writer {
       const array = group.texts[at];
       const text = array && textOfArray(take(UTF8, [{ array, start, end }]));
       bytes += ARRAY_BYTES + (text ? text.bytes.length + text.offsets.byteLength : 0);
+      const categories = group.categories[at];
+      if (text && categories) return { taken: this.#ipc.rekey(categoricalOf(text, categories, at)) };
       return { text, taken: input && this.#ipc.rekey(take(input.field.type, slicesAt(input.index))) };
     });
     const held = this.#held;
@@ -215,17 +248,23 @@ class ArrowWriter implements Writer {
       if (input || !text) return undefined;
       return { name: names[at], dataType: text.settle(this.#held.batches.flatMap((parts) => parts[at].text ?? [])) };
     });
-    await this.#ipc.begin(
-      this.#columns.map(({ input }, at) =>
-        input ? { ...input.field, name: names[at] } : fieldOf(fields[at] as Field, false),
-      ),
-    );
+    const arrowFields = this.#columns.map(({ input, stated }, at) => {
+      if (input) return { ...input.field, name: names[at] };
+      if (stated && isCategorical(stated.field)) return categoricalField(names[at], stated.field, at);
+      return restated(fieldOf(fields[at] as Field, false), stated?.field);
+    });
+    const request = this.#request;
+    const others = isUnchanged(request) ? otherMetadata(request) : [];
+    await this.#ipc.begin({
+      fields: arrowFields,
+      metadata: new Map([...others, ...describedMetadata(request, names)]),
+    });
     return fields;
   }
 }
 
 export async function writeArrow(request: WriteRequest): Promise<Writer> {
-  return new ArrowWriter(request);
+  return new ArrowWriter(request, await statedSchema(request.input));
 }
 
 function arrayOf({ taken, text }: Part, column: Column, field: Field | undefined): ArrowArray {
@@ -290,47 +329,4 @@ function storeOf(type: arrow.DataType, values: Uint8Array): (row: number, value:
       rest = typeof rest === 'number' ? Math.floor(rest / 2 ** 32) : rest >> 32n;
     }
   };
-}
-
-/** Dates and timestamps are built as the integers that store them, since flechette's builders go through a double. */
-function fieldOf({ name, dataType }: Field, asStored: boolean): arrow.Field {
-  const isExtension = dataType.kind === 'uuid' || dataType.kind === 'json';
-  const metadata = new Map([
-    ['ARROW:extension:name', `arrow.${dataType.kind}`],
-    ['ARROW:extension:metadata', ''],
-  ]);
-  return arrow.field(name, typeOf(dataType, asStored), true, isExtension ? metadata : undefined);
-}
-
-function typeOf(dataType: DataType, asStored: boolean): arrow.DataType {
-  switch (dataType.kind) {
-    case 'boolean':
-      return arrow.bool();
-    case 'integer':
-      return arrow.int(dataType.bits as arrow.IntBitWidth, dataType.isSigned);
-    case 'float':
-      return dataType.bits === 64 ? arrow.float64() : arrow.float32();
-    case 'decimal':
-      return arrow.decimal(dataType.precision, dataType.scale, dataType.precision > 38 ? 256 : 128);
-    case 'date':
-      return asStored ? arrow.int32() : arrow.dateDay();
-    case 'timestamp':
-      return asStored ? arrow.int64() : arrow.timestamp((dataType.digits / 3) as arrow.TimeUnit_, dataType.zone);
-    case 'time':
-      return arrow.time((dataType.digits / 3) as arrow.TimeUnit_);
-    case 'uuid':
-      return arrow.fixedSizeBinary(16);
-    case 'binary':
-      return arrow.binary();
-    case 'list':
-      return arrow.list(fieldOf({ name: 'item', dataType: dataType.item }, asStored));
-    case 'struct':
-      return arrow.struct(dataType.fields.map((field) => fieldOf(field, asStored)));
-    case 'map': {
-      const key = { ...fieldOf({ name: 'key', dataType: dataType.key }, asStored), nullable: false };
-      return arrow.map(key, fieldOf({ name: 'value', dataType: dataType.value }, asStored));
-    }
-    default:
-      return arrow.utf8();
-  }
 }

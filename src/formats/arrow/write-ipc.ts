@@ -1,12 +1,12 @@
-// Writes an IPC file a batch at a time. flechette can only write a whole table, so it encodes just the schema here.
+// Writes an IPC file or stream a batch at a time. flechette can only write a whole table, so it encodes just the schema.
 //
-// A file has one dictionary for a column, where a stream may extend or replace it. Such dictionaries are merged. Each is
-// written before the first batch, and again after the last if it has grown; the footer lists only the later one.
-import { type DataType, type Field, int32, Table, Type, tableToIPC, Version } from '@uwdata/flechette';
+// A stream may extend or replace a column's dictionary, and does so where the input did. A file has one dictionary for
+// a column, so they are merged, and written after the last batch, where the footer leads a reader to them.
+import { type DataType, int32, type Schema, Table, Type, tableToIPC, Version } from '@uwdata/flechette';
 import { RowmatchError } from '../../base/errors.ts';
 import { concatenated } from '../../io/read-buffer.ts';
 import { textOf } from '../columnar/value-text.ts';
-import { type ArrowArray, buffersOf, bytesOf, childTypes, type Dictionary, decoderOf, wordsOf } from './array.ts';
+import { type ArrowArray, buffersOf, bytesOf, childTypes, Dictionary, decoderOf, wordsOf } from './array.ts';
 import { dataTypeOf } from './read-arrow.ts';
 import { CONTINUATION, DICTIONARY_BATCH, dictionaryTypes, FILE_MAGIC, FlatBuffer, RECORD_BATCH } from './read-ipc.ts';
 import { addSlice, type Slice, take } from './take.ts';
@@ -130,11 +130,18 @@ function textsOf(array: ArrowArray): (string | null)[] {
   return Array.from(decoderOf(array), (value) => (Object.is(value, -0) ? '-0' : text(value)));
 }
 
+/** The schema's message. */
+export function encodeSchema(schema: Schema): Uint8Array {
+  const stream = tableToIPC(new Table(schema, []), { format: 'stream' }) as Uint8Array;
+  return stream.subarray(0, -END_OF_STREAM.length);
+}
+
 export class IpcWriter {
   readonly #write: (bytes: Uint8Array) => Promise<void>;
   readonly #dictionaries = new Map<number, MergedDictionary>();
-  /** By id: where it was written, and with how many entries. */
-  readonly #written = new Map<number, { block: number[]; length: number }>();
+  readonly #isStream: boolean;
+  /** In a stream, by id: the dictionary that a reader now has, and how many of its chunks. */
+  readonly #sent = new Map<number, { dictionary: Dictionary; chunkCount: number }>();
   readonly #batchBlocks: number[][] = [];
   /** The ids of the dictionaries whose keys have been written in the input's width. */
   readonly #keptWidths = new Set<number>();
@@ -142,12 +149,14 @@ export class IpcWriter {
   #schema: Uint8Array = ZEROS;
   #position = 0;
 
-  constructor(write: (bytes: Uint8Array) => Promise<void>) {
+  constructor(write: (bytes: Uint8Array) => Promise<void>, isStream: boolean) {
     this.#write = write;
+    this.#isStream = isStream;
   }
 
   /** Points an array's keys into the dictionaries of the output. Every array from the input goes through here, in order. */
   readonly rekey = (array: ArrowArray): ArrowArray => {
+    if (this.#isStream) return array;
     const { type, children } = array;
     if (type.typeId !== Type.Dictionary) return { ...array, children: children.map(this.rekey) };
     const dictionary = this.#dictionary(type.id);
@@ -185,40 +194,57 @@ export class IpcWriter {
     return { ...type, children } as DataType;
   }
 
-  async begin(inputFields: Field[]): Promise<void> {
-    const fields = inputFields.map((field) => ({ ...field, type: this.#outputType(field.type) }));
-    const stream = tableToIPC(new Table({ fields }, []), { format: 'stream' }) as Uint8Array;
+  async begin(schema: Schema): Promise<void> {
+    const fields = schema.fields.map((field) => ({ ...field, type: this.#outputType(field.type) }));
     this.#types = fields.map(({ type }) => type);
-    this.#schema = stream.subarray(0, -END_OF_STREAM.length);
-    await this.#writeParts([FILE_MAGIC, paddingAfter(FILE_MAGIC.length), this.#schema]);
-    await this.#writeDictionaries();
+    this.#schema = encodeSchema({ ...schema, fields });
+    const magic = this.#isStream ? [] : [FILE_MAGIC, paddingAfter(FILE_MAGIC.length)];
+    await this.#writeParts([...magic, this.#schema]);
   }
 
   async writeBatch(arrays: ArrowArray[]): Promise<void> {
+    if (this.#isStream) await this.#sendDictionaries(arrays);
     const { header, body, size } = encodeBatch(arrays, this.#types);
     this.#batchBlocks.push(await this.#writeMessage(RECORD_BATCH, header, body, size));
   }
 
   async end(): Promise<void> {
-    await this.#writeDictionaries();
+    if (this.#isStream) return this.#writeParts([END_OF_STREAM]);
+    const dictionaryBlocks: number[][] = [];
+    for (const [id, type] of dictionaryTypes(this.#types)) {
+      dictionaryBlocks.push(await this.#writeDictionary(id, take(type, this.#dictionary(id).entries), type));
+    }
     const bytes = this.#schema.subarray(PREFIX_BYTES);
     const message = new FlatBuffer(bytes);
     const footer = flatBufferOf([
       Version.V5,
       { bytes, at: message.table(message.root, 2) },
-      { structs: Array.from(this.#written.values(), ({ block }) => block) },
+      { structs: dictionaryBlocks },
       { structs: this.#batchBlocks },
     ]);
     await this.#writeParts([END_OF_STREAM, footer, bytesOf(Int32Array.of(footer.length)), FILE_MAGIC]);
   }
 
-  async #writeDictionaries(): Promise<void> {
-    for (const [id, type] of dictionaryTypes(this.#types)) {
-      const { entries, length } = this.#dictionary(id);
-      if (this.#written.get(id)?.length === length) continue;
-      const { header, body, size } = encodeBatch([take(type, entries)], [type]);
-      this.#written.set(id, { block: await this.#writeMessage(DICTIONARY_BATCH, [id, header], body, size), length });
+  /** Writes what a reader of the stream still lacks of the dictionaries that these arrays use. */
+  async #sendDictionaries(arrays: ArrowArray[]): Promise<void> {
+    for (const { type, children, dictionary = new Dictionary() } of arrays) {
+      if (children.length > 0) await this.#sendDictionaries(children);
+      if (type.typeId !== Type.Dictionary) continue;
+      const sent = this.#sent.get(type.id);
+      // An array without values does with any dictionary, but a reader must have had one.
+      if (sent && dictionary.length === 0) continue;
+      const chunks = dictionary.chunks.length > 0 ? dictionary.chunks : [take(type.dictionary, [])];
+      for (let at = sent?.dictionary === dictionary ? sent.chunkCount : 0; at < chunks.length; at++) {
+        await this.#sendDictionaries([chunks[at]]);
+        await this.#writeDictionary(type.id, chunks[at], type.dictionary, at > 0);
+      }
+      this.#sent.set(type.id, { dictionary, chunkCount: chunks.length });
     }
+  }
+
+  #writeDictionary(id: number, values: ArrowArray, type: DataType, isDelta = false): Promise<number[]> {
+    const { header, body, size } = encodeBatch([values], [type]);
+    return this.#writeMessage(DICTIONARY_BATCH, [id, header, Number(isDelta)], body, size);
   }
 
   /** Gives its block, as the footer lists it. */

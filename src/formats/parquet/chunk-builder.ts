@@ -2,6 +2,7 @@
 // all prove distinct. That makes the dictionary, and lets a typed column parse each of its texts once.
 import { copyValue, viewOf } from '../../kernel/cells.ts';
 import type { TextVector } from '../../kernel/vectors.ts';
+import type { Categories } from '../format.ts';
 import type { Page, Values } from './read-chunk.ts';
 
 const FIRST_CAPACITY = 16;
@@ -52,6 +53,8 @@ export function withRowStarts(page: Page, rowCount: number): RowPage {
 export class ChunkBuilder {
   /** The bytes of all values, with their repeats. */
   expandedBytes = 0;
+  /** The categories that it was given. With any, the dictionary is kept whatever its size. */
+  readonly categories = new Set<Categories>();
   #count = 0;
   #entries = new Int32Array(FIRST_CAPACITY);
   #repetitions: Int32Array | undefined;
@@ -81,6 +84,14 @@ export class ChunkBuilder {
       repetitions: this.#repetitions?.subarray(0, this.#count),
       isDictionary: this.#table !== undefined,
     };
+  }
+
+  /** Readers take the order of a categorical from its dictionary, so call this before adding the rows that use it. */
+  addCategories(categories: Categories): void {
+    if (this.categories.has(categories)) return;
+    this.categories.add(categories);
+    const { view, offsets, prefix } = categories;
+    for (let at = 1; at < offsets.length; at++) this.#indexOf(view, offsets[at - 1] + prefix, offsets[at]);
   }
 
   addText({ length, first, validity, offsets, bytes }: TextVector): void {
@@ -184,7 +195,7 @@ export class ChunkBuilder {
 
   #nextTable(full: Int32Array): Int32Array | undefined {
     const isMostlyDistinct = this.#offsets[this.#valueCount] > MOSTLY_DISTINCT * this.expandedBytes;
-    if (this.#valueCount >= TRIAL_VALUES && isMostlyDistinct) return undefined;
+    if (this.#valueCount >= TRIAL_VALUES && isMostlyDistinct && this.categories.size === 0) return undefined;
     const table = new Int32Array(2 * full.length);
     const mask = table.length - 2;
     for (let old = 0; old < full.length; old += 2) {

@@ -1,6 +1,7 @@
 // A column of one row group as text. Strings, and numbers that a double holds exactly, go from a page's bytes to the
 // vector's. Every other type becomes a JavaScript value first, once for each value of a dictionary.
 
+import type { SchemaTree } from 'hyparquet';
 import { assembleColumn } from 'hyparquet/src/assemble.js';
 import { readColumn } from 'hyparquet/src/column.js';
 import { convert } from 'hyparquet/src/convert.js';
@@ -9,7 +10,7 @@ import { isFlatColumn } from 'hyparquet/src/schema.js';
 import type { Cell } from '../../base/rows.ts';
 import { copyValue, viewOf } from '../../kernel/cells.ts';
 import type { TextVector, VectorBuilder } from '../../kernel/vectors.ts';
-import type { DataType } from '../columnar/data-type.ts';
+import type { DataType, Field } from '../columnar/data-type.ts';
 import { numberWriter } from '../columnar/numbers.ts';
 import { textOf } from '../columnar/value-text.ts';
 import { fillVector } from '../vector-scanner.ts';
@@ -17,6 +18,15 @@ import type { Chunk, Page, Values } from './read-chunk.ts';
 import type { Leaf } from './read-schema.ts';
 
 export type ColumnText = (start: number, end: number, builder: VectorBuilder, mostBytes: number) => TextVector;
+
+interface Part {
+  rowCount: number;
+  /** Nested values are put together so many at a time. */
+  windowRows: number;
+  /** They lead through structs to the field that is wanted. The whole column has none. */
+  steps: number[];
+}
+
 type PushValue = (index: number, builder: VectorBuilder) => void;
 
 /** Adds the entries of a page from `start` to `end`, or until the builder is past `mostBytes`. */
@@ -105,30 +115,55 @@ function flatText(chunk: Chunk, dataType: DataType): ColumnText {
   };
 }
 
-function nestedText(chunks: Chunk[], dataType: DataType, rowCount: number, windowRows: number): ColumnText {
-  const text = textOf(dataType);
+/** The fields that `steps` lead through, from a struct inwards. */
+function fieldsAlong(dataType: DataType, [step, ...rest]: number[]): Field[] {
+  if (step === undefined || dataType.kind !== 'struct') return [];
+  const field = dataType.fields[step];
+  return [field, ...fieldsAlong(field.dataType, rest)];
+}
+
+/** hyparquet finds a leaf by its names joined with dots, which would not tell a field `a.b` from `b` within `a`. */
+const quoted = (path: string[]): string[] => path.map((name) => JSON.stringify(name));
+
+function withQuotedPaths(node: SchemaTree): SchemaTree {
+  return { ...node, path: quoted(node.path), children: node.children.map(withQuotedPaths) };
+}
+
+function nestedText(chunks: Chunk[], dataType: DataType, { rowCount, windowRows, steps }: Part): ColumnText {
+  const fields = fieldsAlong(dataType, steps);
+  const text = textOf(fields.at(-1)?.dataType ?? dataType);
   const whole = { groupStart: 0, groupRows: rowCount, selectStart: 0, selectEnd: rowCount };
   const leaves = new Map<string, ReturnType<typeof readColumn>>();
   for (const { bytes, decoder } of chunks) {
-    leaves.set(decoder.pathInSchema.join('.'), readColumn({ view: viewOf(bytes), offset: 0 }, whole, decoder));
+    leaves.set(quoted(decoder.pathInSchema).join('.'), readColumn({ view: viewOf(bytes), offset: 0 }, whole, decoder));
   }
   if ([...leaves.values()].some(({ numRows }) => numRows !== rowCount)) throw new Error('a row group lacks values');
   const { schemaPath, parsers } = chunks[0].decoder;
+  const schema = withQuotedPaths(schemaPath[1]);
   let first = 0;
   let window: unknown[] = [];
   function cellAt(row: number): Cell {
     if (row < first || row >= first + window.length) {
       first = row;
-      window = assembleColumn(schemaPath[1], leaves, parsers, row, Math.min(row + windowRows, rowCount));
+      window = assembleColumn(schema, leaves, parsers, row, Math.min(row + windowRows, rowCount));
     }
-    return text(window[row - first]);
+    let value = window[row - first];
+    for (const { name } of fields) value &&= (value as Record<string, unknown>)[name];
+    return text(value);
   }
   return (start, end, builder, mostBytes) => fillVector(builder, start, end, mostBytes, cellAt);
 }
 
-/** Nested values are put together `windowRows` at a time. A column that was not read, and so has no chunks, is NULL. */
-export function columnText(chunks: Chunk[], dataType: DataType, rowCount: number, windowRows: number): ColumnText {
+/** A column that was not read, and so has no chunks, is NULL. */
+export function columnText(chunks: Chunk[], dataType: DataType, part: Part): ColumnText {
   if (chunks.length === 0) return (start, end, builder) => fillVector(builder, start, end, Infinity, () => null);
   if (isFlatColumn(chunks[0].leaf.path)) return flatText(chunks[0], dataType);
-  return nestedText(chunks, dataType, rowCount, windowRows);
+  // A scalar within structs has a chunk to itself, with an entry for each row.
+  const fields = fieldsAlong(dataType, part.steps);
+  const isAtEnd = ({ leaf: { path, maxRepetition } }: Chunk): boolean =>
+    maxRepetition === 0 &&
+    path.length === fields.length + 2 &&
+    fields.every(({ name }, depth) => name === path[depth + 2].element.name);
+  const own = chunks.find(isAtEnd);
+  return own ? flatText(own, fields.at(-1)?.dataType ?? dataType) : nestedText(chunks, dataType, part);
 }

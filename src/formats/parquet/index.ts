@@ -6,7 +6,7 @@ export function parquet(): FilePlugin {
     format: {
       name: 'parquet',
       readBatches: async (source, request) => (await import('./read-parquet.ts')).readParquet(source, request),
-      writeBatches: async (request) => new (await import('./write-parquet.ts')).ParquetWriter(request),
+      writeBatches: async (request) => (await import('./write-parquet.ts')).writeParquet(request),
     },
   };
 }

@@ -185,6 +185,10 @@ export class Chunk {
     }
   }
 
+  get dictionary(): Values | undefined {
+    return this.#storedDictionary && this.#readDictionary();
+  }
+
   /** The page that holds an entry, and the number of entries before it. */
   pageAt(entry: number): Page & { first: number } {
     const current = this.#current;

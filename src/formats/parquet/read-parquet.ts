@@ -5,8 +5,8 @@ import { errorAt, type Origin } from '../../base/errors.ts';
 import { quote } from '../../base/wording.ts';
 import { type ByteSource, chunksOf } from '../../io/byte-source.ts';
 import { viewOf } from '../../kernel/cells.ts';
-import { decodeZstd } from '../columnar/codecs.ts';
-import { columnOf, type Field } from '../columnar/data-type.ts';
+import type { Field } from '../columnar/data-type.ts';
+import { columnsWithPaths, type StructPath, structPaths } from '../columnar/struct-paths.ts';
 import { unreadable, wholeFile } from '../columnar/whole-file.ts';
 import type { Batch, FormatBatches, ReadRequest } from '../format.ts';
 import { type ColumnText, columnText } from './column-text.ts';
@@ -21,7 +21,7 @@ const MAX_GROUP_BYTES = 2 ** 31 - 1;
 /** A row group with more cells than this has its nested values put together in parts. */
 const WINDOW_CELLS = 2 ** 22;
 
-type Request = Pick<ReadRequest, 'origin' | 'isNeeded'>;
+type Request = Pick<ReadRequest, 'origin' | 'named' | 'isNeeded'>;
 type File = Required<Pick<ByteSource, 'readAt' | 'totalBytes'>>;
 
 export interface StoredColumn extends Field {
@@ -37,6 +37,7 @@ export interface StoredTable {
   format: 'parquet';
   footer: Uint8Array;
   columns: StoredColumn[];
+  metadata: Map<string, string>;
 }
 
 /** The `native` of a batch. */
@@ -80,9 +81,11 @@ export async function readParquet(source: ByteSource, request: Request): Promise
       return column;
     });
     if (new Set(columns.map(({ name }) => name)).size < columns.length) throw new Error('two columns have one name');
-    const native: StoredTable = { format: 'parquet', footer, columns };
-    const batches = batchesOf(file, metadata.row_groups, columns, request);
-    return { columns: columns.map(columnOf), batches, hasSchema: true, native };
+    const keyValues = new Map(metadata.key_value_metadata?.map(({ key, value = '' }) => [key, value]));
+    const native: StoredTable = { format: 'parquet', footer, columns, metadata: keyValues };
+    const paths = structPaths(columns, request.named, request.origin);
+    const batches = batchesOf(file, metadata.row_groups, columns, paths, request);
+    return { columns: columnsWithPaths(columns, paths), batches, hasSchema: true, native };
   } catch (cause) {
     throw unreadable(cause, request.origin, 'Parquet');
   }
@@ -92,9 +95,11 @@ async function* batchesOf(
   file: File,
   groups: RowGroup[],
   columns: StoredColumn[],
+  paths: StructPath[],
   { isNeeded, origin }: Request,
 ): AsyncGenerator<Batch> {
-  const needed = columns.filter(({ name }) => isNeeded(name));
+  const withPaths = new Set(paths.map(({ steps }) => steps[0]));
+  const needed = columns.filter(({ name }, index) => isNeeded(name) || withPaths.has(index));
   // With no column at all, nothing would vouch for the number of rows.
   const read = needed.length > 0 ? needed : columns.slice(0, 1);
   const windowRows = Math.ceil(WINDOW_CELLS / read.length);
@@ -104,21 +109,48 @@ async function* batchesOf(
       const length = Number(group.num_rows);
       const found = await readChunks(file, group, read, origin);
       const chunks = columns.map(({ leaves }) => leaves.flatMap((leaf) => found.get(leaf) ?? []));
-      const texts: ColumnText[] = [];
-      const text: Batch['text'] = (column, start, end, builder, mostBytes) => {
-        try {
-          texts[column] ??= columnText(chunks[column], columns[column].dataType, length, windowRows);
-          return texts[column](start, end, builder, mostBytes);
-        } catch (cause) {
-          throw unreadable(cause, origin, 'Parquet');
-        }
-      };
-      if (length > 0) yield { length, firstLine, text, native: { index, length, chunks } satisfies StoredGroup };
+      const stored = { index, length, chunks };
+      if (length > 0) yield { ...batchOf(stored, { columns, paths, windowRows, origin }), firstLine };
       firstLine += length;
     }
   } catch (cause) {
     throw unreadable(cause, origin, 'Parquet');
   }
+}
+
+interface Layout {
+  columns: StoredColumn[];
+  /** Their columns follow the stored ones. */
+  paths: StructPath[];
+  windowRows: number;
+  origin: Origin;
+}
+
+function batchOf(group: StoredGroup, { columns, paths, windowRows, origin }: Layout): Omit<Batch, 'firstLine'> {
+  const { length, chunks } = group;
+  const texts: ColumnText[] = [];
+  function textOf(column: number): ColumnText {
+    const [index, ...steps] = paths[column - columns.length]?.steps ?? [column];
+    return columnText(chunks[index], columns[index].dataType, { rowCount: length, windowRows, steps });
+  }
+  function decoding<T>(decode: () => T): T {
+    try {
+      return decode();
+    } catch (cause) {
+      throw unreadable(cause, origin, 'Parquet');
+    }
+  }
+  return {
+    length,
+    text(column, start, end, builder, mostBytes) {
+      return decoding(() => {
+        texts[column] ??= textOf(column);
+        return texts[column](start, end, builder, mostBytes);
+      });
+    },
+    categories: (column) => decoding(() => chunks[column].flatMap((chunk) => chunk.dictionary ?? [])),
+    native: group,
+  };
 }
 
 interface Place {
@@ -168,8 +200,7 @@ async function readChunks(
   if (size > MAX_GROUP_BYTES) {
     throw errorAt('limit_exceeded', origin, 'a row group must be under 2 GiB. Write the file with smaller row groups.');
   }
-  const isSnappy = places.every(({ metadata: { codec } }) => codec === 'SNAPPY' || codec === 'UNCOMPRESSED');
-  const compressors = isSnappy ? undefined : await otherCodecs();
+  const compressors = await otherCodecs(places, origin);
   const chunks = new Map<Leaf, Chunk>();
   // Chunks that follow each other are read as one.
   for (let first = 0, next = 1; first < places.length; first = next++) {
@@ -184,7 +215,8 @@ async function readChunks(
 }
 
 /** Loaded on demand, since Brotli's dictionary outweighs the rest of the reader. */
-async function otherCodecs(): Promise<Compressors> {
-  const { compressors } = await import('hyparquet-compressors');
-  return { ...compressors, SNAPPY: undefined, ZSTD: decodeZstd };
+async function otherCodecs(places: Place[], origin: Origin): Promise<Compressors | undefined> {
+  if (places.every(({ metadata: { codec } }) => codec === 'SNAPPY' || codec === 'UNCOMPRESSED')) return undefined;
+  const largest = places.reduce((most, { metadata }) => Math.max(most, Number(metadata.total_uncompressed_size)), 0);
+  return (await import('./compressors.ts')).compressorsFor(largest, origin);
 }

@@ -6,6 +6,7 @@ import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
 import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
 import { copyValue, viewOf } from '../../kernel/cells.ts';
+import type { ChunkBuilder } from './chunk-builder.ts';
 import { bitsFor, LENGTH_BYTES, type Page, type Values } from './read-chunk.ts';
 import type { Leaf } from './read-schema.ts';
 import type { EncodedChunk, Thrift } from './write-footer.ts';
@@ -143,13 +144,14 @@ function pageEnd({ entries, repetitions, values: { offsets } }: Page, start: num
   return end;
 }
 
-/** The bits of an index into the dictionary, or 0 where the chunk is smaller without one. */
-function indexBitsOf({ values, isDictionary }: Page, leaf: Leaf, valueCount: number, expandedBytes: number): number {
+/** The bits of an index into the dictionary, or 0 where the chunk needs none and is smaller without one. */
+function indexBitsOf({ page, expandedBytes, categories }: ChunkBuilder, leaf: Leaf, valueCount: number): number {
+  const { values, isDictionary } = page;
   const distinct = values.offsets.length - 1;
   if (!isDictionary || leaf.element.type === 'BOOLEAN' || distinct > MOST_DICTIONARY_VALUES) return 0;
   const bits = bitsFor(Math.max(1, distinct - 1));
   const saved = expandedBytes - values.bytes.length + (leaf.width ? 0 : LENGTH_BYTES * (valueCount - distinct));
-  return saved > (valueCount * bits) / 8 ? bits : 0;
+  return categories.size > 0 || saved > (valueCount * bits) / 8 ? bits : 0;
 }
 
 /** `signBit` is flipped in the first byte, which makes two's complement sort as bytes do. */
@@ -185,13 +187,23 @@ function orderOf(values: Values, { element, width }: Leaf): IsLess | undefined {
   return type !== 'INT96' && ORDERED_AS_BYTES.includes(annotation) ? byteOrder(values, 0) : undefined;
 }
 
-function boundsOf(values: Values, leaf: Leaf): Thrift {
+/** The indexes of the values that some row has. Only a category may have no row. */
+function usedValues({ page: { values, entries }, categories }: ChunkBuilder): Int32Array {
+  const all = numbersTo(values.offsets.length - 1);
+  if (categories.size === 0) return all;
+  const isUsed = new Uint8Array(all.length);
+  for (const entry of entries) if (entry >= 0) isUsed[entry] = 1;
+  return all.filter((index) => isUsed[index]);
+}
+
+function boundsOf(values: Values, used: Int32Array, leaf: Leaf): Thrift {
   const { bytes, offsets } = values;
-  const isLess = offsets.length > 1 && orderOf(values, leaf);
+  const isLess = used.length > 0 && orderOf(values, leaf);
   if (!isLess) return {};
-  let least = 0;
-  let most = 0;
-  for (let index = 1; index < offsets.length - 1; index++) {
+  let least = used[0];
+  let most = least;
+  for (let at = 1; at < used.length; at++) {
+    const index = used[at];
     if (isLess(most, index)) most = index;
     else if (isLess(index, least)) least = index;
   }
@@ -205,11 +217,11 @@ function countNulls(entries: Int32Array): number {
   return nulls;
 }
 
-/** Takes what a ChunkBuilder holds. */
-export function encodeChunk({ page, expandedBytes }: { page: Page; expandedBytes: number }, leaf: Leaf): EncodedChunk {
+export function encodeChunk(builder: ChunkBuilder, leaf: Leaf): EncodedChunk {
+  const { page } = builder;
   const { entries, values } = page;
   const nulls = countNulls(entries);
-  const indexBits = indexBitsOf(page, leaf, entries.length - nulls, expandedBytes);
+  const indexBits = indexBitsOf(builder, leaf, entries.length - nulls);
   const pages = indexBits ? [dictionaryPage(values, leaf)] : [];
   for (let start = 0, end = 0; start < entries.length; start = end) {
     end = pageEnd(page, start, !indexBits);
@@ -237,7 +249,7 @@ export function encodeChunk({ page, expandedBytes }: { page: Page; expandedBytes
     field_7: BigInt(writer.index),
     field_9: starts[indexBits ? 1 : 0],
     field_11: indexBits ? starts[0] : undefined,
-    field_12: { field_3: BigInt(nulls), ...boundsOf(values, leaf) },
+    field_12: { field_3: BigInt(nulls), ...boundsOf(values, usedValues(builder), leaf) },
   };
   return { bytes: writer.getBytes(), metadata };
 }

@@ -12,6 +12,8 @@ import type { DataType, Field } from '../columnar/data-type.ts';
 import type { StoredColumn } from './read-parquet.ts';
 
 export const MAGIC = Uint8Array.of(0x50, 0x41, 0x52, 0x31);
+/** parquet-java refuses some encodings from a writer whose version it cannot find here. A test keeps it the package's. */
+const CREATED_BY = 'rowmatch version 0.1.0';
 const UNITS = { 3: 'MILLIS', 6: 'MICROS', 9: 'NANOS' } as const;
 const INT64_DIGITS = 18;
 /** Thrift's codes for types. */
@@ -73,9 +75,9 @@ export class InputFooter {
     return metadata;
   }
 
-  /** Most keys describe the whole schema, as Arrow's and pandas' do. GeoParquet's holds while its columns are there. */
-  keyValues(hasMoreColumns: boolean): Thrift[] {
-    return (this.#file.field_5 ?? []).filter((pair: Thrift) => !hasMoreColumns || decodeText(pair.field_1) === 'geo');
+  /** As they are stored, since a value may not be text. */
+  keyValues(isWanted: (key: string) => boolean): Thrift[] {
+    return (this.#file.field_5 ?? []).filter((pair: Thrift) => isWanted(decodeText(pair.field_1)));
   }
 }
 
@@ -113,7 +115,7 @@ export class Footer {
       field_3: this.#rows,
       field_4: this.#groups,
       field_5: keyValues.length > 0 ? keyValues : undefined,
-      field_6: 'rowmatch',
+      field_6: CREATED_BY,
       // Each leaf's bounds are in the order of its type.
       field_7: elements.filter((element) => !element.field_5).map(() => ({ field_1: {} })),
     });

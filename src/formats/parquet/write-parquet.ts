@@ -9,10 +9,20 @@ import { writePlain } from 'hyparquet-writer/src/plain.js';
 import { unconvert } from 'hyparquet-writer/src/unconvert.js';
 import type { TextVector } from '../../kernel/vectors.ts';
 import type { Field } from '../columnar/data-type.ts';
+import {
+  ARROW_SCHEMA,
+  describedMetadata,
+  hasArrowSchema,
+  isDescribing,
+  isUnchanged,
+  otherMetadata,
+} from '../columnar/metadata.ts';
 import { numberParser } from '../columnar/numbers.ts';
 import { GROUP_BYTES, GROUP_ROWS, TextColumn, type TextGroup, valueAt } from '../columnar/text-column.ts';
 import { unreadable } from '../columnar/whole-file.ts';
-import { distinctNames, startsWithInput, type WriteRequest, type Writer } from '../writer.ts';
+import type { Batch, Categories } from '../format.ts';
+import { distinctNames, type WriteRequest, type Writer } from '../writer.ts';
+import type { ArrowNotes } from './arrow-notes.ts';
 import { ChunkBuilder, type RowPage, withRowStarts } from './chunk-builder.ts';
 import { type Chunk, plainValues } from './read-chunk.ts';
 import type { StoredColumn, StoredGroup, StoredTable } from './read-parquet.ts';
@@ -30,11 +40,15 @@ interface PassedColumn {
   stored: StoredColumn;
 }
 
+/** For the categoricals that come as text. */
+type CategoriesByPlace = Map<number, Set<Categories>>;
+
 interface Group {
   rows: number;
   bytes: number;
   /** By place: the text of a column, or the chunks of one that passes through. */
   columns: (TextGroup | Iterable<EncodedChunk>)[];
+  categories: CategoriesByPlace;
 }
 
 /** A row group of the input, while its rows are listed. */
@@ -109,9 +123,10 @@ function pageOf(rows: unknown[], leaf: Leaf): RowPage {
 }
 
 /** Each distinct text is parsed once, and the rows are then taken from those values. */
-function encodeText(text: TextGroup, field: Field): EncodedChunk[] {
+function encodeText(text: TextGroup, field: Field, categories: Iterable<Categories> = []): EncodedChunk[] {
   const leaves = leavesOfField(field);
   const texts = new ChunkBuilder();
+  for (const part of categories) texts.addCategories(part);
   texts.addText(text);
   if (field.dataType.kind === 'text') return [encodeChunk(texts, leaves[0])];
   const { values, entries } = texts.page;
@@ -129,13 +144,14 @@ function* encodeTaken(builders: ChunkBuilder[], leaves: Leaf[]): Generator<Encod
   for (const [at, leaf] of leaves.entries()) yield encodeChunk(builders[at], leaf);
 }
 
-export class ParquetWriter implements Writer {
+class ParquetWriter implements Writer {
   readonly #request: WriteRequest;
   readonly #names: string[];
   readonly #passed: PassedColumn[] = [];
   /** By place. */
   readonly #texts = new Map<number, TextColumn>();
   readonly #input: InputFooter | undefined;
+  readonly #notes: ArrowNotes | undefined;
   readonly #footer = new Footer();
   /** By place, for the columns that are text. Absent until their types are settled. */
   #fields: Map<number, Field> | undefined;
@@ -145,12 +161,14 @@ export class ParquetWriter implements Writer {
   #taken: ChunkBuilder[][] = [];
   #rows = 0;
   #textBytes = 0;
+  #categories: CategoriesByPlace = new Map();
 
-  constructor(request: WriteRequest) {
+  constructor(request: WriteRequest, notes: ArrowNotes | undefined) {
     const { columns, input, scope } = request;
     const native = input.native as Partial<StoredTable> | undefined;
     const table = native?.format === 'parquet' && !input.hasNullTexts ? (native as StoredTable) : undefined;
     this.#request = request;
+    this.#notes = notes;
     this.#input = table && new InputFooter(table.footer);
     this.#names = distinctNames(
       columns.map(({ name }) => name),
@@ -158,8 +176,10 @@ export class ParquetWriter implements Writer {
     );
     columns.forEach((column, place) => {
       const { source } = column;
-      if (!table || source.kind !== 'input') this.#texts.set(place, new TextColumn(scope, column));
-      else this.#passed.push({ place, index: source.index, stored: table.columns[source.index] });
+      const index = source.kind === 'input' ? source.index : -1;
+      const stored = table?.columns[index];
+      if (stored) this.#passed.push({ place, index, stored });
+      else this.#texts.set(place, new TextColumn(scope, column));
     });
   }
 
@@ -169,6 +189,7 @@ export class ParquetWriter implements Writer {
     if (this.#passed.length > 0 && scanner.current) {
       this.#pass(scanner.current.batch.native as StoredGroup, list.rows(), scanner.current.start);
     }
+    if (scanner.current) this.#noteCategories(scanner.current.batch);
     for (const column of this.#texts.values()) this.#textBytes += column.add(list);
     this.#rows += list.length;
     if (this.#source?.isIntact && this.#textBytes >= COPIED_GROUP_BYTES) this.#stopCopying(this.#source);
@@ -189,9 +210,29 @@ export class ParquetWriter implements Writer {
     for (const { place, stored } of this.#passed) {
       elements[place] = this.#input?.elementsOf(stored, this.#names[place]) ?? [];
     }
-    const passesAll = this.#passed.length === this.#request.input.columns.length && startsWithInput(this.#request);
-    const keyValues = passesAll ? this.#input?.keyValues(fields.size > 0) : undefined;
-    await this.#request.write(this.#footer.encode(elements, keyValues ?? []));
+    await this.#request.write(this.#footer.encode(elements, this.#keyValues(fields)));
+  }
+
+  #keyValues(fields: Map<number, Field>): Thrift[] {
+    const request = this.#request;
+    const described = describedMetadata(request, this.#names);
+    const others = isUnchanged(request) ? otherMetadata(request) : [];
+    // Readers of Arrow's schema look for the other keys within it.
+    const schema = this.#notes?.encode(this.#names, fields, new Map([...others, ...described]));
+    if (schema) described.set(ARROW_SCHEMA, schema);
+    const pairOf = ([field_1, field_2]: [string, string]): Thrift => ({ field_1, field_2 });
+    const kept =
+      others.length > 0 && this.#input ? this.#input.keyValues((key) => !isDescribing(key)) : others.map(pairOf);
+    return [...kept, ...Array.from(described, pairOf)];
+  }
+
+  #noteCategories(batch: Batch): void {
+    for (const [place, index] of this.#notes?.categoricals ?? []) {
+      if (!this.#texts.has(place)) continue;
+      const known = this.#categories.get(place) ?? new Set();
+      this.#categories.set(place, known);
+      for (const part of batch.categories?.(index) ?? []) known.add(part);
+    }
   }
 
   #pass(group: StoredGroup, rows: Uint32Array, start: number): void {
@@ -211,9 +252,11 @@ export class ParquetWriter implements Writer {
 
   #take(source: Source, rows: Uint32Array, start: number): void {
     try {
-      this.#passed.forEach(({ index, stored }, at) => {
+      this.#passed.forEach(({ place, index, stored }, at) => {
         this.#taken[at] ??= stored.leaves.map(() => new ChunkBuilder());
         for (const [leaf, chunk] of source.group.chunks[index].entries()) {
+          const categories = this.#notes?.withDictionary.has(place) && chunk.dictionary;
+          if (categories) this.#taken[at][leaf].addCategories(categories);
           takeRows(source, chunk, rows, start, this.#taken[at][leaf]);
         }
       });
@@ -248,7 +291,8 @@ export class ParquetWriter implements Writer {
         })) ?? encodeTaken(this.#taken[at], leaves);
     });
     const copiedBytes = copied?.chunks.flat().reduce((sum, { bytes }) => sum + bytes.length, 0) ?? 0;
-    this.#closed.push({ rows: this.#rows, bytes: this.#bytes() + copiedBytes, columns });
+    this.#closed.push({ rows: this.#rows, bytes: this.#bytes() + copiedBytes, columns, categories: this.#categories });
+    this.#categories = new Map();
     this.#taken = [];
     this.#rows = 0;
     this.#textBytes = 0;
@@ -275,11 +319,12 @@ export class ParquetWriter implements Writer {
 
   async #writeGroups(): Promise<Map<number, Field>> {
     this.#fields ??= await this.#begin();
-    for (const { rows, columns } of this.#closed.splice(0)) {
+    for (const { rows, columns, categories } of this.#closed.splice(0)) {
       for (const [place, column] of columns.entries()) {
         const field = this.#fields.get(place);
         if (field?.dataType.kind === 'text') this.#texts.get(place)?.dropMarks(column as TextGroup);
-        for (const chunk of field ? encodeText(column as TextGroup, field) : (column as Iterable<EncodedChunk>)) {
+        const chunks = field ? encodeText(column as TextGroup, field, categories.get(place)) : column;
+        for (const chunk of chunks as Iterable<EncodedChunk>) {
           this.#footer.addChunk(chunk, this.#names[place]);
           await this.#request.write(chunk.bytes);
         }
@@ -288,6 +333,11 @@ export class ParquetWriter implements Writer {
     }
     return this.#fields;
   }
+}
+
+export async function writeParquet(request: WriteRequest): Promise<Writer> {
+  const notes = hasArrowSchema(request.input) ? (await import('./arrow-notes.ts')).arrowNotes(request) : undefined;
+  return new ParquetWriter(request, await notes);
 }
 
 /** Parquet has no unit of whole seconds. */

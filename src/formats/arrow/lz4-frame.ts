@@ -1,5 +1,4 @@
 // Decompression that never gives more than the size that the file states.
-import { decompress } from 'fzstd';
 
 const MAGIC = 0x184d2204;
 const HAS_BLOCK_CHECKSUMS = 16;
@@ -50,11 +49,4 @@ export function decodeLz4Frame(frame: Uint8Array, size: number): Uint8Array {
   }
   if (written !== size) throw new Error('an LZ4 frame is cut short');
   return output;
-}
-
-export function decodeZstd(frame: Uint8Array, size: number): Uint8Array {
-  // fzstd compares the buffer with a number, which would otherwise spell out all its bytes as a string.
-  const output = Object.defineProperty(new Uint8Array(size), 'valueOf', { value: () => Number.NaN });
-  decompress(frame, output);
-  return new Uint8Array(output.buffer);
 }
