@@ -36,15 +36,19 @@ export function chooseColumns(
     return all.filter((_, at) => !omitted.has(at));
   }
   const taken = new Set<string>();
+  let unnamed = 0;
   return columns.map((entry) => {
     const { column, as } = typeof entry === 'string' ? { column: entry, as: undefined } : entry;
-    const [index, another] = find(column);
+    // Columns with no name can be told apart only by their order.
+    const [index, another] = column ? find(column) : [find(column)[unnamed++]];
+    if (index === undefined) throw invalidJob(advice`${chooser} has more empty names than there are such columns.`);
     if (another !== undefined) {
       const message = advice`${chooser} names ${quote(column)}, and the match output has several such columns. Rename one.`;
       throw new RowmatchError('ambiguous_column', message, { column });
     }
     const name = as ?? names[index];
-    if (taken.has(name)) throw invalidJob(advice`${chooser} has two columns named ${quote(name)}.`, { column: name });
+    if (name && taken.has(name))
+      throw invalidJob(advice`${chooser} has two columns named ${quote(name)}.`, { column: name });
     taken.add(name);
     return { ...all[index], name };
   });
