@@ -2,8 +2,9 @@
 import { advice, option } from '../base/advice.ts';
 import { invalidJob, RowmatchError } from '../base/errors.ts';
 import { didYouMean, quote, quoteAll } from '../base/wording.ts';
+import { holdersOf } from '../formats/paths.ts';
 import type { OutputColumn, OutputRows } from '../formats/writer.ts';
-import { indexFinder } from '../job/find-column.ts';
+import { indexFinder, looseName } from '../job/find-column.ts';
 import type { OutputOptions } from '../job/schema.ts';
 
 const columnOf = (entry: string | { column: string }): string => (typeof entry === 'string' ? entry : entry.column);
@@ -12,6 +13,16 @@ function withNulls(columns: OutputColumn[], wanted: string[]): OutputColumn[] {
   const indexesOf = indexFinder(columns.map(({ name }) => name));
   const lacking = [...new Set(wanted)].filter((name) => indexesOf(name).length === 0);
   return [...columns, ...lacking.map((name): OutputColumn => ({ name, source: { kind: 'constant', value: null } }))];
+}
+
+/** Adds the input's columns that would show what is omitted: paths into it, and in JSON its other spellings. */
+function withSameValues(omitted: number[], { columns, json }: OutputRows['input']): Set<number> {
+  const names = new Set(omitted.filter((at) => at < columns.length).map((at) => looseName(columns[at].name)));
+  const showing = columns.flatMap(({ name, isPath }, at) => {
+    const isWithin = isPath && holdersOf(looseName(name)).some((holder) => names.has(holder));
+    return isWithin || (json && names.has(looseName(name))) ? at : [];
+  });
+  return new Set([...omitted, ...showing]);
 }
 
 export function chooseColumns(
@@ -31,7 +42,7 @@ export function chooseColumns(
   }
 
   if (!columns) {
-    const omitted = new Set(omit.flatMap(find));
+    const omitted = withSameValues(omit.flatMap(find), input);
     if (omitted.size > 0 && omitted.size === all.length) throw invalidJob(advice`${chooser} leaves no column.`);
     return all.filter((_, at) => !omitted.has(at));
   }

@@ -112,7 +112,9 @@ export function writerFactory(
   const format = name === 'csv' || isJson(name) ? undefined : findFormat(name, use);
   return async (rows) => {
     const path = typeof destination === 'string' ? destination : undefined;
-    const request = { ...rows, options, path, write: sink.write };
+    const hasPaths = rows.input.columns.some(({ isPath }) => isPath);
+    const columns = hasPaths ? (await import('./path-columns.ts')).placePaths(rows, name, options) : rows.columns;
+    const request = { ...rows, columns, options, path, write: sink.write };
     if (!format) {
       const json = name !== 'csv' && (await import('../formats/json/write-json.ts'));
       const text = json ? json.writeJson(request, name === 'jsonl') : writeCsv(request);

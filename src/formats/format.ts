@@ -13,8 +13,8 @@ import type { WriteRequest, Writer } from './writer.ts';
 export interface FormatColumn extends Column {
   /** The cells are JSON's own text: numbers if the type is decimal, and otherwise objects and arrays. */
   isJson?: boolean;
-  /** For a dotted path: the name of the nested column that holds its value too. */
-  within?: string;
+  /** Its name is a dotted path into another column, which holds its value too. */
+  isPath?: boolean;
   /** A reader's own note on the column. The core hands it to the writer, so that a format can keep its exact types. */
   native?: unknown;
   /** @deprecated It has no effect, and stays so that plugins which name it still compile. */

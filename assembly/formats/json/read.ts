@@ -51,7 +51,7 @@ const scratch = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
 /** The values of a name's entry. The host writes all from `child` on, and then a Target for each slot. */
 @unmanaged
-class Member {
+export class Member {
   /** The name that followed this one last time, and the first one inside its value. */
   next: Entry | null;
   firstInside: Entry | null;
@@ -77,6 +77,10 @@ export class JsonReader {
   kinds: usize;
   /** A word for each of the window's slots. */
   priorities: usize;
+  /** The host's callback that says whether an array in an object keeps a path from its value. */
+  isBlocked: i32;
+  /** In the object in hand, a path leads into an array. */
+  hasMetArray: bool;
   names: Table | null;
   firstName: Entry | null;
 }
@@ -85,6 +89,14 @@ export function forgetNames(reader: JsonReader): void {
   if (reader.names) freeTable(reader.names!);
   reader.names = null;
   reader.firstName = null;
+}
+
+export function limitNames(reader: JsonReader): void {
+  if (reader.names && reader.names!.bytes > NAME_MEMORY_BYTES) forgetNames(reader);
+}
+
+export function firstGuessOf(reader: JsonReader): usize {
+  return changetype<usize>(reader) + offsetof<JsonReader>('firstName');
 }
 
 function findName(reader: JsonReader, parent: u32, quote: usize): Entry | null {
@@ -101,6 +113,25 @@ function findName(reader: JsonReader, parent: u32, quote: usize): Entry | null {
   const name = findOrAddEntry(reader.names!, scratch.contents, GUESSES_BYTES + length, 0);
   memory.copy(name.valuesStart + GUESSES_BYTES, reader.answer, length);
   return name;
+}
+
+// biome-ignore lint/complexity/noStaticOnlyClass: Biome cannot parse @inline on a free function
+export class Names {
+  /** As the text spells it, with its quotes. */
+  @inline static lengthOf(name: Entry): u32 {
+    return name.keyLength - PARENT_BYTES;
+  }
+
+  /** Gives 0 if no name starts at `quote`. `guess` is the address of the guess at it, which this corrects. */
+  @inline static find(reader: JsonReader, parent: u32, quote: usize, guess: usize): Entry {
+    let name = load<Entry>(guess);
+    const length = Names.lengthOf(name);
+    if (!changetype<usize>(name) || Bytes.sharedPrefix(quote, name.keyStart + PARENT_BYTES, length) < length) {
+      name = changetype<Entry>(findName(reader, parent, quote));
+      store<Entry>(guess, name);
+    }
+    return name;
+  }
 }
 
 function fillSlots(window: Window, reader: JsonReader, name: Entry, row: Row, value: Span): void {
@@ -122,23 +153,21 @@ function readObject(window: Window, reader: JsonReader, row: Row, brace: usize, 
   if (byteAt(at) === CLOSE_BRACE) return at + 1;
   let guess = firstGuess;
   while (true) {
-    let name = load<Entry>(guess);
-    let nameLength = name.keyLength - PARENT_BYTES;
-    if (!changetype<usize>(name) || Bytes.sharedPrefix(at, name.keyStart + PARENT_BYTES, nameLength) < nameLength) {
-      name = changetype<Entry>(findName(reader, parent, at));
-      if (!changetype<usize>(name)) return 0;
-      store<Entry>(guess, name);
-      nameLength = name.keyLength - PARENT_BYTES;
-    }
-    at = Json.skipSpace(at + nameLength);
+    const name = Names.find(reader, parent, at, guess);
+    if (!changetype<usize>(name)) return 0;
+    at = Json.skipSpace(at + Names.lengthOf(name));
     if (byteAt(at) !== COLON) return fail(at);
 
     const member = changetype<Member>(name.valuesStart);
     const value = Json.skipSpace(at + 1);
     if (byteAt(value) === QUOTE) at = Json.skipString(value);
-    else if (member.child && byteAt(value) === OPEN_BRACE) {
+    else if (!member.child) at = Json.skipPlainNumber(value) || skipValue(value);
+    else if (byteAt(value) === OPEN_BRACE) {
       at = readObject(window, reader, row, value, member.child, name.valuesStart + offsetof<Member>('firstInside'));
-    } else at = Json.skipPlainNumber(value) || skipValue(value);
+    } else {
+      if (byteAt(value) === OPEN_BRACKET) reader.hasMetArray = true;
+      at = skipValue(value);
+    }
     if (!at) return 0;
     if (name.valuesLength > <u32>offsetof<Member>() || member.isSurplus)
       fillSlots(window, reader, name, row, spanBetween(value, at));
@@ -172,7 +201,7 @@ function noteFault(window: Window): void {
 }
 
 function readObjects(window: Window, reader: JsonReader, wanted: u32): u32 {
-  const firstGuess = changetype<usize>(reader) + offsetof<JsonReader>('firstName');
+  const firstGuess = firstGuessOf(reader);
   let count: u32 = 0;
   findings.line = window.line;
   while (count < wanted) {
@@ -190,6 +219,10 @@ function readObjects(window: Window, reader: JsonReader, wanted: u32): u32 {
     if (expected < 0) end = fail(start, FAULT_BETWEEN_OBJECTS);
     else if (isObject) end = readObject(window, reader, row, start, 0, firstGuess);
     if (end && end - start > <usize>MAX_ROW_BYTES) end = fail(start, FAULT_LONG_ROW);
+    if (reader.hasMetArray) {
+      reader.hasMetArray = false;
+      if (end && callHost(reader.isBlocked, 0, start, <u32>(end - start), 0)) end = fail(start);
+    }
     if (!end) {
       noteFault(window);
       break;
@@ -208,7 +241,7 @@ function readObjects(window: Window, reader: JsonReader, wanted: u32): u32 {
 
 /** Reads up to `wanted` objects from the cursor, moves it past them and gives their number. */
 export function readJson(window: Window, reader: JsonReader, wanted: u32): u32 {
-  if (reader.names && reader.names!.bytes > NAME_MEMORY_BYTES) forgetNames(reader);
+  limitNames(reader);
   const start = window.cursor;
   // An object takes at least two bytes.
   const most = min(min(wanted, mostSlotRows(window)), <u32>(window.textEnd - start) / 2 + 1);

@@ -1,6 +1,6 @@
 // Gathers JSON. A row that was an object keeps its bytes: replaced members are overwritten where they stand, and added
 // ones follow its last. Any other row becomes an object of its columns.
-import { BACKSLASH, byteAt, CLOSE_BRACE, COMMA, OPEN_BRACE, QUOTE } from '../../ascii';
+import { byteAt, CLOSE_BRACE, COMMA, OPEN_BRACE, QUOTE } from '../../ascii';
 import { Column, cellOf, isInputCell, NEAR_VALUES } from '../../batch/column';
 import { outputOf } from '../../batch/output';
 import { listedRow, matchOf, Row, routedCount, routedRows } from '../../batch/row';
@@ -8,6 +8,8 @@ import { CELL_MARK, COLUMN_VALUE, JSON_STRING } from '../../constants';
 import { callHost } from '../../host';
 import { Buffer } from '../../memory/buffer';
 import { Bytes, COPY_SLACK, endOf, lengthOf, NO_BYTES, Span, spanBetween, spanOf, startOf } from '../../memory/span';
+import { Cut, cuts, findCuts } from './omit';
+import { JsonReader } from './read';
 import { isSpace, Json } from './syntax';
 import { appendOnOneLine, appendValue } from './text';
 
@@ -23,8 +25,6 @@ export class JsonMember {
   jsonKind: i32;
   /** The slot in which the object has a member of this name, if it has one. */
   slot: u32;
-  /** A replaced member that is left out, and has no column. */
-  isOmitted: bool;
   /** For a replaced path: the objects along it, innermost first, each with the rest of the path as its `name`. */
   parent: JsonMember | null;
   next: JsonMember | null;
@@ -42,6 +42,8 @@ export class JsonWriter {
   route: i32;
   copiesObjects: bool;
   isLines: bool;
+  /** Knows the members to leave out, if there are any. */
+  omitted: JsonReader | null;
   replaced: JsonMember | null;
   added: JsonMember | null;
   /** The host's callback that finds the nth added member a name which an object does not have. */
@@ -60,39 +62,30 @@ function copyText(writer: JsonWriter, output: Buffer, row: Row, start: usize, en
   else output.append(spanBetween(start, end));
 }
 
+/** Where the first cut that is not yet passed lies in `cuts`. */
+let nextCut: u32 = 0;
+
+/** Copies what the cuts leave of the text. Gives `end`, or if that is within a cut, the end of the cut. */
+function copyKept(writer: JsonWriter, output: Buffer, row: Row, start: usize, end: usize): usize {
+  let at = start;
+  for (; nextCut < cuts.length; nextCut += <u32>offsetof<Cut>()) {
+    const cut = changetype<Cut>(cuts.start + nextCut);
+    if (<usize>cut.start >= end) break;
+    if (<usize>cut.start > at) copyText(writer, output, row, at, cut.start);
+    at = max(at, <usize>cut.end);
+  }
+  if (at < end) copyText(writer, output, row, at, end);
+  return max(at, end);
+}
+
 function separate(output: Buffer): void {
   if (byteAt(output.end - 1) !== OPEN_BRACE) output.appendByte(COMMA);
-}
-
-/** The opening quote of the name before a value. Within a name, a quote has a backslash before it. */
-function startOfName(value: Span): usize {
-  let at = startOf(value) - 1;
-  while (byteAt(at) !== QUOTE) at--;
-  do at--;
-  while (byteAt(at) !== QUOTE || byteAt(at - 1) === BACKSLASH);
-  return at;
-}
-
-/** Takes out the comma before a member that was left out, or else passes the one after it. Gives where to go on. */
-function closeGap(output: Buffer, memberEnd: usize): usize {
-  while (isSpace(byteAt(output.end - 1))) output.end--;
-  if (byteAt(output.end - 1) === COMMA) {
-    output.end--;
-    return memberEnd;
-  }
-  let at = memberEnd;
-  while (isSpace(byteAt(at))) at++;
-  if (byteAt(at) !== COMMA) return memberEnd;
-  do at++;
-  while (isSpace(byteAt(at)));
-  return at;
 }
 
 /** A member that the object lacks goes into the innermost object of its path that is there. */
 function locate(member: JsonMember, row: Row): Span {
   member.insertedName = NO_BYTES;
   const value = row.slot(member.slot);
-  if (member.isOmitted) return value ? spanBetween(startOfName(value), endOf(value)) : NO_BYTES;
   if (isInputCell(member.column, row)) return NO_BYTES;
   if (value) return value;
   if (!lengthOf(cellOf(member.column, row))) return NO_BYTES;
@@ -117,13 +110,11 @@ function writeReplaced(writer: JsonWriter, output: Buffer, row: Row): usize {
   for (let member = writer.replaced; member; member = member!.next) member.overwritten = locate(member, row);
   let at = row.start;
   for (let member = nextReplaced(writer, at); member; member = nextReplaced(writer, at)) {
-    copyText(writer, output, row, at, startOf(member.overwritten));
-    at = endOf(member.overwritten);
+    const overwritten = member.overwritten;
     member.overwritten = NO_BYTES;
-    if (member.isOmitted) {
-      at = closeGap(output, at);
-      continue;
-    }
+    at = copyKept(writer, output, row, at, startOf(overwritten));
+    if (at > startOf(overwritten)) continue;
+    at = endOf(overwritten);
     if (member.insertedName) separate(output);
     output.append(member.insertedName);
     appendValue(output, cellOf(member.column, row), member.jsonKind);
@@ -171,7 +162,12 @@ function writeObject(writer: JsonWriter, output: Buffer, row: Row): void {
     return;
   }
   const tail = endOfMembers(spanBetween(row.start, row.end));
-  copyText(writer, output, row, writer.replaced ? writeReplaced(writer, output, row) : row.start, tail);
+  if (writer.omitted || writer.replaced) {
+    cuts.clear();
+    nextCut = 0;
+    if (writer.omitted) findCuts(writer.omitted!, row.start);
+    copyKept(writer, output, row, writeReplaced(writer, output, row), tail);
+  } else copyText(writer, output, row, row.start, tail);
   writeAdded(writer, output, row);
   if (tail + 1 === row.end) output.appendByte(CLOSE_BRACE);
   else copyText(writer, output, row, tail, row.end);

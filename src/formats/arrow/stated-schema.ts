@@ -14,7 +14,7 @@ export async function statedSchema(input: OpenTable): Promise<Field[]> {
   if (arrowFields || !stored) return arrowFields ?? [];
   try {
     const { fields } = await decodeSchema(Uint8Array.from(atob(stored), (letter) => letter.charCodeAt(0)));
-    const own = input.columns.filter(({ within }) => within === undefined);
+    const own = input.columns.filter(({ isPath }) => !isPath);
     return fields.length === own.length && fields.every(({ name }, at) => name === own[at].name) ? fields : [];
   } catch {
     return [];

@@ -4,6 +4,8 @@ import type { OpenTable } from '../table.ts';
 import type { OutputRows } from '../writer.ts';
 
 export const ARROW_SCHEMA = 'ARROW:schema';
+/** A data frame's `attrs`, which say nothing of its columns. */
+const PANDAS_ATTRIBUTES = 'PANDAS_ATTRS';
 
 /** What became of the input's columns, by their names there. */
 interface Changes {
@@ -76,11 +78,11 @@ function rewriteGeo(geo: Geo, changes: Changes): Geo | undefined {
 /** By key. Each takes the parsed value, and gives nothing if none of it holds. */
 const REWRITERS = new Map<string, (value: never, changes: Changes) => unknown>([
   ['pandas', rewritePandas],
-  ['PANDAS_ATTRS', (attributes: unknown) => attributes],
   ['geo', rewriteGeo],
 ]);
 
-export const isDescribing = (key: string): boolean => key === ARROW_SCHEMA || REWRITERS.has(key);
+export const isDescribing = (key: string): boolean =>
+  key === ARROW_SCHEMA || key === PANDAS_ATTRIBUTES || REWRITERS.has(key);
 
 export function metadataOf({ native }: OpenTable): Map<string, string> {
   return (native as { metadata?: Map<string, string> } | undefined)?.metadata ?? new Map();
@@ -92,7 +94,7 @@ export function hasArrowSchema(input: OpenTable): boolean {
 
 /** Whether the output has just the input's columns, in their places and under their names. */
 export function isUnchanged({ columns, input }: OutputRows): boolean {
-  const own = input.columns.filter(({ within }) => within === undefined);
+  const own = input.columns.filter(({ isPath }) => !isPath);
   return (
     columns.length === own.length &&
     columns.every(({ name, source }, at) => name === own[at].name && source.kind === 'input' && source.index === at)
@@ -120,6 +122,7 @@ export function describedMetadata(output: OutputRows, names: string[]): Map<stri
   const described = new Map<string, string>();
   const changes = changesOf(output, names);
   for (const [key, text] of metadataOf(output.input)) {
+    if (key === PANDAS_ATTRIBUTES) described.set(key, text);
     const rewrite = REWRITERS.get(key);
     if (!rewrite) continue;
     try {

@@ -33,5 +33,5 @@ export function structPaths(fields: Field[], named: string[], origin: Origin): S
 }
 
 export function columnsWithPaths(fields: Field[], paths: StructPath[]): FormatColumn[] {
-  return [...fields.map(columnOf), ...paths.map((path) => ({ ...columnOf(path), within: fields[path.steps[0]].name }))];
+  return [...fields.map(columnOf), ...paths.map((path) => ({ ...columnOf(path), isPath: true }))];
 }

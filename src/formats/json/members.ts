@@ -3,6 +3,7 @@ import { looseName } from '../../job/find-column.ts';
 import { decodeText } from '../../kernel/cells.ts';
 import { JSON_READER, type JsonReaderHandle } from '../../kernel/generated.ts';
 import type { Scope } from '../../kernel/scope.ts';
+import { arrayOnPath, prefixesOf } from '../paths.ts';
 
 /** A name may be a top-level member; or also a dotted path; or, as a key, also a member that is spelled loosely. */
 export type NameKind = 'member' | 'path' | 'key';
@@ -14,6 +15,8 @@ const PATH = LOOSE;
 const TOP_LEVEL = 0;
 
 export interface MemberOptions {
+  /** The names that the job mentions. An array on the way of one that is a path stops the reader. */
+  named: string[];
   /** The most slots that will be asked for, where that goes on after reading has begun. */
   mostSlots?: number;
   /** Hears of a top-level name before its slots are looked up. Gives true if no column takes it. */
@@ -24,15 +27,37 @@ function addTo(lists: Map<string, number[]>, name: string, slot: number): void {
   lists.set(name, [...(lists.get(name) ?? []), slot]);
 }
 
+/** `describe` gives the words of a Member in assembly/formats/json/read.ts, and of up to `slotCount` Targets. */
+export function newReader(
+  scope: Scope,
+  slotCount: number,
+  describe: (parent: number, name: string) => number[],
+): JsonReaderHandle {
+  const reader = scope.create(JSON_READER, {
+    describe: scope.register((parent, quoted, target) => {
+      const words = describe(parent, JSON.parse(decodeText(quoted)));
+      scope.kernel.words().set(words, target >>> 2);
+      return 4 * words.length;
+    }),
+    answer: scope.allocate(8 * (slotCount + 2)),
+  });
+  scope.onFree(() => scope.kernel.call.forgetNames(reader));
+  return reader;
+}
+
 export class MemberSlots {
+  /** Why the reader stopped, if it was for an array on a path. */
+  blocked: { path: string; array: string } | undefined;
   readonly #scope: Scope;
   readonly #options: MemberOptions;
   readonly #slots = new Map<string, number>();
   readonly #members = new Map<string, number[]>();
   readonly #paths = new Map<string, number[]>();
+  readonly #prefixes = new Set<string>();
   readonly #looseKeys = new Map<string, number[]>();
   /** The objects that paths lead into, by the numbers that the kernel knows them under. */
   readonly #objects = [{ prefix: '', depth: 0 }];
+  readonly #numbers = new Map<string, number>();
   #reader: JsonReaderHandle | undefined;
   #kinds = 0;
 
@@ -52,7 +77,10 @@ export class MemberSlots {
     const slot = this.count;
     this.#slots.set(id, slot);
     addTo(this.#members, name, slot);
-    if (kind !== 'member' && name.includes('.')) addTo(this.#paths, name, slot);
+    if (kind !== 'member' && name.includes('.')) {
+      addTo(this.#paths, name, slot);
+      for (const prefix of prefixesOf(name)) this.#prefixes.add(prefix);
+    }
     if (kind === 'key') addTo(this.#looseKeys, looseName(name), slot);
     return slot;
   }
@@ -68,30 +96,37 @@ export class MemberSlots {
     const scope = this.#scope;
     const slots = this.#options.mostSlots ?? this.count;
     this.#kinds = scope.allocate(slots);
-    const reader = scope.create(JSON_READER, {
-      describe: scope.register((parent, quoted, target) => {
-        const words = this.#describe(parent, JSON.parse(decodeText(quoted)));
-        scope.kernel.words().set(words, target >>> 2);
-        return 4 * words.length;
-      }),
-      answer: scope.allocate(8 * (this.count + 2)),
+    const reader = newReader(scope, this.count, (parent, name) => this.#describe(parent, name));
+    scope.kernel.write(JSON_READER, reader, {
       kinds: this.#kinds,
       priorities: scope.allocate(4 * this.count),
+      isBlocked: scope.register((_, object) => Number(this.#isBlocked(JSON.parse(decodeText(object))))),
     });
-    scope.onFree(() => scope.kernel.call.forgetNames(reader));
     this.#reader = reader;
     return reader;
   }
 
-  #childOf(parent: number, path: string): number {
-    const prefix = `${path}.`;
-    if (![...this.#paths.keys()].some((each) => each.startsWith(prefix))) return 0;
-    const depth = this.#objects[parent].depth + 1;
-    const known = this.#objects.findIndex((each) => each.prefix === prefix && each.depth === depth);
-    return known > 0 ? known : this.#objects.push({ prefix, depth }) - 1;
+  #isBlocked(object: Record<string, unknown>): boolean {
+    const spellings = new Set(Object.keys(object).map(looseName));
+    for (const path of this.#options.named) {
+      const array = spellings.has(looseName(path)) ? undefined : arrayOnPath(object, path);
+      if (array === undefined) continue;
+      this.blocked = { path, array };
+      return true;
+    }
+    return false;
   }
 
-  /** The words of a Member and its Targets, in assembly/formats/json/read.ts. */
+  #childOf(parent: number, path: string): number {
+    const prefix = `${path}.`;
+    if (!this.#prefixes.has(prefix)) return 0;
+    const depth = this.#objects[parent].depth + 1;
+    const id = `${depth} ${prefix}`;
+    const number = this.#numbers.get(id) ?? this.#objects.push({ prefix, depth }) - 1;
+    this.#numbers.set(id, number);
+    return number;
+  }
+
   #describe(parent: number, name: string): number[] {
     const { prefix, depth } = this.#objects[parent];
     const child = this.#childOf(parent, prefix + name);

@@ -5,7 +5,7 @@ import { errorAt, nameOf, type Origin, type RowmatchError } from '../../base/err
 import { type Warning, warningOf } from '../../base/report.ts';
 import { counted, quote } from '../../base/wording.ts';
 import type { ReadBuffer } from '../../io/read-buffer.ts';
-import { indexesOf, looseName } from '../../job/find-column.ts';
+import { indexFinder, looseName } from '../../job/find-column.ts';
 import { decodeText } from '../../kernel/cells.ts';
 import {
   BATCH_ROWS,
@@ -37,6 +37,7 @@ import { Scope } from '../../kernel/scope.ts';
 import { absentKeyWarnings, MAX_LISTED_MEMBERS, wrapperIn } from '../absent-keys.ts';
 import type { FormatColumn } from '../format.ts';
 import { isJson, jsonKindOf } from '../format.ts';
+import { arrayError, holdersOf } from '../paths.ts';
 import { type OpenTable, type OpenText, type Scanner, type TableRequest, tooWide } from '../table.ts';
 import { type Grammar, type Position, TextCursor, textScanner } from '../text-scanner.ts';
 import { keepNullTexts } from '../vector-scanner.ts';
@@ -67,7 +68,8 @@ const linesIn = (text: string): number => text.split('\n').length - 1;
  * The words for what can be wrong with JSON.
  * Call it as soon as the cursor has stopped, while its window still has the text.
  */
-function faultError(kernel: Kernel, { fault, window, position }: TextCursor, origin: Origin): RowmatchError {
+function faultError(kernel: Kernel, cursor: TextCursor, { blocked }: MemberSlots, origin: Origin): RowmatchError {
+  const { fault, window, position } = cursor;
   const { line, expected = EXPECT_OBJECT_OR_ARRAY } = position;
   if (fault === FAULT_LONG_ROW || fault === FAULT_DEEP_OBJECT) {
     const problem =
@@ -86,6 +88,7 @@ function faultError(kernel: Kernel, { fault, window, position }: TextCursor, ori
       advice`the bytes do not decode. Save it as UTF-8, or name its ${option('encoding')}.`,
     );
   }
+  if (blocked) return arrayError(blocked.path, blocked.array, { ...origin, line });
   const [before, found] = [text(start, at), text(at, at + SHOWN_BYTES)];
   if (fault === FAULT_BETWEEN_OBJECTS) {
     return invalid(origin, line, `expected ${EXPECTED[expected]} but found ${quote([...found][0])}`);
@@ -155,14 +158,15 @@ async function survey(scope: Scope, buffer: ReadBuffer, request: TableRequest, i
   const limit = output ? (isJson(output) && !request.choosesColumns ? 0 : INPUT_SURVEY_BYTES) : REFERENCE_SURVEY_BYTES;
   const members = new Map<string, number>();
   const slots: MemberSlots = new MemberSlots(scope, {
+    named,
     mostSlots: MAX_COLUMNS + 2 * named.length,
     meet(name) {
       if (members.size === MAX_COLUMNS && !members.has(name)) throw tooWide(origin);
-      members.set(name, slots.slotOf(name, named.includes(name) ? 'path' : 'member'));
+      members.set(name, slots.slotOf(name, paths.has(name) ? 'path' : 'member'));
       return false;
     },
   });
-  const paths = new Map(named.map((name) => [name, slots.slotOf(name, 'path')]));
+  const paths: Map<string, number> = new Map(named.map((name) => [name, slots.slotOf(name, 'path')]));
   const keySlots = keyNames.map((name) => slots.slotOf(name, 'key'));
   const cursor = newCursor(scope, buffer, slots);
   const found: Survey = { columns: [], objects: 0, isBare: false };
@@ -180,7 +184,7 @@ async function survey(scope: Scope, buffer: ReadBuffer, request: TableRequest, i
     found.objects += rows;
     if (rows > 0) surveyed = cursor.position.offset;
     if (rows > 0 || !cursor.isStuck) continue;
-    if (cursor.fault) throw faultError(kernel, cursor, origin);
+    if (cursor.fault) throw faultError(kernel, cursor, slots, origin);
     isWhole = buffer.isLast;
     cursor.release();
     if (isWhole) checkEnd(cursor.position, origin, isLines);
@@ -188,13 +192,18 @@ async function survey(scope: Scope, buffer: ReadBuffer, request: TableRequest, i
   }
 
   const spellings = new Set([...members.keys()].map(looseName));
+  const nested = [...members].filter(([, slot]) => slots.kindsOf(slot) & (1 << JSON_NESTED));
+  const holders = new Set(nested.map(([name]) => name));
+  const isPath = (name: string): boolean =>
+    paths.has(name) && (!spellings.has(looseName(name)) || holdersOf(name).some((holder) => holders.has(holder)));
   for (const [name, slot] of paths) {
     // A name that a whole reference lacks is a mistake, which the caller reports. In an input it is NULL.
     const mayExist = output || !isWhole || found.objects === 0 || slots.kindsOf(slot);
     if (mayExist && !spellings.has(looseName(name))) members.set(name, slot);
   }
   const typeOf = (slot: number) => (limit > 0 ? TYPES_BY_KINDS[slots.kindsOf(slot) & ~(1 << JSON_NULL)] : undefined);
-  return { ...found, columns: Array.from(members, ([name, slot]) => ({ name, ...typeOf(slot) })) };
+  const pathOf = (name: string): Partial<FormatColumn> => (name.includes('.') && isPath(name) ? { isPath: true } : {});
+  return { ...found, columns: Array.from(members, ([name, slot]) => ({ name, ...typeOf(slot), ...pathOf(name) })) };
 }
 
 export async function readJson(
@@ -221,6 +230,8 @@ export function jsonTable(
   const { columns, objects, isBare, wrapper, origin, named, keyNames, output, nullTexts } = recipe;
   const isLines = recipe.format === 'jsonl';
   const names = new Set(columns.map(({ name }) => name));
+  const indexesOf = indexFinder([...names]);
+  const paths = new Set(named);
   const isLost = (name: string): boolean => !(output && isJson(output)) && !names.has(name) && isNeeded(name);
   const keyKind = origin.source === 'input' ? 'key' : 'path';
   const members = new Set<string>();
@@ -242,6 +253,7 @@ export function jsonTable(
 
   function scan(scope: Scope): Scanner {
     const slots = new MemberSlots(scope, {
+      named,
       meet(name) {
         noteMember(name);
         return isLost(name);
@@ -254,8 +266,7 @@ export function jsonTable(
       kernel.write(WINDOW, cursor.window, { slotCount: slots.count });
       return slot;
     }
-    const columnOf = (key: string): string =>
-      keyKind === 'key' ? key : (columns[indexesOf(key, [...names])[0]]?.name ?? key);
+    const columnOf = (key: string): string => (keyKind === 'key' ? key : (columns[indexesOf(key)[0]]?.name ?? key));
     const keySlots = new Map(keyNames.map((name) => [name, memberSlot(columnOf(name), keyKind)]));
     const isMet = (key: string): boolean => !keySlots.has(key) || slots.kindsOf(keySlots.get(key) as number) > 0;
     const slicing = {
@@ -274,7 +285,7 @@ export function jsonTable(
         checkEnd(position, origin, isLines);
         absentKeys = keyNames.filter((key) => objects > 0 && !isMet(key));
       },
-      faultError: () => faultError(kernel, cursor, origin),
+      faultError: () => faultError(kernel, cursor, slots, origin),
     });
     return Object.assign(scanner, {
       memberSlot,
@@ -283,9 +294,7 @@ export function jsonTable(
       source(index, keyName) {
         const column = columns[index];
         const slot = (): number =>
-          keyName
-            ? memberSlot(keyName, 'key')
-            : memberSlot(column.name, named.includes(column.name) ? 'path' : 'member');
+          keyName ? memberSlot(keyName, 'key') : memberSlot(column.name, paths.has(column.name) ? 'path' : 'member');
         const fields = { kind: COLUMN_MEMBER, jsonKind: jsonKindOf(column), nullTexts: packedNulls };
         return { kind: 'input', index, describe: () => scope.create(COLUMN, { ...fields, index: slot() }) };
       },

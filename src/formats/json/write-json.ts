@@ -4,7 +4,9 @@ import { newColumn } from '../../kernel/columns.ts';
 import { JSON_MEMBER, JSON_WRITER, type JsonMemberHandle, ROUTE_MATCH } from '../../kernel/generated.ts';
 import { linkedList } from '../../kernel/scope.ts';
 import { jsonKindOf } from '../format.ts';
+import { holdersOf } from '../paths.ts';
 import { distinctNames, FLUSH_BYTES, type OutputColumn, ownWidth, type WriteRequest, type Writer } from '../writer.ts';
+import { omittingReader } from './omitted.ts';
 
 const ARRAY = { before: '[\n', between: ',\n', after: '' };
 const LINES = { before: '', between: '', after: '\n' };
@@ -13,11 +15,10 @@ const withColon = (name: string): Uint8Array => encodeText(`${JSON.stringify(nam
 
 /** The objects along a dotted path, innermost first, each named by the rest of the path. */
 function parentsOf({ scope, scanner }: WriteRequest, path: string): JsonMemberHandle | 0 {
-  const dots = Array.from(path.matchAll(/\./g), ({ index }) => index).reverse();
-  return linkedList<number, JsonMemberHandle>(dots, (dot, parent) =>
+  return linkedList<string, JsonMemberHandle>(holdersOf(path).reverse(), (holder, parent) =>
     scope.create(JSON_MEMBER, {
-      name: scope.keep(withColon(path.slice(dot + 1))),
-      slot: scanner.memberSlot?.(path.slice(0, dot), 'path'),
+      name: scope.keep(withColon(path.slice(holder.length + 1))),
+      slot: scanner.memberSlot?.(holder, 'path'),
       parent,
     }),
   );
@@ -50,7 +51,7 @@ export function writeJson(request: WriteRequest, isLines: boolean): Writer {
   const copiesObjects = !!input.json && !(route === ROUTE_MATCH && request.options.columns);
   const written = new Set(columns.map(({ name }) => name));
   const own = input.columns.slice(0, copiesObjects ? ownWidth(input) : 0);
-  const omitted = own.filter(({ name }) => !written.has(name));
+  const omitted = own.map(({ name }) => name).filter((name) => !written.has(name));
   const copied = own.length - omitted.length;
   // Readers of JSON keep only one of two members with the same name.
   const names = distinctNames(columns.slice(copied).map(({ name }) => name));
@@ -62,11 +63,8 @@ export function writeJson(request: WriteRequest, isLines: boolean): Writer {
   const [before, between, after] = Object.values(layout).map((text) => scope.keep(encodeText(text)));
   const writer = scope.create(JSON_WRITER, {
     ...{ before, between, after, route, isLines, copiesObjects },
-    replaced: omitted.reduce(
-      (next, { name }) =>
-        scope.create(JSON_MEMBER, { isOmitted: true, slot: request.scanner.memberSlot?.(name, 'member'), next }),
-      membersOf(request, replaced, true),
-    ),
+    omitted: omitted.length > 0 ? omittingReader(scope, omitted) : 0,
+    replaced: membersOf(request, replaced, true),
     added: membersOf(request, added, false),
     rename: scope.register((nth, object, target) => {
       request.scanner.noteClash?.(names[nth]);

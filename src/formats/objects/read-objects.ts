@@ -6,6 +6,7 @@ import type { Value } from '../../kernel/cells.ts';
 import { LITERAL_MARK, STRING_MARK } from '../../kernel/generated.ts';
 import { absentKeyWarnings, MAX_LISTED_MEMBERS, wrapperIn } from '../absent-keys.ts';
 import type { Batch, FormatBatches, FormatColumn, FormatRows, ReadRequest } from '../format.ts';
+import { arrayError, arrayOnPath } from '../paths.ts';
 import type { TableRequest } from '../table.ts';
 
 export type Row = Record<string, unknown>;
@@ -64,7 +65,7 @@ export function memberOf(row: Row, name: string): unknown {
   const member = ownOrInherited(row, name);
   if (member !== undefined || !name.includes('.')) return member;
   const step = (value: unknown, key: string): unknown =>
-    value && typeof value === 'object' ? ownOrInherited(value as Row, key) : undefined;
+    value && typeof value === 'object' && !Array.isArray(value) ? ownOrInherited(value as Row, key) : undefined;
   return name.split('.').reduce(step, row);
 }
 
@@ -127,6 +128,11 @@ function tooLargeKey(value: number, column: string, place: Origin & { line: numb
   return errorAt('invalid_key', { ...place, column, value: String(value) }, problem);
 }
 
+function checkPath(row: Row, path: string, origin: Origin, index: number): void {
+  const array = arrayOnPath(row, path);
+  if (array !== undefined) throw arrayError(path, array, { ...origin, line: index + 1 });
+}
+
 /** A load is fast only while its place in the code sees one name, so an input's key does not share the reference's. */
 function valuesOfMember(rows: Row[], name: string, start: number, end: number, isInput: boolean): unknown[] {
   const values = new Array<unknown>(end - start);
@@ -158,6 +164,7 @@ export function objectBatcher(columns: Column[], members: string[], request: Obj
       if (builder.fillWithAscii(values, mostBytes)) return builder;
       for (let at = start; at < end && builder.byteLength <= mostBytes; at++) {
         const value = values[at - start] ?? memberOf(rows[at], spellings[index]?.(rows[at]) ?? name);
+        if (value === undefined && name.includes('.')) checkPath(rows[at], name, origin, at);
         if (typeof value === 'number' && isKey[index] && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
           throw tooLargeKey(value, name, { ...origin, line: at + 1 });
         }
@@ -182,12 +189,14 @@ export function readObjects(
   const members = namesIn(rows, origin);
   const spell = passesThrough ? String : looseName;
   const found = new Set(members.map(spell));
-  const isSomewhere = (name: string): boolean => rows.some((row) => memberOf(row, name) !== undefined);
+  const isSomewhere = (name: string): boolean =>
+    rows.some((row) => memberOf(row, name) !== undefined || arrayOnPath(row, name) !== undefined);
   // A name that a whole reference lacks is a mistake. In an input it is NULL.
   const mayBeAbsent = origin.source === 'input' || rows.length === 0;
   const paths = named.filter((name) => !found.has(spell(name)) && (mayBeAbsent || isSomewhere(name)));
-  const columns = [...members, ...new Set(paths)].map((name) => ({
+  const columns = [...members, ...new Set(paths)].map((name, at) => ({
     name,
+    ...(at >= members.length && name.includes('.') && { isPath: true }),
     type: passesThrough ? ('text' as const) : typeOf(rows, name),
   }));
 
