@@ -94,7 +94,7 @@ describe('a column that passes through', () => {
   });
 
   test('is split into batches where copies of a long value would make one huge', async () => {
-    const file = streamOf({ id: ['a'], long: ['x'.repeat(2 ** 20)] }, { long: utf8() });
+    const file = streamOf({ id: ['a'], long: ['x'.repeat(2 ** 20)] }, { id: utf8(), long: utf8() });
     const options = { reference: { data: `id\n${'a\n'.repeat(40)}` }, on: ['id'], duplicates: 'all' };
     const { data } = tableFromIPC((await run(asArrow(file), options))[0]).getChild('long');
     expect(data.map(({ length }) => length)).toEqual([20, 20]);

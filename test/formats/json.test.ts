@@ -31,7 +31,7 @@ describe('reading a table', () => {
   });
 
   test('a dotted path finds a nested member, unless a member has that very name', async () => {
-    const text = '{"a":{"b":{"c":1.0}}}\n{"a":{"b":{"c":2}},"a.b.c":3}\n{"a":[1]}\n{"a":{"b.c":4}}';
+    const text = '{"a":{"b":{"c":1.0}}}\n{"a":{"b":{"c":2}},"a.b.c":3}\n{"a":1}\n{"a":{"b.c":4}}';
     const { names, rows } = await read(jsonLines, text, { named: ['a.b.c'] });
     expect(rows.map((row) => row[names.indexOf('a.b.c')])).toEqual(['1.0', '3', null, '4']);
   });

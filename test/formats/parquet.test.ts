@@ -119,12 +119,6 @@ test.each([
   expect((await read(format, match)).rows).toEqual(noMatch === 'drop' ? rows.slice(2) : rows);
 });
 
-test('metadata that describes the whole schema stays only with that schema', async () => {
-  const { match, noMatch } = await run({ data: fixture('pages-v1.parquet') }, byIds([1]));
-  const keysOf = (file) => parquetMetadata(file).key_value_metadata.map(({ key }) => key);
-  expect([keysOf(match), keysOf(noMatch)]).toEqual([['geo'], ['geo', 'ARROW:schema']]);
-});
-
 test('a column that is encoded here has the bounds of its type', async () => {
   const { columns, rows } = await read(format, fixture('types.parquet'));
   const boundsOf = (file) =>

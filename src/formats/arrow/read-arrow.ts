@@ -34,6 +34,8 @@ const STRING_TYPES: number[] = [Type.Utf8, Type.LargeUtf8];
 export interface ArrowInput {
   arrowFields: ArrowField[];
   metadata: Map<string, string>;
+  /** It is no stream, so its dictionaries never change. */
+  isFile: boolean;
 }
 
 /** Adds the text of a row to a vector. */
@@ -51,10 +53,10 @@ export async function readArrow(
   { origin, named }: Pick<ReadRequest, 'origin' | 'named'>,
 ): Promise<FormatBatches> {
   try {
-    const { schema, batches } = await readIpc(source, origin);
+    const { schema, isFile, batches } = await readIpc(source, origin);
     const fields = schema.fields.map(fieldOf);
     const paths = structPaths(fields, named, origin);
-    const native: ArrowInput = { arrowFields: schema.fields, metadata: schema.metadata ?? new Map() };
+    const native: ArrowInput = { arrowFields: schema.fields, metadata: schema.metadata ?? new Map(), isFile };
     const columns = columnsWithPaths(fields, paths);
     return { columns, batches: batchesOf(batches, { fields, paths, origin }), hasSchema: true, native };
   } catch (cause) {

@@ -133,6 +133,8 @@ export async function decodeSchema(bytes: Uint8Array): Promise<Schema> {
 }
 
 interface Messages {
+  /** All dictionaries come before the first batch. */
+  isFile?: boolean;
   schema: Schema;
   messages: AsyncIterable<Message>;
 }
@@ -201,7 +203,8 @@ async function openFile(
       yield message;
     }
   }
-  return { schema: tableFromIPC(concatenated([FILE_MAGIC, footer, tail])).schema, messages: messages() };
+  const { schema } = tableFromIPC(concatenated([FILE_MAGIC, footer, tail]));
+  return { schema, messages: messages(), isFile: true };
 }
 
 async function openMessages(source: ByteSource, origin: Origin): Promise<Messages> {
@@ -323,8 +326,8 @@ async function* recordBatches({ schema, messages }: Messages, origin: Origin): A
 export async function readIpc(
   source: ByteSource,
   origin: Origin,
-): Promise<{ schema: Schema; batches: AsyncIterable<ArrowArray[]> }> {
+): Promise<{ schema: Schema; isFile: boolean; batches: AsyncIterable<ArrowArray[]> }> {
   const messages = await openMessages(source, origin);
   if (messages.schema.fields.length === 0) throw new Error('it has no columns');
-  return { schema: messages.schema, batches: recordBatches(messages, origin) };
+  return { schema: messages.schema, isFile: !!messages.isFile, batches: recordBatches(messages, origin) };
 }

@@ -193,7 +193,7 @@ class ArrowWriter implements Writer {
   async end(): Promise<void> {
     this.#endGroup();
     await this.#writeGroups();
-    await this.#writeHeld();
+    await this.#writeHeld(true);
     await this.#ipc.end();
   }
 
@@ -231,15 +231,15 @@ class ArrowWriter implements Writer {
     if (!waitsForEnd && (held.rows >= GROUP_ROWS || held.bytes >= GROUP_BYTES)) await this.#writeHeld();
   }
 
-  async #writeHeld(): Promise<void> {
-    this.#fields ??= await this.#begin();
+  async #writeHeld(isAll = false): Promise<void> {
+    this.#fields ??= await this.#begin(isAll);
     const fields = this.#fields;
     for (const parts of this.#held.batches.splice(0)) {
       await this.#ipc.writeBatch(parts.map((part, at) => arrayOf(part, this.#columns[at], fields[at])));
     }
   }
 
-  async #begin(): Promise<(Field | undefined)[]> {
+  async #begin(holdsAll: boolean): Promise<(Field | undefined)[]> {
     const names = distinctNames(
       this.#request.columns.map(({ name }) => name),
       (index) => `column${index + 1}`,
@@ -255,10 +255,9 @@ class ArrowWriter implements Writer {
     });
     const request = this.#request;
     const others = isUnchanged(request) ? otherMetadata(request) : [];
-    await this.#ipc.begin({
-      fields: arrowFields,
-      metadata: new Map([...others, ...describedMetadata(request, names)]),
-    });
+    const metadata = new Map([...others, ...describedMetadata(request, names)]);
+    const { isFile = false } = (request.input.native ?? {}) as Partial<ArrowInput>;
+    await this.#ipc.begin({ fields: arrowFields, metadata }, holdsAll || isFile);
     return fields;
   }
 }

@@ -1,7 +1,8 @@
 // Writes an IPC file or stream a batch at a time. flechette can only write a whole table, so it encodes just the schema.
 //
 // A stream may extend or replace a column's dictionary, and does so where the input did. A file has one dictionary for
-// a column, so they are merged, and written after the last batch, where the footer leads a reader to them.
+// a column, so they are merged. One that may still grow is written after the last batch, and the footer leads to it.
+// Deltas would let it come first, but Polars does not read them.
 import { type DataType, int32, type Schema, Table, Type, tableToIPC, Version } from '@uwdata/flechette';
 import { RowmatchError } from '../../base/errors.ts';
 import { concatenated } from '../../io/read-buffer.ts';
@@ -142,6 +143,8 @@ export class IpcWriter {
   readonly #isStream: boolean;
   /** In a stream, by id: the dictionary that a reader now has, and how many of its chunks. */
   readonly #sent = new Map<number, { dictionary: Dictionary; chunkCount: number }>();
+  /** In a file, by id. */
+  readonly #dictionaryBlocks = new Map<number, number[]>();
   readonly #batchBlocks: number[][] = [];
   /** The ids of the dictionaries whose keys have been written in the input's width. */
   readonly #keptWidths = new Set<number>();
@@ -194,12 +197,14 @@ export class IpcWriter {
     return { ...type, children } as DataType;
   }
 
-  async begin(schema: Schema): Promise<void> {
+  /** With `areKnown`, no dictionary that has values will get more. Those come first, as some readers need. */
+  async begin(schema: Schema, areKnown: boolean): Promise<void> {
     const fields = schema.fields.map((field) => ({ ...field, type: this.#outputType(field.type) }));
     this.#types = fields.map(({ type }) => type);
     this.#schema = encodeSchema({ ...schema, fields });
     const magic = this.#isStream ? [] : [FILE_MAGIC, paddingAfter(FILE_MAGIC.length)];
     await this.#writeParts([...magic, this.#schema]);
+    if (areKnown && !this.#isStream) await this.#writeMerged(({ length }) => length > 0);
   }
 
   async writeBatch(arrays: ArrowArray[]): Promise<void> {
@@ -210,19 +215,24 @@ export class IpcWriter {
 
   async end(): Promise<void> {
     if (this.#isStream) return this.#writeParts([END_OF_STREAM]);
-    const dictionaryBlocks: number[][] = [];
-    for (const [id, type] of dictionaryTypes(this.#types)) {
-      dictionaryBlocks.push(await this.#writeDictionary(id, take(type, this.#dictionary(id).entries), type));
-    }
+    await this.#writeMerged(() => true);
     const bytes = this.#schema.subarray(PREFIX_BYTES);
     const message = new FlatBuffer(bytes);
     const footer = flatBufferOf([
       Version.V5,
       { bytes, at: message.table(message.root, 2) },
-      { structs: dictionaryBlocks },
+      { structs: [...this.#dictionaryBlocks.values()] },
       { structs: this.#batchBlocks },
     ]);
     await this.#writeParts([END_OF_STREAM, footer, bytesOf(Int32Array.of(footer.length)), FILE_MAGIC]);
+  }
+
+  async #writeMerged(isDue: (dictionary: MergedDictionary) => boolean): Promise<void> {
+    for (const [id, type] of dictionaryTypes(this.#types)) {
+      const dictionary = this.#dictionary(id);
+      if (this.#dictionaryBlocks.has(id) || !isDue(dictionary)) continue;
+      this.#dictionaryBlocks.set(id, await this.#writeDictionary(id, take(type, dictionary.entries), type));
+    }
   }
 
   /** Writes what a reader of the stream still lacks of the dictionaries that these arrays use. */

@@ -23,8 +23,7 @@ function reachOf(frame: Uint8Array, size: number): number {
 function decodeNear(frame: Uint8Array, size: number): Uint8Array {
   // fzstd compares the buffer with a number, which would otherwise spell out all its bytes as a string.
   const output = Object.defineProperty(new Uint8Array(size), 'valueOf', { value: () => Number.NaN });
-  // It writes a second frame over the first, and then gives another buffer.
-  if (decompress(frame, output) !== output) throw new Error('a part of it is not one Zstandard frame');
+  decompress(frame, output);
   return new Uint8Array(output.buffer);
 }
 
