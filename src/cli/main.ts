@@ -22,7 +22,8 @@ import {
   list,
   number,
 } from './flags.ts';
-import { EXIT_USAGE, withoutPasswords } from './perform.ts';
+import { withoutPasswords } from './passwords.ts';
+import { EXIT_USAGE } from './perform.ts';
 
 const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
 const REFERENCE = 'a file, a cache file (.rmc) or its URL, a DuckDB file, postgres://..., odbc:... or env:NAME';

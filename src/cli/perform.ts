@@ -6,7 +6,6 @@ import { attempt, descriptorOf, STANDARD_STREAM, STDOUT } from '../adapters/node
 import { nodeFiles } from '../adapters/node/plugins.ts';
 import { type ErrorCode, messageOf, RowmatchError } from '../base/errors.ts';
 import type { Progress } from '../base/report.ts';
-import { redactMessage } from '../base/secrets.ts';
 import { counted, showInvisible } from '../base/wording.ts';
 import type { LoadOptions } from '../exec/engine.ts';
 import { openSink, type Sink } from '../io/sink.ts';
@@ -15,6 +14,7 @@ import { encodeText } from '../kernel/cells.ts';
 import { type Notice, withFlagNames } from './flags.ts';
 import { holdFiles } from './held-files.ts';
 import type { Flags } from './job-from-flags.ts';
+import { withoutPasswords } from './passwords.ts';
 
 /** Shells report death by a signal as this plus its number. */
 const EXIT_SIGNAL_BASE = 128;
@@ -101,12 +101,6 @@ export interface Session extends Pick<LoadOptions, 'signal' | 'onProgress'>, Req
   guard(files: JobFile[]): void;
 }
 
-/** A message may repeat an argument, or the value in one such as --flag=value or NAME=VALUE. */
-export function withoutPasswords(message: string): string {
-  const given = process.argv.flatMap((argument) => [argument, argument.slice(argument.indexOf('=') + 1)]);
-  return redactMessage(message, given);
-}
-
 const asText = (lines: string[]): string => lines.map((line) => `${showInvisible(line)}\n`).join('');
 const open = (path: string): Promise<Sink> => openSink(path, nodeFiles);
 
@@ -128,6 +122,11 @@ export async function print(text: string): Promise<void> {
 }
 
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+function errorJson(error: object): string {
+  const safe = (_: string, value: unknown): unknown => (typeof value === 'string' ? withoutPasswords(value) : value);
+  return `${JSON.stringify({ error }, safe, 2)}\n`;
+}
 
 const isStandardOutput = (path: string): boolean => descriptorOf(path, STDOUT) === STDOUT;
 
@@ -183,11 +182,10 @@ export async function perform(
     await held.abort(error);
     const known = error instanceof RowmatchError ? error.toJSON() : undefined;
     const reworded = reword(known ?? { message: messageOf(error) });
-    const message = withoutPasswords(reworded.message);
-    process.stderr.write(asText([`rowmatch: ${message}`]));
+    process.stderr.write(asText([`rowmatch: ${withoutPasswords(reworded.message)}`]));
     process.exitCode ||= known && USAGE_CODES.includes(known.code) ? EXIT_USAGE : EXIT_DATA;
     const mayReport = report && (unfinished || (known?.file !== flags.report && mayReplace(flags.report)));
-    if (mayReport) await writeWhole(report, asJson({ error: { ...known, ...reworded, message } })).catch(() => {});
+    if (mayReport) await writeWhole(report, errorJson({ ...known, ...reworded })).catch(() => {});
     else await report?.abort(error);
   }
 

@@ -44,6 +44,7 @@ test.each([
   [[...LOOKUP, '--report', 'odbc:DSN=a;PWD=hush1 hush2']],
   [[...LOOKUP, '--cache', ADDRESS]],
   [[...LOOKUP, `--database=${ADDRESS}`]],
+  [[...LOOKUP, '--add', 'postgres://ann:hush1,hush2@db/sales', '--report', '-']],
   [[ADDRESS]],
 ])('%j is refused, shows no password and makes no file', (words) => {
   const { status, stdout, stderr } = rowmatch(...words);
