@@ -29,6 +29,10 @@ const LIKELIEST_DELIMITERS = ['\t', ';', ',', '|'];
 const NUMBER_OR_DATE = /^[\s.,:/%+$€£-]*\d[\d\s.,:/%+$€£-]*$/;
 /** Years are common as the names of columns. */
 const YEAR = /^\s*(?:19|20)\d\d\s*$/;
+/** It leaves room for a footer, or a short row. */
+const ALIKE_SHARE = 2 / 3;
+/** Fewer may be the dates and totals of an export. */
+const LEAST_TABLE_ROWS = 4;
 const LABEL = /:(?:\s|$)/;
 
 export const isFilled = (field = ''): boolean => field.trim() !== '';
@@ -75,17 +79,29 @@ function sizesOf(lines: Reading[]): number[] {
 export const isSetOff = (lines: Reading[], at: number): boolean =>
   lines[at].followsBlank && !lines[at + 1]?.followsBlank;
 
+/** Empty fields at the end of a line do not count. */
+function isAsWide({ fields }: Reading, { fields: names }: Reading): boolean {
+  return fields.length > names.findLastIndex(isFilled) && fields.findLastIndex(isFilled) < names.length;
+}
+
 /** Whether a line that is fuller than all above it has a table below it, and is not just a row with a remark. */
 function opensTable(lines: Reading[], sizes: number[], at: number): boolean {
-  const { fields } = lines[at];
-  if (at === lines.length - 1) return at === 1 || lines[at].followsBlank;
-  if (isSetOff(lines, at) && lines[at + 1].fields.length >= fields.length) return true;
+  const { fields, followsBlank } = lines[at];
   const sizeAbove = Math.max(...sizes.slice(0, at));
+  if (at === lines.length - 1) return followsBlank && sizeAbove <= 1;
+  if (isSetOff(lines, at) && lines[at + 1].fields.length >= fields.length) return true;
   const widthAbove = Math.max(...lines.slice(0, at).map((line) => line.fields.length));
-  const end = lines.findIndex(({ followsBlank }, index) => followsBlank && index > at + 2);
+  const end = lines.findIndex((line, index) => line.followsBlank && index > at + 2);
   const rows = lines.slice(at + 1, end < 0 ? undefined : end);
+  // The rows of a table are alike, while the lists in a file of one column differ in length.
+  if (widthAbove === 1) return rows.filter((row) => isAsWide(row, lines[at])).length >= ALIKE_SHARE * rows.length;
   const wider = rows.filter((row, index) => sizes[at + 1 + index] > sizeAbove || row.fields.length > widthAbove);
   return isMost(wider.length, rows);
+}
+
+/** Words above several rows of numbers are a table of their own, and no notes. */
+function isTable([first, ...rows]: Reading[]): boolean {
+  return rows.length >= LEAST_TABLE_ROWS && !rows.some(isWords) && headsNumbers(first, rows);
 }
 
 /** The first line, or a later one above which all are titles and notes. */
@@ -96,10 +112,8 @@ function passNotes(lines: Reading[], lastLine: number): Choice<Reading> {
   for (const [at, line] of lines.entries()) {
     const above = Math.max(...sizes.slice(0, at));
     if (at === 0 || line.line > lastLine || sizes[at] <= above || !opensTable(lines, sizes, at)) continue;
-    const rowsAbove = lines.slice(start + 1, at);
-    const isTableAbove = rowsAbove.length > 1 && !rowsAbove.some(isWords) && headsNumbers(lines[start], rowsAbove);
-    const isApart = 2 * above === sizes[at] || isSetOff(lines, at);
-    if (2 * above < sizes[at] || (isApart && isWords(line) && !isTableAbove)) [start, rival] = [at, undefined];
+    const isApart = 2 * above < sizes[at] || ((2 * above === sizes[at] || isSetOff(lines, at)) && isWords(line));
+    if (isApart && !isTable(lines.slice(start, at))) [start, rival] = [at, undefined];
     else if (headsNumbers(line, lines.slice(at + 1))) rival ??= line;
   }
   return { header: lines[start], rival };
@@ -125,6 +139,7 @@ function byLikelihood(one: Table, other: Table): number {
 function displaces(lower: Table, upper: Table): boolean {
   const { line, followsBlank } = lower.header;
   if (line === upper.header.line || (upper.fitting.includes(line) && !followsBlank)) return false;
+  if (upper.header.isSpaced && followsBlank && lower.fitting.length > 1) return true;
   return lower.fitting.length >= upper.fitting.filter((each) => each < line).length;
 }
 

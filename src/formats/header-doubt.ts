@@ -20,6 +20,8 @@ export function holds({ fields }: Reading, names: string[]): boolean {
   return names.length > 0 && names.every((name) => present.has(looseName(name)));
 }
 
+const keyAt = ({ fields }: Reading, [key]: string[]): number => fields.map(looseName).indexOf(looseName(key));
+
 /**
  * The first line, if it holds the keys and names every field of the line right below it. Whatever follows, that is the
  * header or the run stops, so a stream need not wait for more.
@@ -38,26 +40,35 @@ export function plainHeader<R extends Reading>([first, second]: R[][], names: st
 function rivalAbove(header: Reading, parted: Reading[], names: string[]): Reading | undefined {
   const rows = parted.filter(({ line }) => line > header.line);
   if (header.followsBlank || headsNumbers(header, rows)) return undefined;
-  const keyAt = ({ fields }: Reading): number => fields.map(looseName).indexOf(looseName(names[0]));
   return parted.find(
-    (each) => each.line < header.line && each.fields.length > 1 && holds(each, names) && keyAt(each) !== keyAt(header),
+    (each) =>
+      each.line < header.line &&
+      each.fields.length > 1 &&
+      holds(each, names) &&
+      keyAt(each, names) !== keyAt(header, names),
   );
 }
 
-/** A line of words with the keys, where a table could start: next, after a gap, or with more names than the header. */
+/** Whether a table could start at a line: after a gap, with more names than the header, or with no full row between. */
+function couldStart(reading: Reading, header: Reading, between: Reading[][]): boolean {
+  if (reading.followsBlank || between.length === 0) return true;
+  // Among the rows of a table, another delimiter only parts a list within a value.
+  if (reading.delimiter !== header.delimiter && header.fields.length > 1) return false;
+  const named = ({ fields }: Reading): number => filledCount(fields.slice(header.fields.findIndex(isFilled)));
+  return named(reading) > named(header) || between.every(([line]) => named(line) < named(reading));
+}
+
+/** A later line of words with the keys. */
 function rivalBelow(header: Reading, lines: Reading[][], names: string[]): Reading | undefined {
   const below = lines.filter(([{ line }]) => line > header.line);
   const spelled = ({ fields }: Reading): string => fields.map(looseName).join();
   function isRival(reading: Reading, at: number): boolean {
-    const isFuller =
-      reading.delimiter === header.delimiter &&
-      filledCount(reading.fields.slice(1)) > filledCount(header.fields.slice(1));
-    if (!(at === 0 || reading.followsBlank || isFuller) || !holds(reading, names) || !isWords(reading)) return false;
-    // A name that is in one row after another is a value.
-    if (below[at + 1]?.some((next) => holds(next, names))) return false;
+    if (!holds(reading, names) || !isWords(reading) || !couldStart(reading, header, below.slice(0, at))) return false;
+    const [next] = partedBy(below.slice(at + 1, at + 2), reading.delimiter);
+    // A name that is in one column of one row after another is a value.
+    if (next && keyAt(next, names) === keyAt(reading, names)) return false;
     // A header comes again in files that were joined.
     if (spelled(reading) === spelled(header)) return false;
-    const [next] = partedBy(below.slice(at + 1, at + 2), reading.delimiter);
     return reading.delimiter === header.delimiter || next?.fields.length === reading.fields.length;
   }
   return below.flatMap((readings, at) => readings.filter((reading) => isRival(reading, at)))[0];
@@ -82,7 +93,10 @@ function delimiterFor({ fields, delimiter }: Reading, lines: Reading[][]): strin
 
 function doubtError(pair: Reading[], lines: Reading[][], origin: Origin): RowmatchError {
   const [upper, lower] = pair.sort((one, other) => one.line - other.line);
-  const needsDelimiter = delimiterFor(upper, lines) !== delimiterFor(lower, lines);
+  const hasSeveral = lines.some(
+    (readings) => readings.length > 1 && pair.some(({ line }) => line === readings[0].line),
+  );
+  const needsDelimiter = hasSeveral || delimiterFor(upper, lines) !== delimiterFor(lower, lines);
   function cure(reading: Reading): Advice {
     const settings = [option('skipLines', reading.line - 1)];
     if (needsDelimiter) settings.push(option('delimiter', delimiterFor(reading, lines)));

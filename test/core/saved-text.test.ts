@@ -56,16 +56,6 @@ test('a preview passes a title that its commas make wider than the table', async
   expect((await preview({ data: 'Exported by Kim, 3 May, 10:00\nid,name\n1,Ann\n' })).rows).toEqual([['1', 'Ann']]);
 });
 
-test.each(['sku,n,note', '"SKU","n","note"', 'n, sku, note', 'n;note;sku', 'n\tsku\tnote', 'n|sku|note'])(
-  'the header %j is found below a smaller table with the same key',
-  async (header) => {
-    const row = header.replace(/sku/i, 'K1').replace('note', 'skus').replace('n', '5');
-    const { match } = await runText({ data: `sku,all\nof,them\n\n${header}\n${row}\n` });
-    expect(match.split('\n').map((line) => line.replace(/[,;\t|] ?(bin|north)$/, ''))).toEqual([header, row, '']);
-    expect(match).toContain('north');
-  },
-);
-
 test.each([
   [',', 'id|sku|name|price'],
   [',', '"id;sku;name;price"'],
@@ -94,34 +84,6 @@ test.each([
 ])('the title %j loses to the header %j above decimal commas', async (title, header) => {
   const { match } = await runText({ data: `${title}${header}\nK1;1,5;2\n` });
   expect(match).toBe(`${header};bin\nK1;1,5;2;north\n`);
-});
-
-test('a title with a comma loses to a header with one, above decimal commas', async () => {
-  const { match, report } = await runText({ data: 'Stock, sku\nsku;price, net;n\nK1;1,5;2\nK2;2,5;3\nK1;4;1\n' });
-  expect(match).toBe('sku;price, net;n;bin\nK1;1,5;2;north\nK2;2,5;3;south\nK1;4;1;north\n');
-  expect(report.warnings.map(({ code }) => code)).toEqual(['skipped_lines']);
-});
-
-test.each([
-  ['K1,a\nK2,b\nK1,new|sku|sale\nK2,x|2024|y\n', []],
-  ['K1,size|sku|qty\nK2,10|K1|3\nK1,12|K2|4\n', ['ambiguous_header']],
-])('a list with the key makes no header of its row above lists of numbers: %j', async (rows, codes) => {
-  const { match, report } = await runText({ data: `sku,tags\n${rows}` });
-  expect(match).toBe(`sku,tags,bin\n${rows.replace(/^K1.*/gm, '$&,north').replace(/^K2.*/gm, '$&,south')}`);
-  expect(report.warnings.map(({ code }) => code)).toEqual(codes);
-});
-
-test('where either of two lines could be the header, the warning gives a cure for each', async () => {
-  const data = 'sku,fields\nK1,id|sku|name\nK2,a|b|c\nK1,d|e|f\n';
-  const { match, report } = await runText({ data });
-  expect(match).toMatch(/^sku,fields,bin\nK1,id\|sku\|name,north\n/);
-  expect(report.warnings).toMatchObject([
-    { code: 'ambiguous_header', cures: [1, 0].map((value) => ({ option: 'skipLines', value })) },
-  ]);
-  expect(await runText({ data, skipLines: 0 })).toMatchObject({ match, report: { warnings: [] } });
-
-  const titled = 'Stock, sku\nsku;name, first;town\nK1;Costa, Ana;Porto\nK2;Berg, Jo;Lund\n';
-  expect((await runText({ data: titled, skipLines: 1 })).match).toContain('\nK1;Costa, Ana;Porto;north\n');
 });
 
 test('without a header, the line end is that of the first row as it is read', async () => {

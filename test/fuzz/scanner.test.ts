@@ -69,7 +69,6 @@ test('the header and dialect that are found do not depend on the size of the chu
   return forAll(700, fc.tuple(file, chunkSizes), async ([text, chunks]) => {
     const read = (sizes) =>
       outcomeOf({ data: Buffer.from(text, 'latin1') }, stock, { onBadRow: 'error-output', chunks: sizes });
-    // Both are streams, since a source of known size is searched further for its header.
-    expect(await read(chunks)).toEqual(await read([Infinity]));
+    expect(await read(chunks)).toEqual(await read(undefined));
   });
 });

@@ -23,7 +23,7 @@ const SAME_TABLE = {
   'a title with an open quote': `"Stock list\n${SEMICOLONS}`,
   'a title with an inch mark': `Stock of 2" pipes\n${PLAIN}`,
   'comment lines': `# exported 2024-03-15\n# columns: sku, bin\n${PLAIN}`,
-  'settings above the table': `Site,North\nDate,2024-03-15\n\n${PLAIN}`,
+  'settings above the table': `Site,North\nDate,2024-03-15\n\nsku,bin,qty\nK1,"Zoë, north",1\nK2,south,2\n`,
   'blank lines first': `\r\n \r\n${PLAIN}`,
   'a BOM before sep=': `\ufeffsep=;\r\n${SEMICOLONS}`,
   'a BOM before a quoted name': '\ufeff"sku","bin"\n"K1","Zoë, north"\n"K2","south"',
@@ -60,14 +60,11 @@ describe.each(Object.entries(SAME_TABLE))('%s', (_, data) => {
   });
 });
 
-test.each(Object.entries(SAME_TABLE).filter(([name]) => !/settings|comment|open quote/.test(name)))(
-  'a preview finds the header of %s',
-  async (_, data) => {
-    const { columns, rows } = await preview({ data });
-    expect(columns.map(({ name }) => name.trim().toLowerCase())).toEqual(expect.arrayContaining(['sku', 'bin']));
-    expect(rows).toHaveLength(2);
-  },
-);
+test.each(Object.entries(SAME_TABLE))('a preview finds the header of %s', async (_, data) => {
+  const { columns, rows } = await preview({ data });
+  expect(columns.map(({ name }) => name.trim().toLowerCase())).toEqual(expect.arrayContaining(['sku', 'bin']));
+  expect(rows).toHaveLength(2);
+});
 
 test('a name is found however its accents are encoded', async () => {
   const { match } = await runText('cle\u0301\nK1\n', { reference: 'CLÉ,bin\nK1,north\n', on: ['clé'] });
