@@ -3,6 +3,7 @@ import {
   AT_SIGN,
   byteAt,
   CASE_BIT,
+  COMMA,
   CR,
   EQUALS,
   isDigit,
@@ -14,6 +15,7 @@ import {
   SPACE,
   skipDigits,
   TAB,
+  ZERO,
 } from '../../ascii';
 import { endOf, lanesOf, lengthOf, Span, startOf, VECTOR_BYTES } from '../../memory/span';
 
@@ -101,6 +103,17 @@ class Lanes {
     const listed = i8x16.eq(bytes, i8x16.swizzle(table, v128.and(bytes, i8x16.splat(0x0f))));
     return v128.or(listed, i8x16.eq(bytes, i8x16.splat(<i8>MINUS)));
   }
+
+  /** Most signs start a number or a phone number that ends within one vector, and this passes those with no loop. */
+  @inline static isShortNumber(field: usize, delimiters: v128): bool {
+    const bytes = v128.load(field + 1);
+    const isPunctuationOrDigit = i8x16.le_u(i8x16.sub(bytes, lanesOf(COMMA)), lanesOf(ZERO + 9 - COMMA));
+    const isInert = v128.or(isPunctuationOrDigit, i8x16.eq(bytes, lanesOf(SPACE)));
+    const breaks = v128.or(i8x16.eq(bytes, lanesOf(LF)), i8x16.eq(bytes, lanesOf(CR)));
+    const ends = i8x16.bitmask(v128.or(breaks, i8x16.eq(bytes, delimiters)));
+    const others = ~i8x16.bitmask(isInert) | ends;
+    return isSign(byteAt(field)) && isDigit(byteAt(field + 1)) && (others & -others & ends) !== 0;
+  }
 }
 
 /**
@@ -126,7 +139,7 @@ export function mayHoldFormula(start: usize, end: usize, delimiter: u32, isSpace
     const isOrdinary = v128.or(i8x16.eq(bytes, delimiters), v128.andnot(i8x16.eq(bytes, lanesOf(QUOTE)), opensLater));
     for (let rest = i8x16.bitmask(v128.andnot(opens, isOrdinary)); rest; rest &= rest - 1) {
       const field = at + <usize>ctz(rest);
-      if (field < end && mayBeFormula(field, end, delimiter)) return true;
+      if (field < end && !Lanes.isShortNumber(field, delimiters) && mayBeFormula(field, end, delimiter)) return true;
     }
   }
   return false;
