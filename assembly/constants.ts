@@ -69,8 +69,26 @@ export const TYPE_DATE = 4;
 export const TYPE_TIMESTAMP = 5;
 export const TYPE_UUID = 6;
 export const TYPE_IP = 7;
+export const TYPE_TIME = 8;
 /** The reference's side of a network key: an address or a block. */
-export const TYPE_BLOCK = 8;
+export const TYPE_BLOCK = 9;
+/** An address that is looked up among integers. With 128 bits, IPv4 lies in ::ffff:0:0/96. */
+export const TYPE_ADDRESS_AS_32_BITS = 10;
+export const TYPE_ADDRESS_AS_128_BITS = 11;
+
+// What a timestamp does with an offset from UTC.
+export const OFFSETS_ALLOWED = 0;
+export const OFFSETS_IGNORED = 1;
+export const OFFSETS_REQUIRED = 2;
+export const OFFSETS_REFUSED = 3;
+
+// The values that a survey tells its host about (keys/survey.ts).
+export const SURVEY_NARROWED = 1;
+export const SURVEY_DOUBT = 2;
+export const SURVEY_UNREAD_DIGITS = 4;
+export const SURVEY_TIME = 8;
+export const SURVEY_OFFSET = 16;
+export const SURVEY_NO_OFFSET = 32;
 
 // How text is made sortable: as it is, for prefixes, or for suffixes.
 export const ORDER_PLAIN = 0;

@@ -2,8 +2,8 @@
 // single match like any other. Each set of matches is aggregated once: its entry is kept under the set's identity, which
 // is its first entry, or in overlapping ranges its point.
 import { byteAt, POINT, skipDigits } from '../ascii';
-import { Column, cellOf, valueAt } from '../batch/column';
-import { Row, rowAt } from '../batch/row';
+import { valueAt } from '../batch/column';
+import { Row } from '../batch/row';
 import {
   AGGREGATE_COUNT,
   AGGREGATE_LAST,
@@ -21,6 +21,7 @@ import { Entry } from '../indexes/entry';
 import { findEntry, findOrAddEntry, freeTable, newTable, Table } from '../indexes/table';
 import { canonicalOf, DOES_NOT_PARSE, Normalizer } from '../keys/normalizer';
 import { appendSortable } from '../keys/sortable';
+import { readingAt, Survey, surveyCell } from '../keys/survey';
 import { Buffer } from '../memory/buffer';
 import { NULL_CELL, textOf } from '../memory/cell';
 import { Bytes, endOf, lengthOf, Span, startOf } from '../memory/span';
@@ -40,7 +41,11 @@ export class Aggregate {
   isDistinct: bool;
   /** How values are read for a sum, and compared for the least and the greatest. With none, as text. */
   normalizer: Normalizer | null;
-  /** The host's callback that throws: for a value that a sum cannot take, or with no bytes, for a list too long. */
+  /** Where the column is never seen whole, each set of matches is surveyed to choose the normalizer. */
+  survey: Survey | null;
+  /** The host's callback that concludes the survey. It gives the number of a reading, from 1, or 0 for text. */
+  conclude: i32;
+  /** The host's callback that throws: for a value that does not parse, or with no bytes, for a list too long. */
   fail: i32;
   next: Aggregate | null;
 }
@@ -57,19 +62,15 @@ function numberOf(normalizer: Normalizer, cell: Span): Span {
   return lengthOf(number) > <u32>MOST_SCALE || lengthOf(cell) > <u32>MOST_SCALE ? DOES_NOT_PARSE : number;
 }
 
-/** For loading: the first row of the batch whose cell is no number. */
-export function findNonNumber(column: Column, normalizer: Normalizer, rowCount: u32): Row | null {
-  for (let i: u32 = 0; i < rowCount; i++) {
-    if (numberOf(normalizer, cellOf(column, rowAt(i))) === DOES_NOT_PARSE) return rowAt(i);
-  }
-  return null;
-}
-
 /** The digits after the point, unless an exponent follows them. */
-function writtenScale(text: Span): i32 {
-  const fraction = min(Bytes.find(startOf(text), endOf(text), POINT) + 1, endOf(text));
+function writtenScale(text: Span, decimalMark: u32): i32 {
+  const fraction = min(Bytes.find(startOf(text), endOf(text), decimalMark) + 1, endOf(text));
   const end = skipDigits(fraction, endOf(text));
   return end < endOf(text) && byteAt(end) > POINT ? 0 : <i32>(end - fraction);
+}
+
+function failOn(aggregate: Aggregate, text: Span): void {
+  callHost(aggregate.fail, walker.entry!.line, startOf(text), lengthOf(text), 0);
 }
 
 function appendTotal(aggregate: Aggregate, index: u32, row: Row): void {
@@ -78,22 +79,23 @@ function appendTotal(aggregate: Aggregate, index: u32, row: Row): void {
   for (; walker.entry; advance(walker)) {
     const text = textOf(valueAt(walker.entry!, index, row));
     const number = numberOf(aggregate.normalizer!, text);
-    if (number === DOES_NOT_PARSE) callHost(aggregate.fail, walker.entry!.line, startOf(text), lengthOf(text), 0);
+    if (number === DOES_NOT_PARSE) failOn(aggregate, text);
     if (!lengthOf(number)) continue;
-    addToSum(number, writtenScale(text));
+    addToSum(number, writtenScale(text, byteAt(startOf(aggregate.normalizer!.format))));
     isNull = false;
   }
   if (!isNull) appendSum(values);
 }
 
-/** Gives false if some value does not parse. */
-function appendExtreme(normalizer: Normalizer | null, isMax: bool, index: u32, row: Row): bool {
+function appendExtreme(aggregate: Aggregate, index: u32, row: Row): void {
+  const normalizer = aggregate.normalizer;
+  const isMax = aggregate.kind === AGGREGATE_MAX;
   let chosen = NULL_CELL;
   for (; walker.entry; advance(walker)) {
     const cell = valueAt(walker.entry!, index, row);
     candidate.clear();
     if (!normalizer) candidate.append(textOf(cell));
-    else if (!appendSortable(normalizer, candidate, cell)) return false;
+    else if (!appendSortable(normalizer, candidate, cell)) failOn(aggregate, textOf(cell));
     if (!lengthOf(cell) || (normalizer && !candidate.length)) continue;
     const isBetter = isMax
       ? Bytes.isBefore(best.contents, candidate.contents)
@@ -104,7 +106,6 @@ function appendExtreme(normalizer: Normalizer | null, isMax: bool, index: u32, r
     best.append(candidate.contents);
   }
   values.append(chosen);
-  return true;
 }
 
 function appendList(aggregate: Aggregate, index: u32, row: Row): void {
@@ -122,17 +123,22 @@ function appendList(aggregate: Aggregate, index: u32, row: Row): void {
   if (count && values.length === start) values.appendByte(STRING_MARK);
 }
 
+function chooseNormalizer(aggregate: Aggregate, survey: Survey, matches: Cursor, index: u32, row: Row): void {
+  for (copyCursor(walker, matches); walker.entry; advance(walker)) {
+    surveyCell(survey, valueAt(walker.entry!, index, row), walker.entry!.line);
+  }
+  const number = callHost(aggregate.conclude, 0, 0, 0, 0);
+  aggregate.normalizer = number ? readingAt(survey, number - 1) : null;
+}
+
 function appendAggregate(aggregate: Aggregate, matches: Cursor, index: u32, row: Row): void {
   const kind = aggregate.kind;
+  if (aggregate.survey) chooseNormalizer(aggregate, aggregate.survey!, matches, index, row);
   copyCursor(walker, matches);
   if (kind === AGGREGATE_SUM) appendTotal(aggregate, index, row);
   else if (kind === AGGREGATE_LIST) appendList(aggregate, index, row);
-  else if (kind === AGGREGATE_MIN || kind === AGGREGATE_MAX) {
-    // Only a live source has values that were not checked as they loaded.
-    if (appendExtreme(aggregate.normalizer, kind === AGGREGATE_MAX, index, row)) return;
-    copyCursor(walker, matches);
-    appendExtreme(null, kind === AGGREGATE_MAX, index, row);
-  } else if (kind === AGGREGATE_COUNT) {
+  else if (kind === AGGREGATE_MIN || kind === AGGREGATE_MAX) appendExtreme(aggregate, index, row);
+  else if (kind === AGGREGATE_COUNT) {
     let count: u32 = 0;
     for (; walker.entry; advance(walker)) count++;
     values.appendNumber(count);

@@ -1,7 +1,4 @@
 // Probes one level of a lookup with the rows that reach it.
-import { byteAt, isDigit } from '../ascii';
-import { Column, cellOf } from '../batch/column';
-import { listedRow } from '../batch/row';
 import { BATCH_ROWS } from '../constants';
 import { cursorAt } from '../indexes/cursor';
 import { Entry } from '../indexes/entry';
@@ -9,8 +6,8 @@ import { checkArguments, Index, openCursor, openCursors, probeIndex } from '../i
 import { forgetIfFull } from '../indexes/later';
 import { findAll, probeAt } from '../indexes/probe';
 import { buildKeys, KeyPart } from '../keys/keys';
-import { textOf } from '../memory/cell';
-import { lengthOf, Span, spanOf, startOf } from '../memory/span';
+import { Survey } from '../keys/survey';
+import { spanOf } from '../memory/span';
 import { Aggregator, aggregateOf } from './aggregate';
 import { countKeys, KeyCounter } from './key-counter';
 import { beginSplit, endSplit, keepRound, nextRound, ROUND_ROWS, Splitter } from './split';
@@ -23,10 +20,11 @@ export class Level {
   matched: f64;
   unmatched: f64;
   nullMatches: f64;
-  /** Where a range compares dates as text: one of its bounds, and how many of `rangeValues` have another format. */
-  sampleBound: Span;
-  oddValues: f64;
-  rangeValues: Column | null;
+  /** The keys of split cells that found nothing, in rows where another key matched. */
+  unmatchedParts: f64;
+  /** Where it is not known how the input writes a range's values: their survey, and the key that holds them. */
+  survey: Survey | null;
+  surveyed: KeyPart | null;
   index: Index;
   key: KeyPart | null;
   /** What the index takes beside the key. */
@@ -97,24 +95,6 @@ export function probeLevel(level: Level, rows: usize, rowCount: u32): u32 {
     forgetIfFull(index.maker);
   }
   return count;
-}
-
-/** Whether the two differ in their digits alone. */
-function hasFormatOf(text: Span, sample: Span): bool {
-  if (lengthOf(text) !== lengthOf(sample)) return false;
-  for (let at: u32 = 0; at < lengthOf(text); at++) {
-    const byte = byteAt(startOf(text) + at);
-    const expected = byteAt(startOf(sample) + at);
-    if (isDigit(expected) ? !isDigit(byte) : byte !== expected) return false;
-  }
-  return true;
-}
-
-export function countOddValues(level: Level, rows: usize, rowCount: u32): void {
-  for (let i: u32 = 0; i < rowCount; i++) {
-    const text = textOf(cellOf(level.rangeValues!, listedRow(rows, i)));
-    if (lengthOf(text) && !hasFormatOf(text, level.sampleBound)) level.oddValues++;
-  }
 }
 
 export function collectKeys(level: Level, rows: usize, rowCount: u32): void {

@@ -4,9 +4,10 @@ import { clearBookmarks, cutTo, valueAt } from '../batch/column';
 import { levelsOf, listedRow, matchesOf, matchOf, Redirect, Row, rowAt, SELECTION, selectRows } from '../batch/row';
 import { BATCH_ROWS } from '../constants';
 import { probeAt } from '../indexes/probe';
+import { surveyBatch } from '../keys/survey';
 import { clearCursors, HeldBatch, holdBatch, holdCursors, nextCopies } from './copies';
 import { countKeys, KeyCounter } from './key-counter';
-import { collectKeys, countOddValues, Level, probeLevel } from './level';
+import { collectKeys, Level, probeLevel } from './level';
 
 const MISSED_ROWS = memory.data(BATCH_ROWS * 4, 16);
 
@@ -59,7 +60,6 @@ function listMisses(matches: usize, rows: usize, rowCount: u32): u32 {
 /** Gives the number of rows that missed, and leaves them in MISSED_ROWS if anything more happens to them. */
 function matchLevel(lookup: Lookup, level: Level, rows: usize, rowCount: u32, counts: bool): u32 {
   const matches = matchesOf(lookup.number);
-  if (counts && level.rangeValues) countOddValues(level, rows, rowCount);
   const count = probeLevel(level, rows, rowCount);
   if (level.givesAll) holdCursors(lookup.held!, count, level.index.maker);
 
@@ -81,6 +81,7 @@ function matchLevel(lookup: Lookup, level: Level, rows: usize, rowCount: u32, co
     level.matched += matched;
     level.unmatched += missed;
     level.nullMatches += nullMatches;
+    if (level.splitter) level.unmatchedParts += level.splitter!.unmatchedParts;
   }
   return missed;
 }
@@ -94,6 +95,8 @@ function matchLookup(lookup: Lookup, rowCount: u32, collecting: Level | null): b
   let count = selected;
   let nth: u8 = 0;
   for (let level: Level | null = lookup.levels; level; level = level.next, nth++) {
+    // The rows that an earlier level matched also tell how the column is written.
+    if (level.survey) surveyBatch(level.survey!, level.surveyed!.column, rowCount);
     if (level === collecting) {
       collectKeys(level, rows, count);
       return false;

@@ -16,7 +16,7 @@ import { Buffer } from '../memory/buffer';
 import { textOf } from '../memory/cell';
 import { Bytes, lengthOf, Span, spanBetween } from '../memory/span';
 
-const PROGRESS_BYTES: u32 = 16;
+const PROGRESS_BYTES: u32 = 20;
 const PROGRESS = memory.data(BATCH_ROWS * PROGRESS_BYTES, 16);
 /** The rows that have a key in this round. */
 export const ROUND_ROWS = memory.data(BATCH_ROWS * 4, 16);
@@ -31,6 +31,8 @@ class Progress {
   end: u32;
   first: u32;
   last: u32;
+  /** Its keys that have found nothing. */
+  unmatched: u32;
 }
 
 /** Its own bytes are the cursors of the batch, which a held batch goes on reading after an await. */
@@ -42,6 +44,8 @@ export class Splitter extends Buffer {
   part: KeyPart;
   /** The keys that have matched so far, each with its row. */
   seen: Table | null;
+  /** In the last batch: the keys that found nothing, in rows where another key matched. */
+  unmatchedParts: u32;
 }
 
 function progressOf(row: Row): Progress {
@@ -69,6 +73,7 @@ export function beginSplit(splitter: Splitter, rows: usize, rowCount: u32): void
     if (!appendElements(cells, cell)) cells.append(textOf(cell));
     progress.end = cells.length;
     progress.first = 0;
+    progress.unmatched = 0;
   }
 }
 
@@ -95,6 +100,7 @@ export function nextRound(splitter: Splitter, rowCount: u32): u32 {
     const part = row.redirect ? <Span>0 : takePart(splitter, progressOf(row));
     if (!part) continue;
     setPart(row, part);
+    progressOf(row).unmatched++;
     store<Row>(ROUND_ROWS + count++ * 4, row);
   }
   return count;
@@ -112,7 +118,9 @@ function isRepeat(splitter: Splitter, row: Row): bool {
 export function keepRound(splitter: Splitter, probeCount: u32): void {
   for (let i: u32 = 0; i < probeCount; i++) {
     const row = probeAt(i).row;
-    if (!probeAt(i).entry || isRepeat(splitter, row)) continue;
+    if (!probeAt(i).entry) continue;
+    progressOf(row).unmatched--;
+    if (isRepeat(splitter, row)) continue;
     copyCursor(changetype<Cursor>(splitter.reserve(CURSOR_BYTES)), cursorAt(i));
     splitter.end += CURSOR_BYTES;
     const number = splitter.length / CURSOR_BYTES;
@@ -130,11 +138,13 @@ export function endSplit(splitter: Splitter, rows: usize, rowCount: u32, takesLa
     if (cursor.following) cursor.following = cursorOf(splitter, changetype<u32>(cursor.following));
   }
   let count: u32 = 0;
+  splitter.unmatchedParts = 0;
   for (let i: u32 = 0; i < rowCount; i++) {
     const row = listedRow(rows, i);
     if (row.redirect) continue;
     const progress = progressOf(row);
     if (progress.first) copyCursor(cursorAt(count), cursorOf(splitter, takesLast ? progress.last : progress.first));
+    if (progress.first) splitter.unmatchedParts += progress.unmatched;
     probeAt(count).entry = progress.first ? cursorAt(count).entry : null;
     probeAt(count).row = row;
     probeAt(count++).hasNull = false;

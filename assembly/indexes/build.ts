@@ -1,12 +1,13 @@
 // Puts a batch of reference rows into a table. The rows come from a scanner, or are the entries of another table.
 import { cellOf, clearBookmarks } from '../batch/column';
-import { matchesOf, matchOf, Row, rowAt, SELECTION, selectRows } from '../batch/row';
+import { matchesOf, matchOf, Redirect, Row, rowAt, SELECTION, selectRows } from '../batch/row';
 import { BATCH_ROWS, CELL_MARK } from '../constants';
 import { buildKeys, KeyPart } from '../keys/keys';
 import { appendCanonical, infinityOf } from '../keys/normalizer';
+import { trimWhiteSpace } from '../keys/trim';
 import { Buffer } from '../memory/buffer';
-import { hasMark, withoutMark } from '../memory/cell';
-import { Bytes, endOf, NO_BYTES, Span, spanBetween, startOf } from '../memory/span';
+import { hasMark, textOf, withoutMark } from '../memory/cell';
+import { Bytes, endOf, lengthOf, NO_BYTES, Span, spanBetween, startOf } from '../memory/span';
 import { Entry } from './entry';
 import { findAll, probeAt } from './probe';
 import { Table } from './table';
@@ -23,6 +24,10 @@ export class Builder {
   original: KeyPart | null;
   /** The bounds of a range, which only have to parse. */
   bounds: KeyPart | null;
+  /** For a row with neither a bound nor a key, such as a footnote. */
+  onNoBounds: Redirect | null;
+  /** Whether every row that has no bound is left out. */
+  skipsNoBounds: bool;
   /** If set, rows whose key is not in here are left out. */
   onlyKeys: Table | null;
   /** An entry's line is what `numberRows` gave its row. */
@@ -58,6 +63,13 @@ function checkBounds(bounds: KeyPart | null, row: Row): void {
   }
 }
 
+function areBlank(parts: KeyPart | null, row: Row): bool {
+  for (let part = parts; part; part = part!.next) {
+    if (lengthOf(trimWhiteSpace(textOf(cellOf(part.column, row))))) return false;
+  }
+  return true;
+}
+
 /** Numbers each row by its line after `base`, but past `last`, since JSON may have many rows on a line. Gives the new last. */
 export function numberRows(base: u32, last: u32, rowCount: u32): u32 {
   let number = last;
@@ -80,6 +92,11 @@ export function buildBatch(builder: Builder, table: Table, rowCount: u32): Row |
   for (let i: u32 = 0; i < count; i++) {
     const probe = probeAt(i);
     if (onlyKeys && !probe.entry) continue;
+    if (builder.skipsNoBounds && areBlank(builder.bounds, probe.row)) continue;
+    if (builder.onNoBounds && areBlank(builder.bounds, probe.row) && areBlank(builder.key, probe.row)) {
+      probe.row.redirect = builder.onNoBounds;
+      return probe.row;
+    }
     const asWritten = builder.original ? packOriginal(builder.original, probe.row) : probe.key;
     const differs = builder.original !== null && !Bytes.equal(asWritten, probe.key);
     const line = builder.isNumbered ? probe.row.number : probe.row.line;

@@ -26,6 +26,9 @@ import {
   DATE_OPTIONAL_DASH,
   DATE_SECOND,
   DATE_YEAR,
+  OFFSETS_IGNORED,
+  OFFSETS_REFUSED,
+  OFFSETS_REQUIRED,
 } from '../constants';
 import { Bytes, endOf, lengthOf, NO_BYTES, Span, spanBetween, startOf } from '../memory/span';
 
@@ -114,15 +117,19 @@ function readFormat(format: Span): bool {
   return true;
 }
 
-function readTimeOfDay(): bool {
-  accept(COMMA);
-  if (!accept(UPPER_T) && !accept(SPACE)) return false;
-  skipSpaces();
+function readClock(): bool {
   if (!readPart(DATE_HOUR, 1, 2)) return false;
   for (let which = DATE_MINUTE; which <= DATE_SECOND && (accept(COLON) || hasDigit()); which++) {
     if (!readPart(which, 2, 2)) return false;
   }
   return true;
+}
+
+function readTimeOfDay(): bool {
+  accept(COMMA);
+  if (!accept(UPPER_T) && !accept(SPACE)) return false;
+  skipSpaces();
+  return readClock();
 }
 
 function readFraction(): bool {
@@ -153,14 +160,18 @@ function readOffset(): bool {
   return sign !== 0 && <u32>hours < 24 && <u32>minutes < 60;
 }
 
-function read(format: Span): bool {
-  if (!readFormat(format)) return false;
-  if (at < end && part(DATE_HOUR) === ABSENT && !readTimeOfDay()) return false;
+function readRestOfTime(): bool {
   if (!readFraction()) return false;
   skipSpaces();
   if (!readHalfOfDay()) return false;
   skipSpaces();
-  return readOffset() && at === end;
+  return true;
+}
+
+function read(format: Span): bool {
+  if (!readFormat(format)) return false;
+  if (at < end && part(DATE_HOUR) === ABSENT && !readTimeOfDay()) return false;
+  return readRestOfTime() && readOffset() && at === end;
 }
 
 function daysInMonth(): i32 {
@@ -204,25 +215,60 @@ function writePart(target: usize, before: u32, which: i32): usize {
   return writePair(target + 1, max(0, part(which)));
 }
 
-/** Gives the end of what it wrote, or 0 if the text is no such date. */
-export function writeDate(text: Span, format: Span, keepsTime: bool, target: usize): usize {
+function begin(text: Span): void {
   at = startOf(text);
   end = endOf(text);
   fraction = NO_BYTES;
   offsetMinutes = 0;
+  // A format with no day stands for the first of the month.
+  setPart(DATE_DAY, 1);
   for (let which = DATE_HOUR; which <= DATE_SECOND; which++) setPart(which, ABSENT);
+}
+
+function writeClock(target: usize): usize {
+  const hourEnd = writePair(target, max(0, part(DATE_HOUR)));
+  const written = writePart(writePart(hourEnd, COLON, DATE_MINUTE), COLON, DATE_SECOND);
+  if (!lengthOf(fraction)) return written;
+  store<u8>(written, POINT);
+  return Bytes.copy(written + 1, startOf(fraction), lengthOf(fraction));
+}
+
+/** Of the last date that was read. */
+export function hadTime(): bool {
+  return part(DATE_HOUR) !== ABSENT;
+}
+
+/** Of the last date that was read. */
+export function hadOffset(): bool {
+  return isInstant;
+}
+
+/** Gives the end of what it wrote, or 0 if the text is no such date. `offsets` matters only if it keeps the time. */
+export function writeDate(text: Span, format: Span, keepsTime: bool, offsets: i32, target: usize): usize {
+  begin(text);
   if (!read(format) || !isOnCalendar()) return 0;
+  if (offsets === OFFSETS_IGNORED) isInstant = false;
+  if (keepsTime && offsets === (isInstant ? OFFSETS_REFUSED : OFFSETS_REQUIRED)) return 0;
   if (keepsTime && isInstant) moveToUtc();
 
   const year = <u32>part(DATE_YEAR);
   let written = writePair(writePair(target, year / 100), year % 100);
   written = writePart(writePart(written, MINUS, DATE_MONTH), MINUS, DATE_DAY);
   if (!keepsTime) return written;
-  written = writePart(writePart(writePart(written, UPPER_T, DATE_HOUR), COLON, DATE_MINUTE), COLON, DATE_SECOND);
-  if (lengthOf(fraction)) {
-    store<u8>(written, POINT);
-    written = Bytes.copy(written + 1, startOf(fraction), lengthOf(fraction));
-  }
+  store<u8>(written, UPPER_T);
+  written = writeClock(written + 1);
   if (isInstant) store<u8>(written++, UPPER_Z);
   return written;
+}
+
+/** A time of day with no date, such as `9:05` or `9 PM`. `24:00` is the end of the day, where a last shift ends. */
+export function writeTime(text: Span, target: usize): usize {
+  begin(text);
+  // Digits alone, such as 9 or 1230, are a number.
+  const hourEnd = skipDigits(at, end);
+  if (hourEnd === end || hourEnd - at > 2) return 0;
+  if (!readClock() || !readRestOfTime() || at < end) return 0;
+  const isEndOfDay = part(DATE_HOUR) === 24 && max(part(DATE_MINUTE), part(DATE_SECOND)) <= 0 && !lengthOf(fraction);
+  const isOnClock = part(DATE_HOUR) < 24 && part(DATE_MINUTE) < 60 && part(DATE_SECOND) <= 60;
+  return isOnClock || isEndOfDay ? writeClock(target) : 0;
 }

@@ -9,6 +9,8 @@ const IPV4_START: u32 = 12;
 /** The last address that was read. */
 const ADDRESS = memory.data(2 * ADDRESS_BYTES, 16);
 const IPV4_PREFIX = memory.data<u8>([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, 0, 0, 0, 0]);
+/** Of an address that is written as an integer. */
+const MOST_DIGITS: usize = 39;
 const NO_GAP: u32 = u32.MAX_VALUE;
 
 /** The first byte of a sortable address. Those of IPv4 can then be short. */
@@ -81,6 +83,44 @@ export function readAddress(text: Span): bool {
   v128.store(ADDRESS, v128.load(IPV4_PREFIX));
   prefixBits = ADDRESS_BITS;
   return readIpv4(startOf(text), endOf(text), ADDRESS + IPV4_START) || readIpv6(startOf(text), endOf(text));
+}
+
+/** An address that is written as an integer, as in many tables of countries. One of up to 32 bits is IPv4. */
+export function readAddressNumber(text: Span): bool {
+  v128.store(ADDRESS, i8x16.splat(0));
+  for (let at = startOf(text); at < endOf(text); at++) {
+    if (!isDigit(byteAt(at))) return false;
+    let carry = byteAt(at) - ZERO;
+    for (let byte = ADDRESS + ADDRESS_BYTES - 1; byte >= ADDRESS; byte--) {
+      carry += byteAt(byte) * 10;
+      store<u8>(byte, carry);
+      carry >>= 8;
+    }
+    if (carry) return false;
+  }
+  if (!load<u64>(ADDRESS) && !load<u32>(ADDRESS, 8)) memory.copy(ADDRESS, IPV4_PREFIX, IPV4_START);
+  return true;
+}
+
+/** The last address that was read, as a decimal integer. The address itself is used up. Gives the end of the digits. */
+export function writeAddressNumber(target: usize, isIpv4Short: bool): usize {
+  const isShort = isIpv4Short && Bytes.sharedPrefix(ADDRESS, IPV4_PREFIX, IPV4_START) >= IPV4_START;
+  const digitsEnd = target + MOST_DIGITS;
+  let first = digitsEnd;
+  for (let isLeft = true; isLeft; ) {
+    // One long division by ten, a word at a step.
+    let rest: u64 = 0;
+    isLeft = false;
+    for (let word = ADDRESS + <usize>isShort * IPV4_START; word < ADDRESS + ADDRESS_BYTES; word += 4) {
+      rest = (rest << 32) | bswap(load<u32>(word));
+      store<u32>(word, bswap(<u32>(rest / 10)));
+      if (rest >= 10) isLeft = true;
+      rest %= 10;
+    }
+    store<u8>(--first, ZERO + <u32>rest);
+  }
+  memory.copy(target, first, digitsEnd - first);
+  return target + digitsEnd - first;
 }
 
 function hostBitsOf(index: u32): u32 {

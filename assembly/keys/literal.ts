@@ -13,7 +13,9 @@ export function booleanText(value: bool): Span {
 }
 
 function spells(text: Span, word: string, digit: u32): bool {
-  if (lengthOf(text) === 1) return byteAt(startOf(text)) === ZERO + digit;
+  const first = byteAt(startOf(text));
+  // PostgreSQL exports only the first letter.
+  if (lengthOf(text) === 1) return first === ZERO + digit || (first | CASE_BIT) === <u32>word.charCodeAt(0);
   return lengthOf(text) === <u32>word.length && startsWithWord(startOf(text), endOf(text), word);
 }
 

@@ -1,25 +1,28 @@
 // Two cells match when their canonical forms are the same bytes. A Normalizer says how to get there: by a rule for text,
 // or by parsing for the other types.
-import { byteAt, SPACE, TILDE, ZERO } from '../ascii';
+import { byteAt, isDigit, SPACE, TILDE, ZERO } from '../ascii';
 import {
   STRING_MARK,
   TRIM_ZEROS,
+  TYPE_ADDRESS_AS_32_BITS,
+  TYPE_ADDRESS_AS_128_BITS,
   TYPE_BLOCK,
   TYPE_BOOLEAN,
   TYPE_DECIMAL,
   TYPE_INTEGER,
   TYPE_IP,
   TYPE_TEXT,
+  TYPE_TIME,
   TYPE_TIMESTAMP,
   TYPE_UUID,
 } from '../constants';
 import { Buffer } from '../memory/buffer';
 import { textOf, withoutMark } from '../memory/cell';
-import { Bytes, lengthOf, Span, spanBetween, startOf } from '../memory/span';
-import { writeDate } from './date';
+import { Bytes, endOf, lengthOf, Span, spanBetween, startOf } from '../memory/span';
+import { writeDate, writeTime } from './date';
 import { FOLD_GROWTH, Folding, fold } from './fold';
 import { keepVisible } from './invisible';
-import { readAddress, readBlock, writeAddress } from './ip';
+import { readAddress, readAddressNumber, readBlock, writeAddress, writeAddressNumber } from './ip';
 import { signOfInfinity, writeBoolean, writeUuid } from './literal';
 import { LARGEST_EXPONENT, writeNumber, writeScientific } from './number';
 import { trim, trimWhiteSpace } from './trim';
@@ -36,7 +39,10 @@ const canonical = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 export class Normalizer {
   /** For a date, the compiled format. For a number, its decimal mark and its group mark or 0. */
   format: Span;
+  /** Where a prefix must end, or a suffix start. */
+  boundary: Span;
   type: i32;
+  offsets: i32;
   folding: Folding | null;
   trims: i32;
   order: i32;
@@ -44,6 +50,10 @@ export class Normalizer {
   otherwise: Normalizer | null;
   /** Only to explain a miss: no rule does this. */
   dropsInvisible: bool;
+  /** Whether an address may be written as an integer. */
+  readsIntegers: bool;
+  /** Whether a cell that does not parse, and has no digit, is NULL. */
+  wordsAreNull: bool;
   isStrict: bool;
   /**
    * A cell needs only `caseBit` on its capitals if its bytes are all from `plainLowest` to that plus `plainRange`,
@@ -106,10 +116,14 @@ function writeTyped(normalizer: Normalizer, text: Span, target: usize): usize {
   if (isNumeric(normalizer))
     return writeNumber(text, byteAt(marks), byteAt(marks + 1), normalizer.type === TYPE_INTEGER, target);
   if (normalizer.type === TYPE_BOOLEAN) return writeBoolean(text, target);
-  if (normalizer.type === TYPE_IP) return readAddress(text) ? writeAddress(target) : 0;
+  if (normalizer.type === TYPE_IP)
+    return readAddress(text) || (normalizer.readsIntegers && readAddressNumber(text)) ? writeAddress(target) : 0;
   if (normalizer.type === TYPE_BLOCK) return readBlock(text) ? writeAddress(target) : 0;
   if (normalizer.type === TYPE_UUID) return writeUuid(text, target);
-  return writeDate(text, normalizer.format, normalizer.type === TYPE_TIMESTAMP, target);
+  if (normalizer.type === TYPE_TIME) return writeTime(text, target);
+  if (normalizer.type === TYPE_ADDRESS_AS_32_BITS || normalizer.type === TYPE_ADDRESS_AS_128_BITS)
+    return readAddress(text) ? writeAddressNumber(target, normalizer.type === TYPE_ADDRESS_AS_32_BITS) : 0;
+  return writeDate(text, normalizer.format, normalizer.type === TYPE_TIMESTAMP, normalizer.offsets, target);
 }
 
 /**
@@ -124,13 +138,20 @@ function writeUnusual(normalizer: Normalizer, value: Span, target: usize): usize
     : writeScientific(text, byteAt(startOf(normalizer.format)), target);
 }
 
+export function hasDigit(text: Span): bool {
+  for (let at = startOf(text); at < endOf(text); at++) if (isDigit(byteAt(at))) return true;
+  return false;
+}
+
 function writeChanged(normalizer: Normalizer, target: usize, cell: Span): usize {
   if (!lengthOf(cell)) return target;
   const text = textOf(cell);
   if (normalizer.type === TYPE_TEXT) return writeText(normalizer, text, target);
   const value = trimWhiteSpace(text);
   const end = writeTyped(normalizer, value, target) || writeUnusual(normalizer, value, target);
-  return end || !normalizer.otherwise ? end : writeChanged(normalizer.otherwise!, target, cell);
+  if (end) return end;
+  if (normalizer.wordsAreNull && !hasDigit(value)) return target;
+  return normalizer.otherwise ? writeChanged(normalizer.otherwise!, target, cell) : 0;
 }
 
 /** Gives false if the cell does not parse. */

@@ -3,7 +3,7 @@ import { byteAt, UPPER_Z } from '../ascii';
 import { ORDER_CLUSTERS, ORDER_PLAIN, ORDER_REVERSED, TYPE_IP, TYPE_TEXT, TYPE_TIMESTAMP } from '../constants';
 import { Buffer } from '../memory/buffer';
 import { textOf } from '../memory/cell';
-import { endOf, lengthOf, Span, spanBetween, spanOf, startOf, VECTOR_BYTES } from '../memory/span';
+import { Bytes, endOf, lengthOf, Span, spanBetween, spanOf, startOf, VECTOR_BYTES } from '../memory/span';
 import { characterLength, decode } from './fold';
 import { appendSortableAddress, readAddress } from './ip';
 import { appendCanonical, isNumeric, Normalizer } from './normalizer';
@@ -47,7 +47,7 @@ function appendReversed(buffer: Buffer, text: Span): void {
   buffer.end += lengthOf(text);
 }
 
-function appendText(normalizer: Normalizer, buffer: Buffer, text: Span): void {
+function appendArranged(normalizer: Normalizer, buffer: Buffer, text: Span): void {
   // No bytes would mean NULL, so a bound gets one more. An empty prefix matches no more than NULL does.
   if (normalizer.order === ORDER_PLAIN) buffer.appendByte(0);
   if (normalizer.order === ORDER_REVERSED) appendReversed(buffer, text);
@@ -55,10 +55,21 @@ function appendText(normalizer: Normalizer, buffer: Buffer, text: Span): void {
   else buffer.append(text);
 }
 
+/** With the boundary after both keys, `/blog/` is a prefix of `/blog/` and `/blog/a/`, and not of `/blogger/`. */
+function appendText(normalizer: Normalizer, buffer: Buffer, text: Span): void {
+  appendArranged(normalizer, buffer, text);
+  const boundary = normalizer.boundary;
+  if (!boundary || !lengthOf(text)) return;
+  const length = min(lengthOf(boundary), lengthOf(text));
+  const edge = spanOf(normalizer.order === ORDER_REVERSED ? startOf(text) : endOf(text) - length, length);
+  if (!Bytes.equal(edge, boundary)) appendArranged(normalizer, buffer, boundary);
+}
+
 /** The value is canonical, and not NULL. */
 export function appendInOrder(normalizer: Normalizer, buffer: Buffer, value: Span): void {
   if (isNumeric(normalizer)) buffer.end = writeSortableNumber(value, buffer.reserve(lengthOf(value) + 2));
   else if (normalizer.type === TYPE_TEXT) appendText(normalizer, buffer, textOf(value));
+  else if (normalizer.type === TYPE_IP && readAddress(value)) appendSortableAddress(buffer);
   else {
     // A Z would sort after the point of a fraction. Without it, a local time orders as if it were UTC.
     const hasZone = normalizer.type === TYPE_TIMESTAMP && byteAt(endOf(value) - 1) === UPPER_Z;

@@ -15,10 +15,10 @@ export interface Warning extends Pick<Origin, 'source' | 'lookup'> {
     | 'skipped_lines'
     | 'stale_decisions'
     | 'stray_quotes'
-    | 'text_aggregate'
+    | 'suffix_without_boundary'
     | 'text_range'
     | 'ambiguous_header'
-    | 'ambiguous_number'
+    | 'unmatched_parts'
     | 'uncalculated_formulas'
     | 'unwritten_file'
     | 'no_key_counts';

@@ -1,13 +1,13 @@
 /** A value as text, or NULL. Typed values are plain decimals, `true` or `false`, and ISO 8601. */
 export type Cell = string | null;
 
-export const KEY_TYPES = ['text', 'integer', 'decimal', 'boolean', 'date', 'timestamp', 'uuid', 'ip'] as const;
+export const KEY_TYPES = ['text', 'integer', 'decimal', 'boolean', 'date', 'timestamp', 'uuid', 'ip', 'time'] as const;
 export type KeyType = (typeof KEY_TYPES)[number];
 
 export interface Column {
   name: string;
   /** Absent where the table has no types, as in delimited text. Binary cells are hexadecimal. */
-  type?: Exclude<KeyType, 'ip'> | 'float' | 'binary';
+  type?: Exclude<KeyType, 'ip' | 'time'> | 'float' | 'binary';
   /** Digits after the point of a decimal. */
   scale?: number;
 }

@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Advice, type Cure, reword } from '../base/advice.ts';
 import type { Warning } from '../base/report.ts';
 import { KEY_TYPES } from '../base/rows.ts';
-import { FORMAT_NAMES, MATCHES } from '../job/schema.ts';
+import { EMPTY_BOUNDS, FORMAT_NAMES, MATCHES, OFFSETS } from '../job/schema.ts';
 
 export type Side = 'input' | 'reference';
 
@@ -38,6 +38,7 @@ export function addKeyFlags(command: Command): Command {
     )
     .option('--reference-key-format <[key=]format>', 'the same for the reference', repeated)
     .option('--match <[key=]how>', `how a key matches: ${MATCHES.join(', ')}`, list)
+    .option('--boundary <[key=]mark>', 'where a prefix must end or a suffix start, such as / or .', repeated)
     .option('--input-join <[key=]column>', 'another input column to join to a key, after a space', list)
     .option('--reference-join <[key=]column>', 'the same for the reference', list)
     .option(
@@ -58,9 +59,13 @@ export function addKeyFlags(command: Command): Command {
     )
     .option(
       '--range <input=from..to>',
-      'also needs from <= input <= to; with one bound, as in from.., the nearest wins; dates need a --type',
+      'also needs from <= input <= to; with one bound, as in from.., the nearest wins',
     )
-    .option('--to-exclusive', 'the range does not include its upper bound');
+    .option('--to-exclusive', 'the range does not include its upper bound')
+    .addOption(choice('--empty-bound <choice>', 'for reference rows with no bound at all', EMPTY_BOUNDS))
+    .addOption(
+      choice('--offsets <choice>', 'where only some times have one: ignore them, or take none for UTC', OFFSETS),
+    );
 }
 
 export function addRuleFlag(command: Command): Command {
@@ -126,6 +131,8 @@ export function addLookupFlags(command: Command): Command {
     .option('--add-nothing', 'only sort the rows into matches and misses')
     .option('--replace <input[=column]>', 'overwrite an input column with a reference column', list)
     .option('--aggregate <name=how>', 'make an added column the sum, min, max or list of all the matches', list)
+    .option('--add-type <name=type>', 'the type of the values of a sum, min or max (default: what they show)', list)
+    .option('--add-format <name=format>', 'how they are written, such as 0.000,0; repeat it for several', repeated)
     .option('--count <name>', 'add the number of matches')
     .option('--separator <name=text>', 'what stands between the values of a list (default: "; ")', repeated)
     .option('--distinct <name>', 'each value of a list once', list)
@@ -213,6 +220,9 @@ const SAME_NAME = [
   'onBadRow',
   'range',
   'toExclusive',
+  'emptyBound',
+  'offsets',
+  'boundary',
   'keyCounts',
   'unused',
   'rules',
@@ -224,6 +234,8 @@ const RENAMED = new Map([
   ['sizeMB', '--size-mb'],
   ['inputFormat', '--input-key-format'],
   ['referenceFormat', '--reference-key-format'],
+  ['add.type', '--add-type'],
+  ['add.referenceFormat', '--add-format'],
   ['table', '--reference-table'],
   ['sql', '--reference-sql'],
   ['output.match', '--output'],
@@ -252,14 +264,15 @@ function argumentOf(value: unknown): string {
 const OUTPUT_CHOICES: unknown[] = ['no-match-output', 'error-output'];
 
 /** The flag, and its argument if the cure has one. */
-function wordsOf({ option, current, value = current }: Cure, side?: Side): (string | undefined)[] {
+function wordsOf({ option, current, value = current }: Cure, side?: Side, column = 'NAME'): (string | undefined)[] {
+  if (option.startsWith('add.') && value) return [flagOf(option), `${column}=${value}`];
   if (option === 'paged') return ['--paged'];
   if (OUTPUT_CHOICES.includes(value)) return [`--${value}`, 'FILE'];
   return value === undefined ? [flagOf(option, side)] : [flagOf(option, side), argumentOf(value)];
 }
 
 /** An error, a warning or a hint. */
-export type Notice = Pick<Warning, 'message' | 'cures' | 'source' | 'lookup'>;
+export type Notice = Pick<Warning, 'message' | 'cures' | 'source' | 'lookup'> & { column?: string };
 
 /** `accepted` lists the flags of the command, since advice must not name one that it would refuse. */
 export function withFlagNames(notice: Notice, accepted: string[]): Advice {
@@ -267,7 +280,7 @@ export function withFlagNames(notice: Notice, accepted: string[]): Advice {
   const source = notice.source ?? (notice.lookup ? undefined : 'input');
   const side = accepted.includes('--input-format') ? source : 'reference';
   return reword(notice, ({ cures }) => {
-    const flags = cures.map((cure) => wordsOf(cure, side));
+    const flags = cures.map((cure) => wordsOf(cure, side, notice.column));
     return flags.every(([flag]) => flag && accepted.includes(flag)) ? flags.flat().join(' ') : undefined;
   });
 }

@@ -4,6 +4,7 @@ import { isGlob } from '../adapters/node/glob.ts';
 import { STANDARD_STREAM } from '../adapters/node/paths.ts';
 import { invalidJob } from '../base/errors.ts';
 import { quote } from '../base/wording.ts';
+import { readsValues } from '../job/keys.ts';
 import type { AddOptions, FileOptions, Job, LookupOptions, Reference } from '../job/schema.ts';
 import { databaseKind } from '../job/source.ts';
 import type { Rule } from '../keys/rules.ts';
@@ -128,7 +129,8 @@ function keysFrom(flags: Flags): Pick<LookupOptions, 'on' | 'range' | 'compare'>
     .map(({ name, value }) => ({ input: name ?? value, reference: value }));
   const [[input, bounds] = []] = named('--range', flags.range && [flags.range]);
   const [from, to] = bounds?.split('..').map((bound) => bound || undefined) ?? [];
-  const range = input === undefined ? undefined : { input, from, to, toExclusive: flags.toExclusive };
+  const { toExclusive, emptyBound, offsets } = flags;
+  const range = input === undefined ? undefined : { input, from, to, toExclusive, emptyBound, offsets };
   if (on.length === 0 && !range) throw invalidJob('Name the key column with --on, such as --on customer=customer_id.');
 
   /** A value with no key before it is for the range if that can take it, and otherwise for every key. */
@@ -174,6 +176,7 @@ function keysFrom(flags: Flags): Pick<LookupOptions, 'on' | 'range' | 'compare'>
       valuesOf('--min-similarity', flags.minSimilarity?.filter(namesKey)),
       (values) => shareFrom(last(values)),
     ],
+    ['boundary', valuesOf('--boundary', flags.boundary), last],
     ['split', valuesOf('--split', flags.split), last],
     ['inputTransform', valuesOf('--input-transform', flags.inputTransform), steps],
     ['referenceTransform', valuesOf('--reference-transform', flags.referenceTransform), steps],
@@ -203,6 +206,19 @@ function columnsFrom(flags: Flags): AddOptions[] | undefined {
   for (const [name, aggregate] of named('--aggregate', flags.aggregate))
     Object.assign(columnFor('--aggregate', name), { aggregate });
   for (const [name, text] of named('--separator', flags.separator)) columnFor('--separator', name).separator = text;
+  /** An error knows a column by its name in the reference, which several added columns may share. */
+  function columnsReading(flag: string, name: string): AddOptions[] {
+    const found = columns.filter(({ column, aggregate }) => column === name && readsValues(aggregate));
+    return found.length > 0 ? found : [columnFor(flag, name)];
+  }
+  for (const [name, type] of named('--add-type', flags.addType)) {
+    for (const added of columnsReading('--add-type', name)) Object.assign(added, { type });
+  }
+  for (const [name, format] of named('--add-format', flags.addFormat)) {
+    for (const added of columnsReading('--add-format', name)) {
+      added.referenceFormat = added.referenceFormat ? [added.referenceFormat, format].flat() : format;
+    }
+  }
   for (const name of flags.distinct ?? []) columnFor('--distinct', name).distinct = true;
   const onTruncate = flags.onTruncate ?? (flags.errorOutput && 'error-output');
   for (const [name, length] of named('--max-length', flags.maxLength)) {

@@ -3,7 +3,7 @@ import { advice, option } from '../base/advice.ts';
 import { errorAt, type Origin } from '../base/errors.ts';
 import { quote } from '../base/wording.ts';
 import type { Level, Prober } from '../indexes/index.ts';
-import { nonNumberError, type ValueLayout } from '../indexes/layout.ts';
+import { type Aggregated, concludeValues, unreadValueError } from '../indexes/survey-values.ts';
 import { allKeysOf, computedColumnsOf } from '../job/keys.ts';
 import { decodeText, encodeText } from '../kernel/cells.ts';
 import { tableBytes } from '../kernel/entries.ts';
@@ -23,9 +23,10 @@ import {
   TABLE,
 } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
-import { linkedList, type Scope } from '../kernel/scope.ts';
+import { type FieldsOf, linkedList, type Scope } from '../kernel/scope.ts';
 import { newNormalizer } from '../keys/key.ts';
-import { normalizerOf } from '../keys/normalizer.ts';
+import { normalizerOfReading, presumingPoint, type Reading, TEXT } from '../keys/readings.ts';
+import { Survey } from '../keys/survey.ts';
 
 const KINDS = {
   count: AGGREGATE_COUNT,
@@ -36,23 +37,39 @@ const KINDS = {
 };
 const DEFAULT_SEPARATOR = '; ';
 
+/** The fields that tell the kernel how to read the values. `known` is what a survey of the whole column showed. */
+function readingFields(scope: Scope, aggregated: Aggregated, known?: Reading): Partial<FieldsOf<typeof AGGREGATE>> {
+  const { readings = [TEXT] } = aggregated.value;
+  const reading = known ?? (readings.length === 1 ? readings[0] : undefined);
+  if (reading) return { normalizer: reading.type === 'text' ? 0 : newNormalizer(scope, normalizerOfReading(reading)) };
+  // A source that is asked for keys never shows its whole column, so the matches of each row must speak for themselves.
+  const candidates = aggregated.plan.isLive ? presumingPoint(readings) : readings;
+  const survey = new Survey(scope, candidates);
+  function conclude(): number {
+    const { findings } = survey;
+    survey.reset();
+    const chosen = concludeValues(findings, aggregated);
+    return chosen.type === 'text' ? 0 : candidates.indexOf(findings.readings[0]) + 1;
+  }
+  return { survey: survey.handle, conclude: scope.register(conclude) };
+}
+
 export function newAggregator(scope: Scope, { plan, layout, loaded }: Level, input: Origin): AggregatorHandle {
-  const number = newNormalizer(scope, normalizerOf('decimal'));
   const computed = computedColumnsOf(plan.search).map(({ column }) => ({ column, options: {} }));
-  const values: Pick<ValueLayout, 'options' | 'column'>[] = [...layout.values, ...computed];
-  const aggregates = linkedList<(typeof values)[0], AggregateHandle>(values, ({ options, column }, next, at) => {
-    const { aggregate, separator = DEFAULT_SEPARATOR, distinct } = options;
-    function fail(line: number, value: Uint8Array): never {
-      if (value.length > 0)
-        throw nonNumberError(decodeText(value), column.name, { ...layout.origin, line: line || undefined });
-      const problem = advice`the list of ${quote(column.name)} would be longer than 16 MiB. Take ${option('aggregate', 'count')}, or a row for each match with ${option('duplicates', 'all')}.`;
+  const values: Aggregated['value'][] = [...layout.values, ...computed];
+  const aggregates = linkedList<Aggregated['value'], AggregateHandle>(values, (value, next, at) => {
+    const { aggregate, separator = DEFAULT_SEPARATOR, distinct } = value.options;
+    const aggregated = { value, plan, origin: layout.origin };
+    function fail(line: number, bytes: Uint8Array): never {
+      if (bytes.length > 0) throw unreadValueError({ value: decodeText(bytes), line: line || undefined }, aggregated);
+      const problem = advice`the list of ${quote(value.column.name)} would be longer than 16 MiB. Take ${option('aggregate', 'count')}, or a row for each match with ${option('duplicates', 'all')}.`;
       throw errorAt('limit_exceeded', { ...input, lookup: plan.name, line }, problem);
     }
     return scope.create(AGGREGATE, {
+      ...readingFields(scope, aggregated, loaded.valueReadings?.[at]),
       kind: aggregate ? KINDS[aggregate] : plan.takesLast ? AGGREGATE_LAST : AGGREGATE_FIRST,
       separator: scope.keep(encodeText(separator)),
       isDistinct: distinct,
-      normalizer: loaded.textValues?.has(at) ? 0 : number,
       fail: scope.register(fail),
       next,
     });

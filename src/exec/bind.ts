@@ -11,13 +11,14 @@ import type { OutputColumn } from '../formats/writer.ts';
 import type { Level, LoadedLookup } from '../indexes/index.ts';
 import {
   checkKeyType,
+  hasInferredType,
   inputKeysOf,
   type KeyLayout,
   normalizerFor,
   nullMisses,
   type ValueLayout,
 } from '../indexes/layout.ts';
-import { findColumn, looseName } from '../job/find-column.ts';
+import { columnFinder, findColumn, looseName } from '../job/find-column.ts';
 import { isDerivedInInput, labelOf } from '../job/keys.ts';
 import { inputNamesOf } from '../job/plan.ts';
 import type { CellSource } from '../kernel/columns.ts';
@@ -129,14 +130,20 @@ function bindKey(
   // A source that compares is asked for the text as it is.
   const normalizer =
     plan.isLive && key.type === 'text' ? { type: key.type } : normalizerFor(key.plan, key.type, column, inputFormat);
-  const { match } = key.referenceNormalizer;
+  const { match, boundary, readsIntegers } = key.referenceNormalizer;
+  const ofRange = key === layout.range?.from && {
+    offsets: layout.range.offsets,
+    readsIntegers,
+    wordsAreNull: hasInferredType(layout),
+  };
   // The kernel takes an array apart only if it is marked as JSON.
   const whole: CellSource = bound.column.isJson ? { kind: 'marked', mark: LITERAL_MARK, source: cell } : cell;
   return {
-    ...{ ...bound, column },
+    ...bound,
+    column,
     source: split ? whole : transformed(cell, inputSteps),
     split: split === undefined ? undefined : { separator: split, part: transformed(SPLIT_PART, inputSteps) },
-    normalizer: match === 'network' ? normalizer : { ...normalizer, match },
+    normalizer: match === 'network' ? normalizer : { ...normalizer, ...ofRange, match, boundary },
     nullMisses: nullMisses(plan, layout, key),
   };
 }
@@ -222,14 +229,18 @@ function addColumns({ plan, levels }: LoadedLookup, lookup: number, binding: Bin
   }
 
   const before = [...columns];
+  const findReplaced = columnFinder(
+    before.map(({ name }) => name),
+    origin,
+  );
   addComputed(true);
   const positions = values.map((value, index) => {
     const { as, replace } = value.options;
     if (!replace)
       return columns.push({ ...valueColumn(value, lookup, index), name: as ?? freeName(value.column.name) });
-    const columnIndex = indexOf(replace, before, origin);
+    const columnIndex = findReplaced(replace);
     if (columns[columnIndex] !== before[columnIndex])
-      throw invalidJob(`${plan.name} reindexes ${quote(replace)} twice.`, { lookup: plan.name });
+      throw invalidJob(`${plan.name} replaces ${quote(replace)} twice.`, { lookup: plan.name });
     columns[columnIndex] = {
       ...valueColumn(value, lookup, index, before[columnIndex]),
       name: before[columnIndex].name,

@@ -32,6 +32,7 @@ import {
   remedyFor,
   sortReasons,
 } from '../keys/reasons.ts';
+import { type Attempt, typedAttempts } from './typed-attempts.ts';
 
 /** Surer than a lookup's default, in thousandths, since a wrong example would mislead. */
 const MIN_CONFIDENCE = 700;
@@ -72,55 +73,29 @@ export interface NearMiss {
   remedy?: Remedy;
 }
 
-/** A way to read the text parts of a key. */
-interface Attempt {
-  input: Normalizer;
-  reference: Normalizer;
-  /** Whether it is worth trying on a cell. Parts where it is not, in every key, are compared loosely. */
-  suits: RegExp;
-  reason?: Reason;
-  /** The options that say how the numbers are written. */
-  formats?: string[];
-}
-
 const loose = normalizerOf('text', LOOSE);
 const zeros = normalizerOf('text', { ...LOOSE, ignoreLeadingZeros: true });
 const visible: Normalizer = { ...zeros, dropsInvisible: true };
 const bare = normalizerOf('text', { ...LOOSE, ignoreSymbols: true });
-const point = normalizerOf('decimal');
-const DECIMAL_COMMA = '0,0';
-const comma = normalizerOf('decimal', {}, DECIMAL_COMMA);
-const date = normalizerOf('date');
-const PLAIN_NUMBER = /^\s*[+-]?[\d.]+\s*$/;
 
-const LOOSELY: Attempt = { input: loose, reference: loose, suits: /^/ };
-const NUMERIC_ATTEMPTS: Attempt[] = [
-  { input: zeros, reference: zeros, suits: /^\s*\d/ },
-  { input: point, reference: point, suits: PLAIN_NUMBER, reason: 'number_format' },
-  {
-    input: comma,
-    reference: point,
-    suits: /^\s*[+-]?\d*,\d+\s*$/,
-    reason: 'number_format',
-    formats: ['inputFormat'],
-  },
-  { input: point, reference: comma, suits: PLAIN_NUMBER, reason: 'number_format', formats: ['referenceFormat'] },
-  {
-    input: comma,
-    reference: comma,
-    suits: /^\s*[+-]?\d*,\d+\s*$/,
-    reason: 'number_format',
-    formats: ['inputFormat', 'referenceFormat'],
-  },
-  { input: date, reference: date, suits: /^\s*\d{4}-\d\d-\d\d/, reason: 'time_of_day' },
-];
-const INVISIBLE: Attempt = { input: visible, reference: visible, suits: /^/, reason: 'invisible' };
+const always = (): boolean => true;
+const LOOSELY: Attempt = { input: loose, reference: loose, suits: always };
+const ZEROS: Attempt = { input: zeros, reference: zeros, suits: (cell) => /^\s*\d/.test(cell) };
+/** It stands for the attempts that the keys' own numbers and dates call for. */
+const BY_VALUE = Symbol('by value');
+type Step = Attempt | typeof BY_VALUE;
+const NUMERIC_ATTEMPTS: Step[] = [ZEROS, BY_VALUE];
+const INVISIBLE: Attempt = { input: visible, reference: visible, suits: always, reason: 'invisible' };
 /** The last two read the reference a character at a time. */
-const ALL_ATTEMPTS = [LOOSELY, ...NUMERIC_ATTEMPTS, INVISIBLE, { input: bare, reference: bare, suits: /^/ }];
-const QUICK_ATTEMPTS = [LOOSELY, ...NUMERIC_ATTEMPTS, { ...INVISIBLE, suits: /[\p{C}\p{DI}]/u }];
+const ALL_ATTEMPTS = [LOOSELY, ...NUMERIC_ATTEMPTS, INVISIBLE, { input: bare, reference: bare, suits: always }];
+const QUICK_ATTEMPTS = [
+  LOOSELY,
+  ...NUMERIC_ATTEMPTS,
+  { ...INVISIBLE, suits: (cell: string) => /[\p{C}\p{DI}]/u.test(cell) },
+];
 const loosest: Normalizer = { ...visible, switches: { ...zeros.switches, ignoreSymbols: true } };
 /** Finds every key that an attempt which suits all keys would. Usually that is none, and this one search saves three. */
-const SCREEN: Attempt = { input: loosest, reference: loosest, suits: /^/, reason: 'symbols' };
+const SCREEN: Attempt = { input: loosest, reference: loosest, suits: always, reason: 'symbols' };
 
 /** For each key, the first entry of `table` that equals it under these normalizers, or 0. */
 function search(
@@ -161,15 +136,25 @@ export function findNearMisses(
   layout: Layout,
   inputNormalizers: Normalizer[],
   keys: Cell[][],
-  attempts = ALL_ATTEMPTS,
+  steps = ALL_ATTEMPTS,
 ): (NearMiss | undefined)[] {
   const found = keys.map((): NearMiss | undefined => undefined);
   const reasonsBetween = reasonFinder(scope);
   const seen = canonicalizer(scope, { type: 'text', dropsInvisible: true });
-  for (const attempt of isEquality(layout) ? attempts : []) {
-    const open = [...keys.keys()].filter((at) => !found[at]);
+  const stillOpen = (): number[] => [...keys.keys()].filter((at) => !found[at]);
+  function* attempts(): Generator<Attempt> {
+    for (const step of isEquality(layout) ? steps : []) {
+      if (step !== BY_VALUE) yield step;
+      for (const [part, { type }] of step === BY_VALUE ? layout.keys.entries() : []) {
+        const cells = stillOpen().map((at) => keys[at][part]);
+        if (type === 'text') yield* typedAttempts(scope, table, part, cells);
+      }
+    }
+  }
+  for (const attempt of attempts()) {
+    const open = stillOpen();
     const isTried = layout.keys.map(
-      ({ type }, part) => type === 'text' && open.some((at) => attempt.suits.test(keys[at][part] ?? '')),
+      ({ type }, part) => type === 'text' && open.some((at) => attempt.suits(keys[at][part] ?? '')),
     );
     if (!isTried.includes(true)) continue;
     const normalizers = layout.keys.map(({ type, referenceNormalizer }, part) => {
@@ -193,8 +178,7 @@ export function findNearMisses(
           return attempt.reason && isTried[part] ? [attempt.reason] : reasonsBetween(cell, near.key[part]);
         }),
       );
-      const formats = attempt.formats?.map((option) => ({ option, value: DECIMAL_COMMA }));
-      if (reasons.length > 0) found[open[nth]] = { ...near, reasons, remedy: remedyFor(reasons, formats) };
+      if (reasons.length > 0) found[open[nth]] = { ...near, reasons, remedy: remedyFor(reasons, attempt.formats) };
     });
   }
   return found;
@@ -275,10 +259,10 @@ export function hintFor(
   if (!isEquality(layout) || !layout.keys.some(({ type }) => type === 'text')) return joined(suspicionOf(missed));
   if (!rows || entryCount(kernel, rows) > HINT_REFERENCE_ROWS) return joined(suspicionOf(missed), USE_COMPARE);
   const normalizers = keys.map(({ normalizer }) => normalizer);
-  const find = (attempts: Attempt[]): (NearMiss | undefined)[] =>
+  const find = (attempts: Step[]): (NearMiss | undefined)[] =>
     inScope(kernel, (scope) => findNearMisses(scope, rows, layout, normalizers, missed, attempts));
   const isThorough = tableBytes(kernel, rows) <= THOROUGH_HINT_BYTES;
-  const thoroughAttempts = (): Attempt[] => (find([SCREEN]).some(Boolean) ? ALL_ATTEMPTS : NUMERIC_ATTEMPTS);
+  const thoroughAttempts = (): Step[] => (find([SCREEN]).some(Boolean) ? ALL_ATTEMPTS : NUMERIC_ATTEMPTS);
   const found = find(isThorough ? thoroughAttempts() : QUICK_ATTEMPTS);
   const pairs = found.flatMap((near, at) => (near ? [{ missed: missed[at], near }] : []));
   const curable = pairs.filter(({ near }) => near.remedy);

@@ -134,6 +134,7 @@ export async function runPass(pipeline: Pipeline, writers: Writer[], options: Pa
     if (onDemand.length > 0) await fetchAndDrain(onDemand);
     else await drain(mostRows).then(() => (pipeline.rows < mostRows ? scanner.pull() : undefined));
   }
+  if (scanner.isAtEnd) pipeline.end();
   for (const writer of writers) if (writer.end) await untilAborted(writer.end(), signal);
   report();
 }

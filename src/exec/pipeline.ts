@@ -1,11 +1,11 @@
 // A job's lookups, bound to one input and described to the kernel. It takes one batch at a time from the scanner to the
 // match lists, and never waits.
 
-import type { Origin } from '../base/errors.ts';
 import type { OutputCounts } from '../base/report.ts';
+import type { OpenTable } from '../formats/table.ts';
 import { MatchList, type OutputRows } from '../formats/writer.ts';
 import type { Level, Prober } from '../indexes/index.ts';
-import { hasInferredType, probedKeysOf, type ValueLayout } from '../indexes/layout.ts';
+import { probedKeysOf, type ValueLayout } from '../indexes/layout.ts';
 import { encodeText } from '../kernel/cells.ts';
 import { type Failures, NO_LIMIT, newColumn } from '../kernel/columns.ts';
 import { tableBytes } from '../kernel/entries.ts';
@@ -14,6 +14,7 @@ import {
   type AggregatorHandle,
   BATCH_ROWS,
   KEY_COUNTER,
+  KEY_PART,
   type KeyCounterHandle,
   type KeyPartHandle,
   LENGTH_LIMIT,
@@ -35,6 +36,7 @@ import { linkedList, type Scope } from '../kernel/scope.ts';
 import { type KeyPart, newKey } from '../keys/key.ts';
 import { longestValues, newAggregator } from './aggregates.ts';
 import { type Binding, type BoundKey, type BoundLookup, columnsOfOutput } from './bind.ts';
+import { type RangeValues, surveyRangeValues } from './range-values.ts';
 import { type Disposition, newRedirects, type Redirects } from './redirects.ts';
 
 /** Batches are made smaller where long values would add more than this. */
@@ -50,6 +52,7 @@ export interface RunLevel {
   handle: LevelHandle;
   prober: Prober;
   aggregator: AggregatorHandle | 0;
+  rangeValues?: RangeValues;
 }
 
 /** Counts rows by their key as the input has it. */
@@ -68,7 +71,7 @@ export interface KeyCounter {
 export interface PipelineOptions {
   counters?: KeyCounter[];
   onBadRow?: Disposition;
-  /** Takes the first match where a lookup asks for all. */
+  /** Each row is a question of its own, and gets its first match even where a lookup asks for all. */
   firstOnly?: boolean;
   /** The entries made for earlier batches must not be freed, since a counter still holds their addresses. */
   keepsEntries?: boolean;
@@ -89,42 +92,47 @@ function newSplitter(scope: Scope, keys: BoundKey[], parts: KeyPart[]): Splitter
   return splitter;
 }
 
+function lastPartOf(scope: Scope, part: KeyPartHandle): KeyPartHandle {
+  const next = scope.kernel.read(KEY_PART, part, 'next');
+  return next ? lastPartOf(scope, next) : part;
+}
+
 function newLevel(
   scope: Scope,
   lookup: BoundLookup,
   at: number,
-  { redirects, origin, makesCopies }: { redirects: Redirects; origin: Origin; makesCopies: boolean },
+  { redirects, input, makesCopies }: { redirects: Redirects; input: OpenTable; makesCopies: boolean },
   next: LevelHandle | 0,
 ): RunLevel {
   const level = lookup.levels[at];
   const prober = level.loaded.index.begin(scope);
   const keyCount = probedKeysOf(level.layout).length;
   const parts = lookup.keys[at].map(
-    (key, part): KeyPart => ({
-      ...key,
-      source: key.split?.part ?? key.source,
-      onInvalid: part === keyCount && hasInferredType(level.layout) ? 0 : redirects.invalidKey(lookup, key),
-    }),
+    (key): KeyPart => ({ ...key, source: key.split?.part ?? key.source, onInvalid: redirects.invalidKey(lookup, key) }),
   );
   // On demand, the value for a range is one more part of the key that is asked for.
   const keyParts = prober.onDemand ? parts : parts.slice(0, keyCount);
   const key = newKey(scope, keyParts);
-  const aggregator = level.plan.aggregates ? newAggregator(scope, level, origin) : 0;
-  const { sampleBound } = level.loaded;
+  const aggregator = level.plan.aggregates ? newAggregator(scope, level, input.origin) : 0;
+  const argument = newKey(scope, parts.slice(keyParts.length));
+  const rangeKey = level.layout.range && !level.plan.keyQuery ? lookup.keys[at][keyCount] : undefined;
+  const rangePart = rangeKey && lastPartOf(scope, (argument || key) as KeyPartHandle);
+  const rangeValues =
+    rangeKey && rangePart ? surveyRangeValues(scope, level, { key: rangeKey, part: rangePart }, input) : undefined;
   const handle = scope.create(LEVEL, {
-    ...(sampleBound && {
-      sampleBound: scope.keep(encodeText(sampleBound)),
-      rangeValues: newColumn(scope, parts[keyCount].source),
-    }),
-    ...{ index: prober.handle, key, next },
-    argument: newKey(scope, parts.slice(keyParts.length)),
+    index: prober.handle,
+    key,
+    argument,
+    next,
+    survey: rangeValues?.survey.handle,
+    surveyed: rangePart,
     givesAll: makesCopies && writesEachMatch(level),
     splitter: newSplitter(scope, lookup.keys[at], parts),
     takesLast: level.plan.takesLast && !aggregator,
     aggregator,
     wanted: prober.onDemand && scope.create(KEY_COUNTER, { key, mostKeys: NO_LIMIT }),
   });
-  return { level, handle, prober, aggregator };
+  return { level, handle, prober, aggregator, rangeValues };
 }
 
 function newLimits(scope: Scope, lookup: BoundLookup, redirects: Redirects): LengthLimitHandle | 0 {
@@ -158,6 +166,8 @@ export class Pipeline {
   readonly #failures: Failures;
   readonly #makesCopies: boolean;
   readonly #makingEntries: RunLevel[];
+  readonly #rangeValues: RangeValues[];
+  readonly #takesRowsAlone: boolean;
   #batchRows = 0;
 
   constructor(
@@ -174,7 +184,7 @@ export class Pipeline {
     this.#failures = redirects.failures;
     this.#makesCopies = !firstOnly && lookups.some(givesAll);
 
-    const context = { redirects, origin: binding.input.origin, makesCopies: this.#makesCopies };
+    const context = { redirects, input: binding.input, makesCopies: this.#makesCopies };
     const keepsLevels = lookups.some(({ plan }) => plan.matchedByColumn);
     const first = linkedList<BoundLookup, LookupHandle>(lookups, (lookup, next, number) => {
       const levels = this.levels[number];
@@ -197,6 +207,8 @@ export class Pipeline {
     this.#makingEntries = (keepsEntries ? [] : this.levels.flat()).filter(
       ({ prober, aggregator }) => prober.release || aggregator,
     );
+    this.#rangeValues = this.levels.flat().flatMap(({ rangeValues }) => rangeValues ?? []);
+    this.#takesRowsAlone = !!firstOnly;
     this.#fitBatches();
   }
 
@@ -226,10 +238,24 @@ export class Pipeline {
       if (read === 0) return false;
       this.rows += read;
       for (const level of this.#makingEntries) this.#releaseEntries(level, level.prober.release?.());
+      if (this.#takesRowsAlone) for (const values of this.#rangeValues) values.reset();
       count = call.matchBatch(this.#handle, read);
     }
+    this.#checkRangeValues(this.#takesRowsAlone || this.binding.scanner.isAtEnd);
     this.#failures.throwFor(call.routeBatch(this.router, count));
     return true;
+  }
+
+  /** Call it after the last row. It fails if the input left in doubt how a value is to be read. */
+  end(): void {
+    this.#checkRangeValues(true);
+  }
+
+  #checkRangeValues(isAtEnd: boolean): void {
+    for (const values of this.#rangeValues) {
+      values.afterBatch();
+      if (isAtEnd) values.atEnd();
+    }
   }
 
   /**
@@ -245,6 +271,7 @@ export class Pipeline {
     const rows = this.binding.scanner.peek(this.#batchRows, mostRows, (count) => {
       kernel.call.matchBatch(this.#handle, count);
       while (this.#makesCopies && kernel.call.matchMore(this.#handle) > 0);
+      this.#checkRangeValues(false);
     });
     kernel.write(PIPELINE, this.#handle, { collecting: 0 });
     await prober.onDemand?.fetch(table, keepsEarlier, signal);

@@ -1,11 +1,12 @@
 // Each way in which a row can leave the match path: where it then goes, and how that is worded.
 
 import { advice, option } from '../base/advice.ts';
-import { errorAt, type RowmatchError } from '../base/errors.ts';
+import { type ErrorDetails, errorAt, type RowmatchError } from '../base/errors.ts';
 import type { Cell } from '../base/rows.ts';
 import { counted, quote } from '../base/wording.ts';
 import { keyValue } from '../indexes/duplicates.ts';
 import { invalidKeyError } from '../indexes/layout.ts';
+import { OFFSET_CURES } from '../indexes/survey-bounds.ts';
 import { encodeText, packCells, unpackCells } from '../kernel/cells.ts';
 import { type CellSource, cellAt, Failures, newColumn } from '../kernel/columns.ts';
 import { entryAt } from '../kernel/entries.ts';
@@ -20,6 +21,7 @@ import {
   type RowHandle,
 } from '../kernel/generated.ts';
 import type { Scope } from '../kernel/scope.ts';
+import type { Normalizer } from '../keys/normalizer.ts';
 import type { Binding, BoundKey, BoundLookup } from './bind.ts';
 import { hintFor } from './near-misses.ts';
 
@@ -41,6 +43,18 @@ export interface Redirects {
   miss(lookup: BoundLookup): RedirectHandle | 0;
   truncation(lookup: BoundLookup, value: number): RedirectHandle;
   failures: Failures;
+}
+
+const ENDS_IN_OFFSET = /\d:\d\d.*(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)\s*$/i;
+
+/** Gives nothing unless the value is a time that differs from the bounds of its range in having an offset. */
+function offsetError(offsets: Normalizer['offsets'], details: ErrorDetails): RowmatchError | undefined {
+  const { value = '', column = '' } = details;
+  const hasOffset = ENDS_IN_OFFSET.test(value);
+  if (offsets !== (hasOffset ? 'refused' : 'required') || !/\d/.test(value)) return undefined;
+  const mismatch = hasOffset ? 'an offset from UTC, but the bounds have none' : 'no offset from UTC, but the bounds do';
+  const problem = advice`${quote(value)} in the column ${quote(column)} has ${mismatch}. ${OFFSET_CURES}`;
+  return errorAt('ambiguous_value', details, problem);
 }
 
 export function newRedirects(scope: Scope, binding: Binding, onBadRow: Disposition): Redirects {
@@ -95,12 +109,14 @@ export function newRedirects(scope: Scope, binding: Binding, onBadRow: Dispositi
       return failOrDivert(onBadRow, row, (failed) => scanner.surplusError(failed));
     },
 
-    invalidKey(lookup, { column, source, position, normalizer: { type } }) {
+    invalidKey(lookup, { column, source, position, normalizer: { type, offsets } }) {
       if (type === 'text') return 0;
       const description = `the column ${quote(column.name)} does not read as ${type}: `;
-      return failOrDivert(onBadRow, { code: ERROR_CODES.badKey, position, description, detail: source }, (row) =>
-        invalidKeyError(type, column.name, cellAt(kernel, newColumn(scope, source), row), detailsOf(lookup, row)),
-      );
+      return failOrDivert(onBadRow, { code: ERROR_CODES.badKey, position, description, detail: source }, (row) => {
+        const cell = cellAt(kernel, newColumn(scope, source), row);
+        const details = { ...detailsOf(lookup, row), column: column.name, value: cell ?? undefined };
+        return offsetError(offsets, details) ?? invalidKeyError(type, column.name, cell, details);
+      });
     },
 
     miss(lookup) {

@@ -1,8 +1,7 @@
 import { advice, option } from '../base/advice.ts';
 import { type LookupReport, type Report, type Warning, warningOf } from '../base/report.ts';
-import { counted, quote } from '../base/wording.ts';
+import { counted } from '../base/wording.ts';
 import { escapedCellsOf } from '../formats/csv/escapes.ts';
-import { cureForTextRange } from '../indexes/range-type.ts';
 import { LEVEL } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Pipeline, RunLevel } from './pipeline.ts';
@@ -36,12 +35,11 @@ function nullWarnings(kernel: Kernel, { level, handle }: RunLevel): Warning[] {
   return [warningOf('null_keys_matched', { lookup: level.plan.name }, message)];
 }
 
-function formatWarnings(kernel: Kernel, { level: { plan, layout, loaded }, handle }: RunLevel): Warning[] {
-  const count = kernel.read(LEVEL, handle, 'oddValues');
-  if (count === 0) return [];
-  const cause = `the range is compared as text, and its value is not written like the bound ${quote(loaded.sampleBound ?? '')}`;
-  const message = advice`In ${plan.name}, ${counted(count, 'row')} may have the wrong match: ${cause}. ${cureForTextRange(layout, 'inputFormat')}`;
-  return [warningOf('text_range', { lookup: plan.name }, message)];
+function partWarnings(kernel: Kernel, { level: { plan }, handle }: RunLevel): Warning[] {
+  const count = kernel.read(LEVEL, handle, 'unmatchedParts');
+  if (count === 0 || !plan.wantsRepeats) return [];
+  const message = `In ${plan.name}, ${counted(count, 'part')} of a split key found nothing in a row where another part matched. Such a row counts as matched, and its result leaves that part out.`;
+  return [{ code: 'unmatched_parts', message }];
 }
 
 export function makeReport(pipeline: Pipeline, runMs: number): Report {
@@ -65,7 +63,7 @@ export function makeReport(pipeline: Pipeline, runMs: number): Report {
       ...[...references].flatMap(({ warnings }) => warnings),
       ...input.warnings(),
       ...binding.warnings,
-      ...levels.flatMap((level) => [...nullWarnings(kernel, level), ...formatWarnings(kernel, level)]),
+      ...levels.flatMap((level) => [...nullWarnings(kernel, level), ...partWarnings(kernel, level)]),
     ],
   };
 }

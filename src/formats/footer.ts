@@ -20,6 +20,7 @@ const ADVISED_WITHIN: Partial<Record<RowmatchError['code'], number>> = {
   field_count: FOOTER_LINES,
   unclosed_quote: FOOTER_LINES,
   invalid_key: FOOTER_LINES,
+  ambiguous_value: 1,
   no_match: 1,
 };
 

@@ -1,12 +1,11 @@
 // Reads a reference once, into a table for each level that needs one.
 import { pacer } from '../base/abort.ts';
 import type { Origin } from '../base/errors.ts';
-import type { Warning } from '../base/report.ts';
 import { withFooterAdvice } from '../formats/footer.ts';
 import type { OpenTable } from '../formats/table.ts';
 import { allKeysOf } from '../job/keys.ts';
 import type { LevelPlan } from '../job/plan.ts';
-import { type CellSource, cellAt, Failures, newColumn } from '../kernel/columns.ts';
+import { cellAt, Failures, newColumn } from '../kernel/columns.ts';
 import { entryBatches } from '../kernel/entries.ts';
 import {
   BATCH_ROWS,
@@ -20,8 +19,9 @@ import {
 } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { inScope, Scope } from '../kernel/scope.ts';
-import { type KeyPart, newKey, newNormalizer } from '../keys/key.ts';
-import { normalizerOf } from '../keys/normalizer.ts';
+import { type KeyPart, newKey } from '../keys/key.ts';
+import type { Reading } from '../keys/readings.ts';
+import { emptyBoundError } from './empty-bounds.ts';
 import type { LoadContext, Loaded } from './index.ts';
 import {
   argumentsOf,
@@ -31,39 +31,34 @@ import {
   isEquality,
   type KeyLayout,
   type Layout,
-  nonNumberError,
   nullMisses,
   type ReferenceCells,
-  textAggregateWarnings,
+  withRangeReading,
 } from './layout.ts';
-import type { BoundSurvey } from './range-type.ts';
+import { surveyBounds } from './survey-bounds.ts';
+import { type SurveyedRows, surveyValues } from './survey-values.ts';
 
 /** Builds the index of one level from the rows that are added to its table. */
 export interface IndexBuilder {
   plan: LevelPlan;
   layout: Layout;
   onlyKeys?: TableHandle;
-  survey?: BoundSurvey;
-  /** Set by the build: the values, by position, that have a least and a greatest but are not all numbers. */
-  textValues?: Set<number>;
-  textWarnings?: Warning[];
+  /** Set by the build while rows come: what a range may yet turn out to be. */
+  possibleRanges?(): Reading[];
+  /** Set by the build after the last row. */
+  learnt?: Pick<Loaded, 'rangeReading' | 'valueReadings' | 'warnings'>;
   /** The table to add to now. */
   table(): TableHandle;
   /** Called after each batch. */
   keepUp(): Promise<void> | void;
-  finish(rowsRead: number): Promise<Loaded> | Loaded;
+  /** `layout` has the type that the bounds of a range showed. */
+  finish(rowsRead: number, layout: Layout): Promise<Loaded> | Loaded;
 }
 
 /** What takes the rows, whether or not it makes an index of them. */
 export type RowTaker = Omit<IndexBuilder, 'finish'>;
 
-/** Gives the cells of a column of the reference. */
-type SourceOf = (index: number) => CellSource;
-
-interface RowSource {
-  sourceOf: SourceOf;
-  /** In a list of files, it names the one being read. */
-  origin?: Origin;
+interface RowSource extends SurveyedRows {
   /** The lines of the entries are those that `numberRows` gives. */
   isNumbered?: boolean;
 }
@@ -102,7 +97,14 @@ function newBuilder(
     );
     return { source, normalizer: referenceNormalizer, nullMisses: nullMisses(plan, layout, key), onInvalid };
   }
+  const { range } = layout;
+  const emptyBound = plan.range?.emptyBound;
+  // With one bound and no key, the order of the rows tells whether an empty one is meant.
+  const refusesNoBounds = range && !emptyBound && (!range.only || layout.keys.length > 0);
+  const noBoundsError = (row: RowHandle): Error => emptyBoundError(layout, placeOfRow(kernel, row, layout, origin));
   return scope.create(BUILDER, {
+    onNoBounds: refusesNoBounds ? failures.add(noBoundsError) : 0,
+    skipsNoBounds: range && emptyBound === 'skip',
     key: newKey(scope, (isBuiltOnHash(layout) ? allKeysOf(layout) : layout.keys).map(parsed)),
     values: asRead(layout.values),
     original: isStoredAsWritten(layout) ? 0 : asRead([...layout.keys, ...bounds]),
@@ -112,48 +114,35 @@ function newBuilder(
   });
 }
 
-/** Makes a function that looks through a batch for what is no number, in the columns that are aggregated as numbers. */
-function numberChecker(scope: Scope, builder: RowTaker, { sourceOf, origin }: RowSource): (rowCount: number) => void {
-  const { kernel } = scope;
-  const { values } = builder.layout;
-  const number = newNormalizer(scope, normalizerOf('decimal'));
-  const checked = values.flatMap((value, at) =>
-    ['sum', 'min', 'max'].includes(value.options.aggregate ?? '')
-      ? [{ at, handle: newColumn(scope, cellsOf(value, sourceOf)) }]
-      : [],
-  );
-  const textValues = new Set<number>();
-  const textWarnings: Warning[] = [];
-  Object.assign(builder, { textValues, textWarnings });
-  return (rowCount) => {
-    for (const { at, handle } of checked) {
-      const row = textValues.has(at) ? 0 : kernel.call.findNonNumber(handle, number, rowCount);
-      if (!row) continue;
-      textValues.add(at);
-      const cell = cellAt(kernel, handle, row);
-      const place = placeOfRow(kernel, row, builder.layout, origin);
-      if (values[at].options.aggregate === 'sum') throw nonNumberError(cell, values[at].column.name, place);
-      textWarnings.push(...textAggregateWarnings(cell, values[at], place, builder.plan));
-    }
-  };
+interface BatchAdder {
+  /** Adds the batch now in the kernel to every builder. */
+  add(rowCount: number): void;
+  /** Tells each builder what its columns turned out to hold. */
+  end(): void;
 }
 
-/** Makes a function that adds the batch now in the kernel to every builder. */
-function batchAdder(
-  scope: Scope,
-  builders: RowTaker[],
-  failures: Failures,
-  source: RowSource,
-): (rowCount: number) => void {
-  const handles = builders.map((builder) => newBuilder(scope, builder, failures, source));
-  const surveyors = builders.map(({ survey }) => survey?.begin(scope, source.sourceOf, source.origin));
-  const checkers = builders.map((builder) => numberChecker(scope, builder, source));
-  return (rowCount) => {
-    builders.forEach((builder, at) => {
-      failures.throwFor(scope.kernel.call.buildBatch(handles[at], builder.table(), rowCount));
-      surveyors[at]?.(rowCount);
-      checkers[at](rowCount);
-    });
+function batchAdder(scope: Scope, builders: RowTaker[], failures: Failures, source: RowSource): BatchAdder {
+  const takers = builders.map((builder) => {
+    const { plan, layout } = builder;
+    const handle = newBuilder(scope, builder, failures, source);
+    const bounds = surveyBounds(scope, plan, layout, source);
+    return { builder, handle, bounds, values: surveyValues(scope, plan, layout, source) };
+  });
+  return {
+    add(rowCount) {
+      for (const { builder, handle, bounds, values } of takers) {
+        failures.throwFor(scope.kernel.call.buildBatch(handle, builder.table(), rowCount));
+        bounds?.add(rowCount);
+        values.add(rowCount);
+        builder.possibleRanges = bounds?.possible;
+      }
+    },
+    end() {
+      for (const { builder, bounds, values } of takers) {
+        const { reading: rangeReading, warnings = [] } = bounds?.conclude() ?? {};
+        builder.learnt = { rangeReading, valueReadings: values.conclude(), warnings };
+      }
+    },
   };
 }
 
@@ -162,11 +151,12 @@ export function buildFromEntries(
   kernel: Kernel,
   table: TableHandle,
   builders: IndexBuilder[],
-  sourceOf: SourceOf,
+  sourceOf: SurveyedRows['sourceOf'],
 ): void {
   inScope(kernel, (scope) => {
-    const addBatch = batchAdder(scope, builders, new Failures(scope), { sourceOf });
-    for (const rowCount of entryBatches(kernel, table)) addBatch(rowCount);
+    const adder = batchAdder(scope, builders, new Failures(scope), { sourceOf });
+    for (const rowCount of entryBatches(kernel, table)) adder.add(rowCount);
+    adder.end();
   });
 }
 
@@ -181,7 +171,7 @@ export async function build(
     const scanner = table.scan(scope);
     const failures = new Failures(scope);
     kernel.write(WINDOW, scanner.window, { onSurplus: failures.add((row) => scanner.surplusError(row)) });
-    const addBatch = batchAdder(scope, builders, failures, {
+    const adder = batchAdder(scope, builders, failures, {
       sourceOf: (index) => scanner.source(index),
       origin: table.origin,
       isNumbered: !!table.lines,
@@ -194,11 +184,12 @@ export async function build(
       const count = scanner.next(BATCH_ROWS);
       rows += count;
       table.lines?.number(kernel, count);
-      if (count > 0) addBatch(count);
+      if (count > 0) adder.add(count);
       else await scanner.pull();
       for (const builder of builders) await builder.keepUp();
       await pace();
     }
+    adder.end();
     report();
     return rows;
   } catch (error) {
@@ -209,7 +200,7 @@ export async function build(
 }
 
 export async function finish(builder: IndexBuilder, rowsRead: number): Promise<Loaded> {
-  const loaded = await builder.finish(rowsRead);
-  const { textValues, textWarnings = [] } = builder;
-  return { ...loaded, textValues, warnings: [...loaded.warnings, ...textWarnings] };
+  const { rangeReading, valueReadings, warnings = [] } = builder.learnt ?? {};
+  const loaded = await builder.finish(rowsRead, withRangeReading(builder.layout, rangeReading));
+  return { ...loaded, rangeReading, valueReadings, warnings: [...warnings, ...loaded.warnings] };
 }

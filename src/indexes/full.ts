@@ -1,6 +1,8 @@
 // The full cache: every row of a reference in the kernel, found by its key or by its range.
 import { advice, option } from '../base/advice.ts';
 import { nameOf, RowmatchError } from '../base/errors.ts';
+import { type Warning, warningOf } from '../base/report.ts';
+import { quote } from '../base/wording.ts';
 import type { LevelPlan } from '../job/plan.ts';
 import {
   duplicatesOf,
@@ -43,20 +45,24 @@ import {
   type Occurrence,
   placed,
 } from './duplicates.ts';
+import { checkEmptyBounds } from './empty-bounds.ts';
 import type { Index, Loaded } from './index.ts';
 import { argumentsOf, isBuiltOnHash, isEquality, type Layout } from './layout.ts';
-import { surveyBounds } from './range-type.ts';
 
 /** Two slots of eight bytes. */
 const INDEX_BYTES_A_ROW = 16;
 const MEGABYTE = 2 ** 20;
+const DOMAIN = /^[\p{L}\d-]+(?:\.[\p{L}\d-]+)*\.\p{L}{2,}$/u;
 
-export function checkCacheSize(plan: LevelPlan, { origin }: Pick<Layout, 'origin'>, bytes: number): void {
+/** Whether the partial cache would do depends on the whole lookup, so exec/partial-advice.ts adds that. */
+export function checkCacheSize(plan: LevelPlan, { origin, values }: Layout, bytes: number): void {
   if (bytes <= plan.cache.sizeBytes) return;
-  const compare = plan.rule.name.includes('=') ? 'the same rule' : option('compare', plan.rule.name);
+  // A cache file is loaded whole, whatever is added from it.
+  const canAddFewer = values.length > 0 && !plan.reference.cacheFile;
+  const fewer = canAddFewer ? advice`, or ${option('add')} fewer columns` : '';
   throw new RowmatchError(
     'out_of_memory',
-    advice`The full cache of ${nameOf(origin)} needs more than its ${plan.cache.sizeBytes / MEGABYTE} MB. Raise ${option('sizeMB')}, ${option('add')} fewer columns, or use ${option('cache', 'partial')} with ${compare}, which keeps the answers the same.`,
+    advice`The full cache of ${nameOf(origin)} needs more than its ${plan.cache.sizeBytes / MEGABYTE} MB. Raise ${option('sizeMB')}${fewer}.`,
     origin,
   );
 }
@@ -154,6 +160,16 @@ function rangeIndex(kernel: Kernel, rows: TableHandle, plan: LevelPlan, layout: 
   return { index, referenceRows, duplicateKeys: 0, warnings };
 }
 
+/** `example.org` is also a suffix of `notexample.org`, which someone with a list of domains seldom means. */
+function domainWarnings(kernel: Kernel, rows: TableHandle, { search, origin }: Layout): Warning[] {
+  const first = kernel.read(TABLE, rows, 'first');
+  if (search?.kind !== 'suffix' || search.keys[0].plan.boundary || !first) return [];
+  const key = originalKeyAt(kernel, first).key.at(-1)?.trim() ?? '';
+  if (!DOMAIN.test(key)) return [];
+  const message = advice`The suffix ${quote(key)} also finds ${quote(`not${key}`)}. To find only a domain and its subdomains, set ${option('boundary', '.')}.`;
+  return [warningOf('suffix_without_boundary', origin, message)];
+}
+
 /**
  * For prefixes, networks and ranges with one bound, where the narrowest that fits wins. Rows with the same interval are
  * duplicates of one key, so they are hashed first, and a range index then finds the winners.
@@ -168,6 +184,8 @@ function narrowestIndex(
   const { call } = kernel;
   return inScope(kernel, (scope) => {
     const bounds = newBounds(scope, layout);
+    if (plan.range && !plan.range.emptyBound) checkEmptyBounds(kernel, loaded, bounds, layout);
+    const warnings = domainWarnings(kernel, loaded, layout);
     const rows = call.newTable();
     for (const count of entryBatches(kernel, loaded)) call.keyByInterval(bounds, rows, count);
     kernel.write(TABLE, rows, { hasMarks: kernel.read(TABLE, loaded, 'hasMarks') });
@@ -177,7 +195,7 @@ function narrowestIndex(
     const repeats = kernel.read(INDEX, hashed.index.begin(scope).handle, 'repeats');
     const index = indexOfRanges(kernel, rows, call.newRanges(rows, bounds, false), hashed.index.bytes, { repeats });
     checkCacheSize(plan, layout, index.bytes);
-    return { ...hashed, index };
+    return { ...hashed, index, warnings: [...hashed.warnings, ...warnings] };
   });
 }
 
@@ -208,29 +226,21 @@ export function newFuzzy(
 /** The full cache. Its table lasts as long as the kernel. */
 export function fullBuilder(kernel: Kernel, plan: LevelPlan, layout: Layout, onlyKeys?: TableHandle): IndexBuilder {
   const table = kernel.call.newTable();
-  const survey = surveyBounds(layout);
   return {
-    ...{ plan, layout, onlyKeys, survey },
+    plan,
+    layout,
+    onlyKeys,
     table: () => table,
     keepUp() {
       const bytes = tableBytes(kernel, table);
       // The newest chunk may be nearly empty, and is trimmed at the end.
       checkCacheSize(plan, layout, bytes - Math.min(MEGABYTE, bytes) + entryCount(kernel, table) * INDEX_BYTES_A_ROW);
     },
-    finish(rowsRead) {
+    finish(rowsRead, settled) {
       const referenceRows = onlyKeys ? entryCount(kernel, table) : rowsRead;
       if (!isEquality(layout) && !isBuiltOnHash(layout)) {
-        const settled = survey?.conclude() ?? { layout, warnings: [] };
-        const { range } = settled.layout;
-        const loaded = (range && !range.only ? rangeIndex : narrowestIndex)(
-          kernel,
-          table,
-          plan,
-          settled.layout,
-          referenceRows,
-        );
-        const warnings = [...settled.warnings, ...loaded.warnings];
-        return { ...loaded, rangeType: range?.from.type, sampleBound: settled.sampleBound, warnings };
+        const newIndex = settled.range && !settled.range.only ? rangeIndex : narrowestIndex;
+        return newIndex(kernel, table, plan, settled, referenceRows);
       }
       indexTable(kernel, table, plan.duplicates === 'last');
       return hashIndex(kernel, table, plan, layout, referenceRows);

@@ -1,7 +1,6 @@
 // What a loaded reference is to the rest of the engine. Every kind of index gives the kernel one struct, which the
 // pipeline probes with each batch of keys; assembly/indexes/index.ts is the other half of this interface.
 import type { CacheStats, Progress, Warning } from '../base/report.ts';
-import type { KeyType } from '../base/rows.ts';
 import type { FormatColumn } from '../formats/format.ts';
 import type { LevelPlan, LookupPlan } from '../job/plan.ts';
 import type { Reference } from '../job/schema.ts';
@@ -9,10 +8,11 @@ import { tableBytes } from '../kernel/entries.ts';
 import { INDEX, type IndexHandle, MAKER, type TableHandle } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { FieldsOf, Scope } from '../kernel/scope.ts';
+import type { Reading } from '../keys/readings.ts';
 import type { Plugin } from '../sources/plugin.ts';
 import type { IndexBuilder } from './build.ts';
 import type { OpenCacheFile } from './cache-file/read.ts';
-import type { Layout } from './layout.ts';
+import type { Layout, RangeReading } from './layout.ts';
 
 export interface Index {
   /** The memory held now. */
@@ -49,12 +49,9 @@ export interface Loaded {
   duplicateKeys: number;
   warnings: Warning[];
   collation?: string;
-  /** As the bounds settled it. */
-  rangeType?: KeyType;
-  /** Where the bounds are dates or times that sort as text, which holds only for values in the same format. */
-  sampleBound?: string;
-  /** The values, by position, whose least and greatest are found as text. */
-  textValues?: Set<number>;
+  rangeReading?: RangeReading;
+  /** By the position of each value of a sum, a least or a greatest: how its whole column is written. */
+  valueReadings?: (Reading | undefined)[];
 }
 
 /** A lookup itself, or one of its fallbacks. */

@@ -2,12 +2,11 @@
 
 import { advice, option } from '../base/advice.ts';
 import { errorAt, invalidJob, nameOf, type Origin, RowmatchError } from '../base/errors.ts';
-import { type Warning, warningOf } from '../base/report.ts';
 import type { Cell, Column, KeyType } from '../base/rows.ts';
 import { counted, quote } from '../base/wording.ts';
 import type { FormatColumn } from '../formats/format.ts';
 import type { OpenTable } from '../formats/table.ts';
-import { findColumn, looseName } from '../job/find-column.ts';
+import { columnFinder, looseName } from '../job/find-column.ts';
 import {
   allKeysOf,
   type Formats,
@@ -16,13 +15,15 @@ import {
   type KeyPlan,
   labelOf,
   planKey,
+  readsValues,
   type Search,
   type SearchKind,
 } from '../job/keys.ts';
 import type { AddPlan, LevelPlan } from '../job/plan.ts';
-import type { AddOptions } from '../job/schema.ts';
+import type { AddOptions, KeyOptions } from '../job/schema.ts';
 import type { CellSource } from '../kernel/columns.ts';
 import { formatExamples, type Normalizer, normalizerOf } from '../keys/normalizer.ts';
+import { isNumber, type Reading, readingsOf } from '../keys/readings.ts';
 import { nameInvisible } from '../keys/reasons.ts';
 import { joined, type Step, transformed } from '../keys/transform.ts';
 
@@ -48,6 +49,8 @@ export interface ValueLayout extends ReferenceCells {
   options: AddOptions;
   /** As it is added, so an aggregate has a type of its own. */
   column: FormatColumn;
+  /** For a sum, a least or a greatest: the ways in which the reference may write its values. */
+  readings?: Reading[];
 }
 
 export interface RangeLayout {
@@ -58,7 +61,14 @@ export interface RangeLayout {
   toExclusive: boolean;
   /** What gives the type. Where the bounds do, it is text until they have all been read. */
   typedBy: 'job' | 'schema' | 'cacheFile' | 'bounds';
+  /** What the input's timestamps must do about offsets, to compare with the bounds. */
+  offsets?: Normalizer['offsets'];
+  /** Where the bounds are long enough to be addresses that are written as integers. */
+  addressBits?: Normalizer['addressBits'];
 }
+
+/** What the bounds of a range turned out to be. */
+export type RangeReading = Reading & Pick<RangeLayout, 'offsets' | 'addressBits'>;
 
 export interface Layout {
   origin: Origin;
@@ -75,6 +85,10 @@ export interface Schema extends Pick<OpenTable, 'columns' | 'hasSchema' | 'origi
   valueCount?: number;
   /** The type of a cache file's range. */
   rangeType?: KeyType;
+}
+
+interface Finder extends Schema {
+  indexOf(name: string): number;
 }
 
 /** A format describes text. A typed column arrives as plain decimals or ISO 8601, whatever it looked like. */
@@ -100,29 +114,6 @@ const ADDRESS_FORMS = {
     'Write an address as 10.1.2.3 or 2001:db8::1, and a network as 10.1.0.0/16, with no bits set past its prefix',
 };
 
-export function nonNumberError(cell: Cell, column: string, details: Origin & { line?: number }): RowmatchError {
-  const problem = `${quote(cell)} in the column ${quote(column)} is not a plain number such as -1234.50, so it cannot be summed.`;
-  return errorAt('invalid_file', { ...details, column, value: cell ?? undefined }, problem);
-}
-
-/** Dates and times in ISO 8601, whose order as text is their own. */
-const SORTS_AS_TEXT = /^(?:\d{4}-\d\d|\d\d:\d\d)/;
-
-/** One "NA" among numbers makes 9 greater than 10, so a least or a greatest that is found as text says so. */
-export function textAggregateWarnings(
-  cell: Cell,
-  { column, options }: ValueLayout,
-  place: Origin & { line?: number },
-  { reference }: LevelPlan,
-): Warning[] {
-  if ((column.type ?? 'text') !== 'text' || SORTS_AS_TEXT.test(cell ?? '')) return [];
-  const line = place.line ? ` (line ${place.line})` : '';
-  const naming = advice`name it in ${option('nullText')}${reference.cacheFile ? ' when you build the file' : ''}`;
-  const cure = reference.database ? 'make it NULL in the query' : naming;
-  const message = advice`The ${options.aggregate ?? ''} of ${quote(column.name)} compares text, in which "9" comes after "10", because ${quote(cell)}${line} in ${nameOf(place)} is not a plain number. If that stands for no value, ${cure}.`;
-  return [warningOf('text_aggregate', place, message)];
-}
-
 export function invalidKeyError(
   type: KeyType,
   column: string,
@@ -144,19 +135,10 @@ export function invalidKeyError(
   return errorAt('invalid_key', { ...details, column, value: cell ?? undefined }, problem);
 }
 
-function indexOf(name: string, { columns, origin, hasSchema, valueCount }: Schema): number {
-  return findColumn(
-    name,
-    columns.map((column) => column.name),
-    origin,
-    hasSchema || valueCount !== undefined,
-  );
-}
-
-function layOutKey(plan: KeyPlan, schema: Schema, kind?: SearchKind): KeyLayout {
+function layOutKey(plan: KeyPlan, schema: Finder, kind?: SearchKind): KeyLayout {
   const { columns, origin } = schema;
-  const indexes = plan.references.map((name) => indexOf(name, schema));
-  const steps = plan.referenceSteps;
+  const indexes = plan.references.map(schema.indexOf);
+  const { referenceSteps: steps, boundary } = plan;
   // What is joined or transformed is text, whatever it was made from.
   const column = isDerivedInReference(plan)
     ? {
@@ -169,19 +151,23 @@ function layOutKey(plan: KeyPlan, schema: Schema, kind?: SearchKind): KeyLayout 
   if (schema.hasSchema) checkKeyType(plan, column, origin);
   const followsSchema = !plan.type && !!schema.hasSchema && column.type !== undefined;
   const type = plan.type ?? (followsSchema ? (column.type as KeyType) : 'text');
-  const referenceNormalizer = { ...normalizerFor(plan, type, column, plan.referenceFormat), match: kind };
+  const referenceNormalizer = { ...normalizerFor(plan, type, column, plan.referenceFormat), match: kind, boundary };
   return { plan, indexes, steps, column, type, followsSchema, referenceNormalizer };
 }
 
-function layOutRange({ range, rule }: LevelPlan, schema: Schema): Layout['range'] {
+function layOutRange({ range, rule }: LevelPlan, schema: Finder): Layout['range'] {
   if (!range) return undefined;
-  const bound = (reference: string | undefined, type: KeyType | undefined): KeyLayout =>
-    layOutKey(planKey({ ...range, reference, type }, rule.given), schema);
+  const offsets = range.offsets === 'ignore' ? 'ignored' : undefined;
+  function bound(reference: string | undefined, type: KeyType | undefined): KeyLayout {
+    const key = layOutKey(planKey({ ...range, reference, type } as KeyOptions, rule.given), schema);
+    return { ...key, referenceNormalizer: { ...key.referenceNormalizer, offsets, readsIntegers: true } };
+  }
   const from = bound(range.from ?? range.to, range.type ?? schema.rangeType);
   const only = range.from && range.to ? undefined : range.from ? 'from' : 'to';
-  const unstated = schema.rangeType ? 'cacheFile' : from.followsSchema ? 'schema' : 'bounds';
+  const unstated = schema.rangeType ? 'cacheFile' : from.type === 'text' ? 'bounds' : 'schema';
   const typedBy = range.type ? 'job' : unstated;
-  return { from, to: only ? from : bound(range.to, from.type), only, toExclusive: range.toExclusive ?? false, typedBy };
+  const toExclusive = range.toExclusive ?? false;
+  return { from, to: only ? from : bound(range.to, from.type), only, toExclusive, typedBy, offsets };
 }
 
 function aggregatedColumn(column: FormatColumn, aggregate: AddOptions['aggregate']): FormatColumn {
@@ -192,12 +178,23 @@ function aggregatedColumn(column: FormatColumn, aggregate: AddOptions['aggregate
   return type === 'decimal' ? { name, type, scale, isJson } : { name, type: 'decimal' };
 }
 
-function layOutValue(options: AddPlan, keys: KeyLayout[], schema: Schema): ValueLayout {
+function readingsOfValue({ aggregate, type, referenceFormat }: AddOptions, column: Column): Reading[] | undefined {
+  if (!readsValues(aggregate)) return undefined;
+  // As for a key, a format describes text.
+  const format = (column.type ?? 'text') === 'text' ? referenceFormat : undefined;
+  if (type || format) return [{ type: type ?? 'decimal', format }];
+  if (aggregate !== 'sum') return readingsOf(column);
+  const numbers = readingsOf(column).filter(isNumber);
+  return numbers.length > 0 ? numbers : [{ type: 'decimal' }];
+}
+
+function layOutValue(options: AddPlan, keys: KeyLayout[], schema: Finder): ValueLayout {
   if (options.key !== undefined) return { ...keys[options.key], options };
   if (options.column === undefined)
     return { options, indexes: [], steps: [], column: { name: 'count', type: 'integer' } };
-  const index = indexOf(options.column, schema);
-  return { options, indexes: [index], steps: [], column: aggregatedColumn(schema.columns[index], options.aggregate) };
+  const index = schema.indexOf(options.column);
+  const column = aggregatedColumn(schema.columns[index], options.aggregate);
+  return { options, indexes: [index], steps: [], column, readings: readingsOfValue(options, schema.columns[index]) };
 }
 
 /** Every named column that is not a key, and the keys that are shown. */
@@ -213,23 +210,30 @@ function defaultValues(keys: KeyLayout[], { columns, valueCount }: Schema, shown
     );
 }
 
-/** The layout once its range's type is known. */
-export function withRangeType(layout: Layout, type: KeyType | undefined): Layout {
+/** The layout once its bounds have been read. */
+export function withRangeReading(layout: Layout, reading: RangeReading | undefined): Layout {
   const { range } = layout;
-  if (!range || !type || type === range.from.type) return layout;
-  const retyped = (bound: KeyLayout): KeyLayout => ({ ...bound, type, referenceNormalizer: normalizerOf(type) });
-  return { ...layout, range: { ...range, from: retyped(range.from), to: retyped(range.to) } };
+  if (!range || !reading) return layout;
+  const { type, format, offsets = range.offsets, addressBits } = reading;
+  function retyped(bound: KeyLayout): KeyLayout {
+    if (range?.typedBy !== 'bounds') return bound;
+    const referenceNormalizer = { ...normalizerOf(type, bound.plan.rule.switches, format), offsets: range.offsets };
+    return { ...bound, type, referenceNormalizer, plan: { ...bound.plan, referenceFormat: format } };
+  }
+  return { ...layout, range: { ...range, from: retyped(range.from), to: retyped(range.to), offsets, addressBits } };
 }
 
-/** Nobody asked for the range's type, so a value of another kind is a miss and not a bad row. */
+/** Nobody asked for the range's type, so a word such as N/A is a miss and not a bad row. */
 export function hasInferredType({ range }: Layout): boolean {
   return range?.typedBy === 'bounds' || range?.typedBy === 'cacheFile';
 }
 
 /** A fallback fills the columns of `parent`, by position. */
 export function layOut(plan: LevelPlan, table: Schema, parent?: Layout): Layout {
-  const schema = { ...table, origin: { ...table.origin, lookup: plan.name } };
-  const { origin } = schema;
+  const origin = { ...table.origin, lookup: plan.name };
+  const names = table.columns.map(({ name }) => name);
+  const indexOf = columnFinder(names, origin, table.hasSchema || table.valueCount !== undefined);
+  const schema = { ...table, origin, indexOf };
   const keys = plan.keys.map((key) => layOutKey(key, schema));
   const search = plan.search && {
     ...plan.search,

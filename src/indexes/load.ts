@@ -21,7 +21,7 @@ import { normalizerOf } from '../keys/normalizer.ts';
 import { build, finish, type IndexBuilder } from './build.ts';
 import { fullBuilder } from './full.ts';
 import type { KeptRows, Level, LoadContext, Loaded, LoadedLookup, PendingLevel } from './index.ts';
-import { argumentsOf, type Layout, layOut, type Schema, withRangeType } from './layout.ts';
+import { argumentsOf, type Layout, layOut, type Schema, withRangeReading } from './layout.ts';
 import { type OpenReference, openReference, wantAll } from './open-reference.ts';
 
 /** After the key's own: the count, and whether it matched. */
@@ -175,11 +175,13 @@ function contentsOf({ plan, layout }: PendingLevel): unknown {
   return [
     keys,
     layout.range?.toExclusive,
+    plan.range?.emptyBound,
+    plan.range?.offsets,
     layout.range?.typedBy,
     layout.range?.only,
     layout.search?.kind,
     fuzzyKeysOf(plan).map((key) => [key, plan.fuzzy, plan.wantsRepeats]),
-    layout.values.map(({ indexes, steps, options }) => [indexes, steps, options.aggregate]),
+    layout.values.map(({ indexes, steps, options, readings }) => [indexes, steps, options.aggregate, readings]),
     cache,
     duplicates,
     nullsMatch,
@@ -226,7 +228,7 @@ export async function loadLookups(lookups: LookupPlan[], context: LoadContext): 
     sharers.forEach((pending, at) => {
       const loaded = indexes[at];
       for (const { plan, layout } of pending) {
-        levels.set(plan, { plan, layout: withRangeType(layout, loaded.rangeType), loaded, loadMs });
+        levels.set(plan, { plan, layout: withRangeReading(layout, loaded.rangeReading), loaded, loadMs });
       }
     });
   }

@@ -4,7 +4,8 @@ import { invalidJob, RowmatchError } from '../base/errors.ts';
 import { quote } from '../base/wording.ts';
 import { MAX_KEY_COLUMNS } from '../kernel/generated.ts';
 import { normalizerOf } from '../keys/normalizer.ts';
-import { allKeysOf, computedColumnsOf, isDerivedInReference, TYPE_OF_MATCH } from './keys.ts';
+import { isNumber } from '../keys/readings.ts';
+import { allKeysOf, computedColumnsOf, isDerivedInReference, readsValues, TYPE_OF_MATCH } from './keys.ts';
 import type { LevelPlan } from './plan.ts';
 import type { FallbackOptions } from './schema.ts';
 
@@ -27,7 +28,7 @@ function checkKeys(level: LevelPlan, refuseIf: RefuseIf): void {
   refuseIf(all.filter(({ split }) => split).length > 1, advice`only one key may have ${option('split')}`);
   refuseIf(
     search?.kind === 'term' && search.keys.some(({ split }) => split),
-    advice`${option('match', 'term')} searches the whole text, so its key takes no ${option('split')}`,
+    advice`${faultyOption('match', 'term')} searches the whole text, so its key takes no ${option('split')}`,
   );
   refuseIf(
     level.onlyKeys && (search || all.some(({ split }) => split)),
@@ -43,9 +44,20 @@ function checkKeys(level: LevelPlan, refuseIf: RefuseIf): void {
     isLive && keys.some(isDerivedInReference),
     advice`a database compares its columns as they are. Derive the key in ${option('sql')}, or use ${FULL_CACHE}`,
   );
+  const unasked = [...keys, range].find((key) => key?.type === 'ip' || key?.type === 'time')?.type;
+  refuseIf(isLive && unasked, advice`a database is not asked for ${faultyOption('type', unasked)}. Use ${FULL_CACHE}`);
   refuseIf(
-    isLive && [...keys, range].some((key) => key?.type === 'ip'),
-    advice`a database is not asked for ${faultyOption('type', 'ip')}. Use ${FULL_CACHE}`,
+    isLive && (range?.offsets || range?.emptyBound === 'skip'),
+    advice`a database compares its bounds as they are. Prepare them in ${option('sql')}, or use ${FULL_CACHE}`,
+  );
+  const isAffix = search?.kind === 'prefix' || search?.kind === 'suffix';
+  refuseIf(
+    (isAffix ? keys : all).some(({ boundary }) => boundary),
+    advice`${option('boundary')} needs ${option('match', 'prefix')} or ${option('match', 'suffix')}`,
+  );
+  refuseIf(
+    all.some(({ boundary, rule }) => boundary && rule.switches.ignoreSymbols),
+    advice`a ${option('boundary')} is a symbol, so its key cannot have ${option('ignoreSymbols')}`,
   );
   for (const { type, inputFormat, referenceFormat } of range ? [...all, range] : all) {
     if (type) for (const format of [inputFormat, referenceFormat]) normalizerOf(type, {}, format);
@@ -96,14 +108,17 @@ function checkCache(level: LevelPlan, wantsNullMatches: boolean, refuseIf: Refus
     isLive && wantsNullMatches,
     advice`a database finds no NULL key: ${faultyOption('nullKeys', 'match')} needs ${option('cache', 'full')}`,
   );
+  const toBeLive = reference.database
+    ? advice` and ${option('cache', 'partial')} or ${option('cache', 'none')}`
+    : advice`. For a file, choose another ${option('compare')}`;
   refuseIf(
     !isLive && [level, ...keys].some(({ rule }) => rule.name === 'database'),
-    advice`${faultyOption('compare', 'database')} needs a live source and ${option('cache', 'partial')} or ${option('cache', 'none')}`,
+    advice`${faultyOption('compare', 'database')} needs a live source${toBeLive}`,
   );
 }
 
 function checkAdded({ add = [] }: LevelPlan, duplicates: string | undefined, refuseIf: RefuseIf): void {
-  for (const { column, as, replace, maxLength, onTruncate, aggregate, separator, distinct } of add) {
+  for (const { column, as, replace, maxLength, onTruncate, aggregate, separator, distinct, ...typed } of add) {
     const added = `the added column ${quote(column ?? as ?? replace ?? '')}`;
     refuseIf(as && replace, `${added} cannot have both as and replace`);
     refuseIf(onTruncate && maxLength === undefined, `${added} has onTruncate but no maxLength`);
@@ -113,6 +128,20 @@ function checkAdded({ add = [] }: LevelPlan, duplicates: string | undefined, ref
       aggregate !== 'list' && (separator !== undefined || distinct),
       advice`${added} needs ${option('aggregate', 'list')} for separator and distinct`,
     );
+    const { type, referenceFormat } = typed;
+    refuseIf(
+      (type || referenceFormat) && !readsValues(aggregate),
+      `${added} is written as it is, so only a sum, a min or a max takes a type or a format`,
+    );
+    refuseIf(
+      aggregate === 'sum' && type && !isNumber({ type }),
+      advice`${added} is summed, which needs ${option('add.type', 'decimal')}`,
+    );
+    refuseIf(
+      referenceFormat && !type && aggregate !== 'sum',
+      advice`${added} has a format, so it needs its ${option('add.type')} too`,
+    );
+    if (referenceFormat) normalizerOf(type ?? 'decimal', {}, referenceFormat);
     refuseIf(
       aggregate && (duplicates === 'all' || duplicates === 'fail'),
       advice`an aggregate makes one row of all the matches, so it cannot go with ${faultyOption('duplicates', duplicates)}`,

@@ -5,7 +5,7 @@ import { invalidJob } from '../base/errors.ts';
 import type { Column, KeyType } from '../base/rows.ts';
 import { type ResolvedRule, type Rule, resolveRule } from '../keys/rules.ts';
 import { type Step, stepsOf } from '../keys/transform.ts';
-import type { FallbackOptions, KeyOptions } from './schema.ts';
+import type { AddOptions, FallbackOptions, KeyOptions } from './schema.ts';
 
 export type Formats = string | string[];
 export type SearchKind = Exclude<KeyOptions['match'], 'equal' | undefined>;
@@ -19,6 +19,7 @@ export interface KeyPlan {
   inputSteps: Step[];
   referenceSteps: Step[];
   split?: string;
+  boundary?: string;
   minSimilarity?: number;
   type?: KeyType;
   rule: ResolvedRule;
@@ -78,10 +79,15 @@ export function ruleOfMatch(on: FallbackOptions['on'] = []): string | undefined 
 
 export function planKey(options: string | KeyOptions, rule: Rule, position = 0): KeyPlan {
   const key = keyOptions(options);
-  const { split, minSimilarity, inputFormat, referenceFormat } = key;
+  const { split, boundary, minSimilarity, inputFormat, referenceFormat } = key;
   const kind = searchKindOf(key);
   return {
-    ...{ position, split, minSimilarity, inputFormat, referenceFormat },
+    position,
+    split,
+    boundary,
+    minSimilarity,
+    inputFormat,
+    referenceFormat,
     inputs: [key.input].flat(),
     references: [key.reference].flat(),
     inputSteps: stepsOf(key.inputTransform, 'inputTransform'),
@@ -120,6 +126,10 @@ export const isDerivedInInput = ({ inputs, inputSteps, split }: KeyPlan): boolea
   inputs.length > 1 || inputSteps.length > 0 || !!split;
 export const isDerivedInReference = ({ references, referenceSteps }: KeyPlan): boolean =>
   references.length > 1 || referenceSteps.length > 0;
+
+/** Whether an aggregate needs to know what its values mean. */
+export const readsValues = (aggregate: AddOptions['aggregate']): boolean =>
+  aggregate === 'sum' || aggregate === 'min' || aggregate === 'max';
 
 /** What messages and cache files call one side of a key. */
 export function labelOf(names: string[], steps: Step[] = []): string {

@@ -157,7 +157,9 @@ function planLevels(
 function checkUnused(levels: LevelPlan[], lookup: string): void {
   const [same] = groupBySignature(levels, ({ reference }) => reference);
   if (!levels[0].reference.cacheFile && same.every(({ cache }) => cache.mode === 'full')) return;
-  const needs = advice`${option('cache', 'full')}, and the reference itself, since a cache file leaves out rows that cannot match`;
+  const needs = levels[0].reference.cacheFile
+    ? 'the reference itself, since a cache file leaves out rows that cannot match'
+    : option('cache', 'full');
   throw invalidJob(advice`In ${lookup}, ${option('unused')} needs ${needs}.`, { lookup });
 }
 

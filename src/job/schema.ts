@@ -12,6 +12,8 @@ export type FormatName = (typeof FORMAT_NAMES)[number];
 
 export const MATCHES = ['equal', 'prefix', 'suffix', 'network', 'fuzzy', 'term'] as const;
 export const AGGREGATES = ['count', 'sum', 'min', 'max', 'list'] as const;
+export const EMPTY_BOUNDS = ['open', 'skip'] as const;
+export const OFFSETS = ['ignore', 'utc'] as const;
 
 const optional = v.optional;
 const name = v.pipe(v.string(), v.minLength(1, 'must not be empty'));
@@ -84,6 +86,7 @@ const key = v.strictObject({
   referenceTransform: optional(transformSchema),
   split: optional(name),
   match: optional(v.picklist(MATCHES)),
+  boundary: optional(v.pipe(v.string(), v.regex(/^[ -/:-@[-`{-~]+$/, 'must be ASCII marks, such as "/" or "."'))),
   minSimilarity: share,
   type: keyType,
   compare: optional(ruleSchema),
@@ -138,6 +141,8 @@ const level = v.strictObject({
       to: optional(name),
       type: keyType,
       toExclusive: flag,
+      emptyBound: optional(v.picklist(EMPTY_BOUNDS)),
+      offsets: optional(v.picklist(OFFSETS)),
       ...formats,
     }),
   ),

@@ -9,6 +9,9 @@ import {
   type KeyPartHandle,
   NORMALIZER,
   type NormalizerHandle,
+  OFFSETS_IGNORED,
+  OFFSETS_REFUSED,
+  OFFSETS_REQUIRED,
   ORDER_CLUSTERS,
   ORDER_PLAIN,
   ORDER_REVERSED,
@@ -16,6 +19,8 @@ import {
   TRIM_BOTH,
   TRIM_TRAILING,
   TRIM_ZEROS,
+  TYPE_ADDRESS_AS_32_BITS,
+  TYPE_ADDRESS_AS_128_BITS,
   TYPE_BLOCK,
 } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
@@ -36,6 +41,7 @@ export const DOES_NOT_PARSE = -1n;
 const TRIMS = { none: 0, trailing: TRIM_TRAILING, both: TRIM_BOTH };
 const ASCII_CASE_BIT = 0x20;
 const NOT_SIMPLE = -1;
+const OFFSETS = { ignored: OFFSETS_IGNORED, required: OFFSETS_REQUIRED, refused: OFFSETS_REFUSED };
 const ORDERS = { prefix: ORDER_CLUSTERS, suffix: ORDER_REVERSED };
 
 /** A folding remembers the characters that it has met, so each kernel keeps one for each rule. */
@@ -73,10 +79,14 @@ function foldingOfRule(kernel: Kernel, rule: CharacterRule): FoldingHandle {
   );
 }
 
-export function newNormalizer(
-  scope: Scope,
-  { type, switches = {}, format, otherwise, match, dropsInvisible }: Normalizer = { type: 'text' },
-): NormalizerHandle {
+function kernelTypeOf({ type, match, addressBits }: Normalizer): number {
+  if (addressBits) return addressBits === 32 ? TYPE_ADDRESS_AS_32_BITS : TYPE_ADDRESS_AS_128_BITS;
+  return match === 'network' ? TYPE_BLOCK : KEY_TYPES.indexOf(type);
+}
+
+export function newNormalizer(scope: Scope, given: Normalizer = { type: 'text' }): NormalizerHandle {
+  const { switches = {}, format, otherwise, match, boundary, offsets } = given;
+  const { readsIntegers, wordsAreNull, dropsInvisible } = given;
   const rule = {
     ignoreCase: !!switches.ignoreCase,
     ignoreAccents: !!switches.ignoreAccents,
@@ -87,12 +97,16 @@ export function newNormalizer(
   };
   const folds = Object.values(rule).includes(true);
   const normalizer = scope.create(NORMALIZER, {
-    type: match === 'network' ? TYPE_BLOCK : KEY_TYPES.indexOf(type),
+    type: kernelTypeOf(given),
+    offsets: offsets && OFFSETS[offsets],
+    boundary: scope.keep(encodeText(boundary ?? '')),
     order: match === 'prefix' || match === 'suffix' ? ORDERS[match] : ORDER_PLAIN,
-    otherwise: otherwise && newNormalizer(scope, otherwise),
+    otherwise: otherwise && newNormalizer(scope, { ...otherwise, offsets }),
     folding: folds ? foldingOfRule(scope.kernel, { ...rule, isTurkish: switches.locale === 'tr' }) : 0,
     trims: TRIMS[switches.trim ?? 'none'] | (switches.ignoreLeadingZeros ? TRIM_ZEROS : 0),
     format: format && scope.keep(format),
+    readsIntegers,
+    wordsAreNull,
     dropsInvisible,
   });
   scope.kernel.call.prepareNormalizer(normalizer);

@@ -24,6 +24,16 @@ export interface Normalizer {
   otherwise?: Normalizer;
   /** Text is ordered for finding prefixes or suffixes; an address may be a block. */
   match?: 'prefix' | 'suffix' | 'network' | 'fuzzy' | 'term';
+  /** Where a prefix must end, or a suffix start. */
+  boundary?: string;
+  /** What a timestamp does with an offset from UTC. By default it may have one or not. */
+  offsets?: 'ignored' | 'required' | 'refused';
+  /** An address may be written as an integer. */
+  readsIntegers?: boolean;
+  /** An address is looked up among integers, where one of IPv4 has this many bits. */
+  addressBits?: 32 | 128;
+  /** A cell that does not parse, and has no digit, is NULL. */
+  wordsAreNull?: boolean;
   /** For explaining misses: no rule does this. */
   dropsInvisible?: boolean;
 }
@@ -60,7 +70,7 @@ function compileDateFormat(format: string): number[] | undefined {
       .replace(USUAL_TIME, '')
       .match(/([A-Za-z])\1*|'[^']*'|./gsu) ?? [];
   const count = (letter: string): number => tokens.filter((token) => token[0] === letter).length;
-  if (count('y') !== 1 || count('M') !== 1 || count('d') !== 1) return undefined;
+  if (count('y') !== 1 || count('M') !== 1 || count('d') > 1) return undefined;
   const steps = tokens.map((token, at) => compileToken(token, [tokens[at - 1], tokens[at + 1]].some(isNumericToken)));
   return steps.includes(undefined) ? undefined : (steps.flat() as number[]);
 }
@@ -93,7 +103,9 @@ function withFormat(type: KeyType, switches?: Switches, format?: string): Normal
       ? compileDateFormat(format)
       : ISO_DATE;
   if (compiled) return { type, format: Uint8Array.from(compiled) };
-  const letters = isDate(type) ? ' It needs y, M and d once each; M is the month and m the minute.' : '';
+  const letters = isDate(type)
+    ? ' It needs y and M once each, and d at most once; M is the month and m the minute.'
+    : '';
   throw invalidJob(`${quote(format ?? '')} is not a format for ${type} keys, such as ${examples}.${letters}`, {
     value: format,
   });

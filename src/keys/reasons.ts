@@ -17,6 +17,7 @@ export type Reason =
   | 'leading_zeros'
   | 'symbols'
   | 'number_format'
+  | 'date_format'
   | 'time_of_day'
   | 'invisible'
   | 'out_of_range';
@@ -51,7 +52,7 @@ const CURES: [Reason[], Setting][] = [
   [['other_space'], { option: 'compare', value: 'loose' }],
   [['leading_zeros'], IGNORE_ZEROS],
   [['number_format'], { option: 'type', value: 'decimal' }],
-  [['time_of_day'], { option: 'type', value: 'date' }],
+  [['date_format', 'time_of_day'], { option: 'type', value: 'date' }],
   [['null'], { option: 'nullKeys', value: 'match' }],
 ];
 
@@ -67,6 +68,7 @@ export const REASON_WORDS: Record<Reason, string> = {
   leading_zeros: 'leading zeros',
   symbols: 'spaces or symbols',
   number_format: 'the form of the number',
+  date_format: 'the form of the date',
   time_of_day: 'the time of day',
   invisible: 'an invisible character',
   out_of_range: 'a value outside every range',

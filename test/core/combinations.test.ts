@@ -13,27 +13,6 @@ async function run(options, input, output) {
   return { text: match.text(), warnings };
 }
 
-describe('a greatest value that is found as text', () => {
-  const add = [{ column: 'v', aggregate: 'max' }];
-  const input = { data: 'k\na\n' };
-  const data = 'k,v\na,9\na,10\nb,NA\n';
-
-  test.each(['text', 'cache file', 'paged'])('gives a warning, from %s', async (kind) => {
-    const cacheFile = `${scratch().folder}/max.rmc`;
-    await buildCacheFile({ reference: { data }, on: ['k'] }, cacheFile, { paged: kind === 'paged' });
-    const reference = kind === 'text' ? { data } : { cacheFile };
-    const { warnings } = await run({ reference, on: ['k'], add, cache: kind === 'paged' ? 'partial' : 'full' }, input);
-    expect(warnings).toMatchObject([{ code: 'text_aggregate', message: expect.stringContaining('"NA" (line 4)') }]);
-  });
-
-  test.each([
-    [{ data, nullText: 'NA' }, '10'],
-    [{ data: 'k,v\na,2024-10-01\na,2024-09-30\n' }, '2024-10-01'],
-  ])('gives none where the order is right', async (reference, greatest) => {
-    expect(await run({ reference, on: ['k'], add }, input)).toEqual({ text: `k,v\na,${greatest}\n`, warnings: [] });
-  });
-});
-
 test('fileColumn tells apart files of one name', async () => {
   const root = scratch().folder;
   for (const year of ['2024', '2025']) {

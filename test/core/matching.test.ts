@@ -153,25 +153,6 @@ describe('a split key that is an array', () => {
   });
 });
 
-test.each(['partial', 'none'])('a greatest of text from a live source warns once, with cache %s', async (cache) => {
-  const values = { a: ['9', '10', null], b: ['9', 'NA', '10'], c: ['2024-01-02'], d: ['x'] };
-  const database = {
-    describe: async () => [{ name: 'k' }, { name: 'v' }],
-    fetch: async (keys) => keys.map(([k]) => values[k].map((v) => ({ k, v }))),
-  };
-  const add = [{ column: 'v', aggregate: 'max' }];
-  const lookup = await createLookup({ reference: { database }, on: ['k'], compare: 'database', cache, add });
-  const warningsFor = async (...keys) => (await lookup.enrich(keys.map((k) => ({ k })))).report.warnings;
-  expect(await warningsFor('a', 'c')).toEqual([]);
-  const warning = {
-    code: 'text_aggregate',
-    message: expect.stringMatching(/"NA" in the reference.*NULL in the query/),
-  };
-  expect(await warningsFor('b')).toMatchObject([warning]);
-  expect(await warningsFor('d', 'a')).toMatchObject([warning]);
-  await lookup.close();
-});
-
 test('a list past the limit of a row is refused', async () => {
   const reference = `sku,bin\n${`K1,${'x'.repeat(2 ** 20)}\n`.repeat(17)}`;
   const error = await failureOf(runText('sku\nK2\nK1\n', { ...added({ aggregate: 'list' }), reference }));

@@ -37,7 +37,7 @@ describe.each(['full', 'partial', 'none', 'a cache file'])('a range in %s', (mod
     return run(values, { ...lookup, ...place, ...options });
   }
 
-  test('is decimal if every bound is a number, and other values miss', async () => {
+  test('is decimal if every bound is a number, and words miss', async () => {
     expect(await bandsOf(['5', '20', '1000', '9.5', 'n/a'], TIERS)).toMatchObject({
       ...{ bands: ['small', 'medium', 'large', '', ''], rangeType: 'decimal', unmatched: 2, codes: [] },
     });
@@ -50,36 +50,6 @@ describe.each(['full', 'partial', 'none', 'a cache file'])('a range in %s', (mod
       codes: [],
     });
     expect((await failureOf(bandsOf(['n/a'], TIERS, { type: 'decimal' }))).code).toBe('invalid_key');
-  });
-
-  test.each([
-    ['1;n/a', ['text_range']],
-    ['1.234,5;2.000,0', ['text_range']],
-    ['$5;$7', ['text_range']],
-    ['5 kg;7 kg', ['text_range']],
-    ['01.01.2024;31.12.2024', ['text_range']],
-    ['1 Jan 2024;31 Dec 2024', ['text_range']],
-    ['2024-1-1;2024-9-30', ['text_range']],
-    ['Jan 2024;Mar 2024', ['text_range']],
-    ['2024-01-01T08:00+01:00;2024-07-01T08:00+02:00', ['text_range']],
-    ['A00;B99', []],
-    [';', []],
-  ])('with the bounds %s is text, and warns: %j', async (bounds, codes) => {
-    expect(await bandsOf(['5'], `${bounds};x\n`)).toMatchObject({ rangeType: 'text', codes });
-  });
-
-  test.each([
-    ['2024-01-01;infinity', ['2024-03-09', '1999-12-31'], 0],
-    ['2024-01-01 08:00:00;2024-12-31 17:00:00', ['2024-03-09 00:00:00'], 0],
-    ['2024-01-01 00:00:00.000;', ['2024-01-01'], 1],
-    ['2024-01-01T00:00:00Z;', ['2024-01-01 09:00:00', '2024-01-01T09:00:00+05:00', '2024-01-01T09:00:00Z'], 2],
-    ['2024-01-01;2024-02-01', ['15.01.2024', '2024/01/15', '20240115', '2024-1-15', 'n/a', '2024-01-15', '""'], 5],
-    ['08:00;17:00', ['9:30', '09:30'], 1],
-  ])('with the bounds %s counts the values that are written in another way', async (bounds, values, count) => {
-    const { warnings } = await bandsOf(values, `${bounds};x\n`);
-    const message = expect.stringMatching(`${count} rows? may have the wrong match: .* "${bounds.split(';')[0]}"`);
-    expect(warnings).toMatchObject(count ? [{ code: 'text_range', message }] : []);
-    expect((await bandsOf(values, `${bounds};x\n`, { type: 'text' })).codes).toEqual([]);
   });
 
   test.each([
@@ -117,34 +87,31 @@ describe.each(['full', 'partial', 'none', 'a cache file'])('a range in %s', (mod
 });
 
 test.each([
-  ['', 'decimal', 'b20'],
-  ['x;y;last\n', 'text', 'b2'],
-])('the last row of a long reference settles the type: %j', async (last, rangeType, band) => {
-  const rows = Array.from({ length: 40_000 }, (_, at) => `${at};${at}9;b${at}\n`.replace(/9;b20\n/, ';b20\n'));
-  const reference = tableOf(`2;3;b2\n${rows.slice(20).join('')}${last}`);
-  expect(await run(['20'], { reference, range: RANGE, cache: 'partial' })).toMatchObject({ rangeType, bands: [band] });
+  ['0,5;0,5;last\n', 'point groups'],
+  ['0.5;0.5;last\n', 'decimal point'],
+])('the last row of a long reference settles how its first is read: %j', async (last, band) => {
+  const rows = Array.from({ length: 40_000 }, (_, at) => `${at + 5000};${at + 5000};b${at}\n`);
+  const reference = tableOf(`1.000;2.000;point groups\n1;1.200;decimal point\n${rows.join('')}${last}`);
+  const lookup = { reference, range: RANGE, cache: 'partial', duplicates: 'last' };
+  expect((await run([band === 'point groups' ? '1500' : '1'], lookup)).bands).toEqual([band]);
 });
 
 test('each level of a cascade infers from all its rows, also those that it leaves out', async () => {
   const lookup = {
     ...{
-      reference: { data: 'k;from;to;band\n5;1;10;hot\nx;a;b;cold\n' },
+      reference: { data: 'k;from;to;band\n5;1;1.200;hot\nx;0,5;0,5;cold\n' },
       on: [{ input: 'at', reference: 'k' }],
       range: RANGE,
     },
     onlyKeys: { data: 'at,count,matched\n5,1,true\n' },
     fallback: { reference: tableOf(TIERS), on: [] },
   };
-  expect(await run(['5'], lookup)).toMatchObject({
-    bands: ['small'],
-    rangeType: 'text',
-    fallback: { rangeType: 'decimal' },
-  });
+  expect(await run(['5'], lookup)).toMatchObject({ bands: ['hot'], rangeType: 'decimal' });
 });
 
-test('a cache file that holds numbers as text keeps them so, and warns a job that does not ask for that', async () => {
+test('a cache file that was built to compare numbers as text does so', async () => {
   const reference = await cacheFileOf({ reference: tableOf('1;9;small\n'), on: [], range: { ...RANGE, type: 'text' } });
-  expect(await run(['100'], { reference, range: RANGE })).toMatchObject({ bands: ['small'], codes: ['text_range'] });
+  expect(await run(['100'], { reference, range: RANGE })).toMatchObject({ bands: ['small'], codes: [] });
 });
 
 test('a live source is checked for overlaps at the values asked for', async () => {
@@ -170,16 +137,4 @@ test('comparing rules infers the type, and names an overlap once', async () => {
   const { rules, warnings } = await compareRules({ data: 'at\n5\n100\nx\n' }, lookup);
   expect(rules.map(({ matched }) => matched)).toEqual([1, 1, 1, 1]);
   expect(warnings.map(({ code }) => code)).toEqual(['overlapping_ranges']);
-});
-
-test('a range warns where every point may group thousands, and its cure works', async () => {
-  const bandsOf = (values, rows, range) => run(values, { reference: tableOf(rows), range: { ...RANGE, ...range } });
-  const rows = '0;11.603;none\n11.604;66.759;low\n66.760;;high\n';
-  const { warnings } = await bandsOf(['500'], rows);
-  expect(warnings).toMatchObject([{ code: 'ambiguous_number', message: expect.stringContaining('"11.603" (line 2)') }]);
-  const cure = Object.fromEntries(warnings[0].cures.map(({ option, value }) => [option, value]));
-  expect(await bandsOf(['500', '20000'], rows, cure)).toMatchObject({ bands: ['none', 'low'], codes: [] });
-  for (const other of ['0.125', '1.5', '1000.000']) {
-    expect((await bandsOf(['500'], `-2.000;-1.000;a\n${other};${other};b\n2.000;2.000;c\n`)).codes).toEqual([]);
-  }
 });

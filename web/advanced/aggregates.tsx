@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { addedNow, changeAdded, setAdded } from '../columns/added-columns.tsx';
-import { type Added, nameOfAdded } from '../job/options.ts';
+import { type Added, listOf, nameOfAdded } from '../job/options.ts';
 import { lookup, patchLookup } from '../state/job.ts';
-import { AGGREGATE } from '../ui/controls.ts';
+import { AGGREGATE, TYPE } from '../ui/controls.ts';
 import { Check, Select, TextField } from '../ui/fields.tsx';
 
 /** An aggregate makes one row of all the matches, so they are neither written out nor refused. */
@@ -14,11 +14,33 @@ function ColumnAggregate({ added, at }: { added: Added; at: number }): JSX.Eleme
   const name = nameOfAdded(added);
   function choose(aggregate: Added['aggregate']): void {
     if (aggregate) allowAggregates();
-    changeAdded(at, { aggregate, separator: undefined, distinct: undefined });
+    changeAdded(at, {
+      aggregate,
+      separator: undefined,
+      distinct: undefined,
+      type: undefined,
+      referenceFormat: undefined,
+    });
   }
   return (
     <>
       <Select label={`Value of ${name}`} choices={AGGREGATE.choices} value={added.aggregate} onChange={choose} />
+      {added.aggregate && added.aggregate !== 'list' && (
+        <>
+          <Select
+            label={`Type of ${name}`}
+            choices={TYPE.choices}
+            value={added.type}
+            onChange={(type) => changeAdded(at, { type, referenceFormat: undefined })}
+          />
+          <TextField
+            label={`Format of ${name}`}
+            placeholder="As its values show"
+            value={listOf(added.referenceFormat)[0]}
+            onChange={(referenceFormat) => changeAdded(at, { referenceFormat })}
+          />
+        </>
+      )}
       {added.aggregate === 'list' && (
         <>
           <TextField

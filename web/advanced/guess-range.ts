@@ -1,4 +1,5 @@
-// A first guess at a range, from the names and the first values, for the user to correct.
+// A first guess at the columns of a range, for the user to correct. Its type is left to the engine, which reads the
+// whole of each column.
 import { keysOf, type Range } from '../job/options.ts';
 import { lookup } from '../state/job.ts';
 import { inputColumns, inputTable, referenceColumns, referenceTable, type Table } from '../state/tables.ts';
@@ -14,12 +15,11 @@ const wordsOf = (name: string): string[] =>
     .split(/[^\p{L}]+/u)
     .filter(Boolean);
 
-function typeOf(table: Table | undefined, name: string): Range['type'] {
+/** A column's first value with each run of digits as one 0, if it starts like a number or a date. */
+function shapeOf(table: Table | undefined, name: string): string | undefined {
   const at = table?.columns.indexOf(name) ?? -1;
-  const cell = table?.rows.find((row) => row[at])?.[at] ?? '';
-  if (/^\d{4}-\d\d-\d\d/.test(cell)) return 'date';
-  if (/^\d+(\.\d+){3}$/.test(cell)) return 'ip';
-  return /^[+-]?[\d.]+$/.test(cell) ? 'decimal' : undefined;
+  const cell = table?.rows.find((row) => row[at])?.[at]?.trim() ?? '';
+  return /^[+-]?\d/.test(cell) ? cell.replace(/^[+-]/, '').replace(/\d+/g, '0') : undefined;
 }
 
 export function guessRange(): Range {
@@ -32,11 +32,12 @@ export function guessRange(): Range {
     bounds.find((name) => wordsOf(name).some((word) => pattern.test(word)));
   const stored = referenceTable.value?.cacheFile?.range;
   const to = stored?.to.column.name ?? named(UPPER);
-  const ordered = bounds.find((name) => typeOf(referenceTable.value, name)) ?? referenceColumns.value[0];
+  const ordered = bounds.find((name) => shapeOf(referenceTable.value, name)) ?? referenceColumns.value[0];
   const from = stored?.from.column.name ?? named(LOWER) ?? (to ? undefined : ordered);
   const bound = from ?? to ?? '';
-  const type = stored?.from.type ?? typeOf(referenceTable.value, bound);
-  const alike = inputs.filter((name) => typeOf(inputTable.value, name) === type);
+  const shaped = inputs.filter((name) => shapeOf(inputTable.value, name));
+  const same = shaped.filter((name) => shapeOf(inputTable.value, name) === shapeOf(referenceTable.value, bound));
+  const alike = same.length > 0 ? same : shaped;
   const input = alike.find((name) => wordsOf(name).some((word) => wordsOf(bound).includes(word))) ?? alike[0];
-  return { input: input ?? inputColumns.value[0], from, to: to === from ? undefined : to, type };
+  return { input: input ?? inputColumns.value[0], from, to: to === from ? undefined : to };
 }

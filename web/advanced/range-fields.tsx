@@ -3,7 +3,7 @@ import { FormatFields, TypeSelect } from '../columns/key-type.tsx';
 import type { Range } from '../job/options.ts';
 import { lookup, patchLookup } from '../state/job.ts';
 import { inputColumns, referenceColumns } from '../state/tables.ts';
-import { LABELS } from '../ui/controls.ts';
+import { EMPTY_BOUND, LABELS, OFFSETS } from '../ui/controls.ts';
 import { Check, choicesOf, Select } from '../ui/fields.tsx';
 import { guessRange } from './guess-range.ts';
 
@@ -58,6 +58,10 @@ export function RangeFields(): JSX.Element {
         </p>
       )}
       <FormatFields value={range} onChange={onChange} />
+      <div class="fields">
+        <Select {...EMPTY_BOUND} value={range.emptyBound} onChange={(emptyBound) => onChange({ emptyBound })} />
+        <Select {...OFFSETS} value={range.offsets} onChange={(offsets) => onChange({ offsets })} />
+      </div>
       <div class="row spread">
         <Check
           label={LABELS.toExclusive}

@@ -101,6 +101,7 @@ function keyFlags(lookup: LookupOptions): Flag[] {
       referenceTransform,
       split,
       match,
+      boundary,
       ...others
     } = key;
     const [name, partner] = [columnsOf(key, 'input')[0], columnsOf(key, 'reference')[0]];
@@ -116,6 +117,7 @@ function keyFlags(lookup: LookupOptions): Flag[] {
     const options = [
       ...typeFlags(name, key),
       ...sideFlags,
+      ...flag('boundary', assigned(name, boundary)),
       ...flag('split', assigned(name, split)),
       ...flag('match', match && listed(name, match)),
     ];
@@ -131,12 +133,14 @@ function keyFlags(lookup: LookupOptions): Flag[] {
 
 function rangeFlags(lookup: LookupOptions): Flag[] {
   if (!lookup.range) return [];
-  const { input, from = '', to = '', toExclusive } = lookup.range;
+  const { input, from = '', to = '', toExclusive, emptyBound, offsets } = lookup.range;
   insist(![from, to].some((bound) => /\.\.|^\.|\.$/.test(bound)));
   insistNamesOne(input, lookup);
   return [
     ...flag('range', assigned(input, `${from}..${to}`)),
     ...flag('to-exclusive', toExclusive),
+    ...flag('empty-bound', emptyBound),
+    ...flag('offsets', offsets),
     ...typeFlags(input, lookup.range),
   ];
 }
@@ -144,7 +148,18 @@ function rangeFlags(lookup: LookupOptions): Flag[] {
 function columnFlags(lookup: LookupOptions): Flag[] {
   if (lookup.add?.length === 0) return flag('add-nothing', true);
   return addedOf(lookup, []).flatMap((added, at, all) => {
-    const { column, as, replace, default: value, aggregate, separator, distinct, ...others } = added;
+    const {
+      column,
+      as,
+      replace,
+      default: value,
+      aggregate,
+      separator,
+      distinct,
+      type,
+      referenceFormat,
+      ...others
+    } = added;
     const name = nameOfAdded(added);
     insistNoneOf(others);
     insist(value === undefined || typeof value === 'string');
@@ -156,6 +171,8 @@ function columnFlags(lookup: LookupOptions): Flag[] {
     return [
       ...(adding || flag('count', as)),
       ...flag('aggregate', column && aggregate && listed(name, aggregate)),
+      ...flag('add-type', type && listed(name, type)),
+      ...listOf(referenceFormat).flatMap((format) => flag('add-format', assigned(name, format))),
       ...flag('separator', assigned(name, separator)),
       ...flag('distinct', distinct && listed(name)),
       ...flag('default', assigned(name, value)),
@@ -219,6 +236,7 @@ function outputFlags({ output = {}, onBadRow }: Job): Flag[] {
     ...flag('error-output', error),
     ...flag('on-bad-row', onBadRow ?? (error && 'fail')),
     ...flag('escape-formulas', escapeFormulas),
+    ...flag('no-escape-formulas', escapeFormulas === false),
   ];
 }
 

@@ -29,7 +29,7 @@ const MOST_OUTPUT_BYTES = 32 << 20;
 /** So that the memory of one result fits the next, which is about as long. */
 const OUTPUT_SLACK = 1.25;
 const ROUTER_COUNTS = ['match', 'noMatch', 'error', 'dropped', 'written'] as const;
-const LEVEL_COUNTS = ['matched', 'unmatched', 'nullMatches', 'oddValues'] as const;
+const LEVEL_COUNTS = ['matched', 'unmatched', 'nullMatches', 'unmatchedParts'] as const;
 
 /** Replaces each of a pipeline's counts, and gives what they were. */
 export function updateCounts(pipeline: Pipeline, update: (count: number, at: number) => number): number[] {

@@ -15,8 +15,9 @@ import { type OpenCacheFile, openCacheFile } from './read.ts';
 
 type FileKey = Header['keys'][number];
 
-/** A type that the bounds alone could have given stays unstated, so a job does the same over a file as over its source. */
-function isInferable({ type, format, column }: FileKey): boolean {
+/** A type that the bounds gave stays unstated, so that a job does the same over a file as over its source. */
+function wasInferred({ from: { type, format, column }, isStated }: NonNullable<Header['range']>): boolean {
+  if (isStated !== undefined) return !isStated;
   return (
     type === 'text' || ((type === 'decimal' || type === 'ip') && format === undefined && column.type === undefined)
   );
@@ -68,7 +69,8 @@ function settle(level: FallbackOptions, { header, origin }: OpenCacheFile, looku
       advice`${whose} was made with another ${option('referenceTransform')}`,
     );
     // The file holds the key as it was derived.
-    if (!becomesFuzzy) return { ...settleKey(rest, key), reference: key.column.name, match, compare };
+    if (!becomesFuzzy)
+      return { boundary: key.boundary, ...settleKey(rest, key), reference: key.column.name, match, compare };
     rule = level.compare ?? ruleOfMatch(level.on) ?? rule;
     return { ...rest, reference: key.column.name, match };
   });
@@ -90,8 +92,11 @@ function settle(level: FallbackOptions, { header, origin }: OpenCacheFile, looku
     range: range &&
       stored && {
         ...settleKey(range, stored.from),
-        ...(isInferable(stored.from) && { type: range.type }),
+        ...(wasInferred(stored) && { type: range.type }),
         toExclusive: range.toExclusive ?? stored.toExclusive,
+        // The rows with an empty bound were judged when the file was built.
+        emptyBound: range.emptyBound ?? stored.emptyBound ?? 'open',
+        offsets: range.offsets ?? stored.offsets,
       },
     compare: rule,
     nullKeys: level.nullKeys ?? header.nullKeys,

@@ -2,7 +2,7 @@
 import * as v from 'valibot';
 import { nameOf, type Origin, RowmatchError } from '../../base/errors.ts';
 import { KEY_TYPES } from '../../base/rows.ts';
-import { MATCHES } from '../../job/schema.ts';
+import { EMPTY_BOUNDS, MATCHES, OFFSETS } from '../../job/schema.ts';
 import { MAX_COLUMNS, MAX_KEY_COLUMNS } from '../../kernel/generated.ts';
 import { ruleSchema } from '../../keys/rules.ts';
 import { transformSchema } from '../../keys/transform.ts';
@@ -29,7 +29,7 @@ const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const byteCount = v.pipe(count, v.maxValue(MOST_BYTES));
 const column = v.object({
   name: v.string(),
-  type: v.optional(v.picklist([...KEY_TYPES.filter((type) => type !== 'ip'), 'float', 'binary'])),
+  type: v.optional(v.picklist([...KEY_TYPES.filter((type) => type !== 'ip' && type !== 'time'), 'float', 'binary'])),
   scale: v.optional(v.number()),
   isJson: v.optional(v.boolean()),
 });
@@ -39,6 +39,7 @@ const key = v.object({
   compare: ruleSchema,
   format: v.optional(v.union([v.string(), v.pipe(v.array(v.string()), v.minLength(1))])),
   match: v.optional(v.picklist(MATCHES)),
+  boundary: v.optional(v.string()),
   /** What a key that is joined or transformed was made from. */
   derived: v.optional(v.object({ columns: v.array(v.string()), transform: transformSchema })),
 });
@@ -46,7 +47,16 @@ const key = v.object({
 export const headerSchema = v.object({
   keys: v.pipe(v.array(key), v.maxLength(MAX_KEY_COLUMNS)),
   range: v.optional(
-    v.object({ from: key, to: key, only: v.optional(v.picklist(['from', 'to'])), toExclusive: v.boolean() }),
+    v.object({
+      from: key,
+      to: key,
+      only: v.optional(v.picklist(['from', 'to'])),
+      toExclusive: v.boolean(),
+      emptyBound: v.optional(v.picklist(EMPTY_BOUNDS)),
+      offsets: v.optional(v.picklist(OFFSETS)),
+      /** Whether the job stated the type. A file that does not say is from before dates were inferred. */
+      isStated: v.optional(v.boolean()),
+    }),
   ),
   columns: v.pipe(v.array(column), v.maxLength(MAX_COLUMNS)),
   compare: ruleSchema,

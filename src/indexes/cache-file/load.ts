@@ -35,7 +35,9 @@ export function columnsOf({ keys, range, columns }: Pick<Header, 'keys' | 'range
 
 export function schemaOf({ header, origin }: OpenCacheFile): Schema {
   const columns = columnsOf(header).map(({ column }) => column);
-  return { origin, columns, valueCount: header.columns.length, rangeType: header.range?.from.type };
+  const { from, isStated } = header.range ?? {};
+  const mayHoldDates = from?.type === 'text' && isStated === undefined;
+  return { origin, columns, valueCount: header.columns.length, rangeType: mayHoldDates ? undefined : from?.type };
 }
 
 /** All matches start with the first. */

@@ -59,6 +59,7 @@ export function describeLookup({
     compare: key.rule.given,
     format: key.referenceFormat,
     match: layout.keys.some((equal) => equal.plan === key) ? undefined : layout.search?.kind,
+    boundary: key.boundary,
     derived: isDerivedInReference(key) ? { columns: key.references, transform: key.referenceSteps } : undefined,
   });
   return {
@@ -68,6 +69,9 @@ export function describeLookup({
       to: keyOf(layout.range.to),
       only: layout.range.only,
       toExclusive: layout.range.toExclusive,
+      emptyBound: plan.range?.emptyBound,
+      offsets: plan.range?.offsets,
+      isStated: layout.range.typedBy === 'job',
     },
     columns: layout.values.map(({ column, options }) => ({ ...columnOf(column), name: options.as ?? column.name })),
     compare: plan.rule.given,
@@ -100,7 +104,12 @@ function headerOf(kernel: Kernel, table: TableHandle, level: Level, runs: Span[]
 function isBeyondFirstVersion({ keys, range, compare, duplicates }: Header): boolean {
   const hasNewRule = (rule: Rule): boolean => !!resolveRule(rule).switches.ignoreSymbols;
   const isNew = (key: Header['keys'][number]): boolean =>
-    !!key.match || !!key.derived || key.type === 'ip' || Array.isArray(key.format) || hasNewRule(key.compare);
+    !!key.match ||
+    !!key.derived ||
+    key.type === 'ip' ||
+    key.type === 'time' ||
+    Array.isArray(key.format) ||
+    hasNewRule(key.compare);
   return (
     duplicates === 'all' || !!range?.only || hasNewRule(compare) || (range ? [...keys, range.from] : keys).some(isNew)
   );

@@ -2,17 +2,12 @@
 
 import { advice, option, type Wording } from '../../base/advice.ts';
 import { invalidJob } from '../../base/errors.ts';
-import type { Warning } from '../../base/report.ts';
 import type { Cell } from '../../base/rows.ts';
 import { counted } from '../../base/wording.ts';
-import { toCell, toValue } from '../../formats/objects/read-objects.ts';
+import { toValue } from '../../formats/objects/read-objects.ts';
 import type { LevelPlan } from '../../job/plan.ts';
 import type { KeyRequest, Source, SourceRow } from '../../job/source.ts';
 import { packCells, unpackCells } from '../../kernel/cells.ts';
-import type { Kernel } from '../../kernel/kernel.ts';
-import { inScope } from '../../kernel/scope.ts';
-import { canonicalizer } from '../../keys/key.ts';
-import { normalizerOf } from '../../keys/normalizer.ts';
 import {
   DUPLICATE_EXAMPLES,
   duplicateError,
@@ -22,7 +17,7 @@ import {
   type Occurrence,
 } from '../duplicates.ts';
 import type { LoadContext, Loaded } from '../index.ts';
-import { type Layout, textAggregateWarnings } from '../layout.ts';
+import type { Layout } from '../layout.ts';
 import { askSource } from '../open-reference.ts';
 import type { Answer, Query } from './cache.ts';
 import { answerOf, onDemandIndex } from './index.ts';
@@ -66,35 +61,17 @@ function requestFor(plan: LevelPlan, { keys, range, values, origin }: Layout, so
   };
 }
 
-/** Makes a function that warns, once for each column, of text among the values of a least or a greatest. */
-function textWatcher(kernel: Kernel, plan: LevelPlan, { values, origin }: Layout): (rows: SourceRow[]) => Warning[] {
-  const watched = values.filter(({ options }) => options.aggregate === 'min' || options.aggregate === 'max');
-  const found = watched.map((): Warning[] => []);
-  return (rows) =>
-    watched.flatMap((value, at) => {
-      if (found[at].length > 0) return found[at];
-      const cells = rows.map((row) => toCell(row[value.column.name]));
-      found[at] = inScope(kernel, (scope) => {
-        const asNumber = canonicalizer(scope, normalizerOf('decimal'));
-        const texts = cells.filter((cell) => asNumber(cell) === undefined);
-        return texts.flatMap((text) => textAggregateWarnings(text, value, origin, plan)).slice(0, 1);
-      });
-      return found[at];
-    });
-}
-
 export async function connectLive(
   plan: LevelPlan,
   layout: Layout,
   source: Source,
-  { kernel, signal }: LoadContext,
+  { signal }: LoadContext,
 ): Promise<Loaded> {
   const { origin } = layout;
   const request = requestFor(plan, layout, source);
   const collation = await askSource(origin, signal, () => source.prepare?.({ ...request, signal }));
   const duplicates = new Set<string>();
   const examples: Occurrence[] = [];
-  const textWarnings = textWatcher(kernel, plan, layout);
 
   function noteDuplicate(key: Cell[]): void {
     if (plan.duplicates === 'fail')
@@ -133,7 +110,7 @@ export async function connectLive(
         origin,
         duplicates.size,
         examples,
-      ).concat(textWarnings(found.flat()));
+      );
       return answers;
     });
   const loaded: Loaded = { index: onDemandIndex(plan.cache, query), duplicateKeys: 0, warnings: [], collation };

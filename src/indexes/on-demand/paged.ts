@@ -18,7 +18,8 @@ import { columnsOf } from '../cache-file/load.ts';
 import { doubtFinder, entriesOfPage, hashOf, PAGE_LAYOUT, type Pages } from '../cache-file/paged/format.ts';
 import { duplicateError, duplicateWarnings } from '../duplicates.ts';
 import type { Loaded } from '../index.ts';
-import { type Layout, nonNumberError, textAggregateWarnings } from '../layout.ts';
+import type { Layout } from '../layout.ts';
+import { concludeValues } from '../survey-values.ts';
 import { isKeyAt, type Query } from './cache.ts';
 import { answerOf, onDemandIndex } from './index.ts';
 
@@ -195,27 +196,18 @@ function pagedQuery(kernel: Kernel, { header, pages, ranges }: PagedFile, plan: 
   };
 }
 
-/** The values whose least and greatest are found as text. A sum of such a column fails, as it does in a full cache. */
-function textValuesOf(
-  { nonNumbers }: Pages,
-  plan: LevelPlan,
-  { values, origin }: Layout,
-): Pick<Loaded, 'textValues' | 'warnings'> {
-  const textValues = new Set<number>();
-  const warnings: Loaded['warnings'] = [];
-  values.forEach((value, at) => {
-    const {
-      indexes,
-      options: { aggregate },
-      column,
-    } = value;
-    const found = nonNumbers[indexes[0]];
-    if (found && aggregate === 'sum') throw nonNumberError(found.value, column.name, { ...origin, line: found.line });
-    if (!found || (aggregate !== 'min' && aggregate !== 'max')) return;
-    textValues.add(at);
-    warnings.push(...textAggregateWarnings(found.value, value, { ...origin, line: found.line }, plan));
+/** How each aggregated column is written, as its whole column showed when the file was built. */
+function valueReadingsOf({ nonNumbers, findings }: Pages, plan: LevelPlan, layout: Layout): Loaded['valueReadings'] {
+  return layout.values.map((value) => {
+    const [index] = value.indexes;
+    if (!value.readings || value.readings.length === 1) return undefined;
+    const found = nonNumbers[index];
+    const nonNumber = found ? { ...found, value: found.value ?? '' } : undefined;
+    const aggregated = { value, plan, origin: layout.origin };
+    if (findings?.[index]) return concludeValues({ ...findings[index], nonNumber }, aggregated);
+    // A file with no findings says only whether the column holds plain numbers.
+    return nonNumber ? undefined : { type: 'decimal' };
   });
-  return { textValues, warnings };
 }
 
 export function connectPaged(kernel: Kernel, file: PagedFile, plan: LevelPlan, layout: Layout): Loaded {
@@ -229,10 +221,11 @@ export function connectPaged(kernel: Kernel, file: PagedFile, plan: LevelPlan, l
   const [first, repeat] = pages.firstRepeat ?? [];
   if (repeat && plan.duplicates === 'fail') throw duplicateError(plan, origin, repeat, first);
   const cache = onDemandIndex(plan.cache, pagedQuery(kernel, file, plan, layout));
-  const { textValues, warnings } = textValuesOf(pages, plan, layout);
   return {
-    ...{ referenceRows, duplicateKeys, textValues },
-    warnings: [...duplicateWarnings(plan, origin, duplicateKeys, pages.repeatedKeys), ...warnings],
+    referenceRows,
+    duplicateKeys,
+    valueReadings: valueReadingsOf(pages, plan, layout),
+    warnings: duplicateWarnings(plan, origin, duplicateKeys, pages.repeatedKeys),
     index: {
       begin: cache.begin,
       get bytes() {

@@ -2,7 +2,6 @@
 
 import { advice, faultyOption, passPlugin } from '../../base/advice.ts';
 import { invalidJob } from '../../base/errors.ts';
-import type { KeyType } from '../../base/rows.ts';
 import type { LevelPlan } from '../../job/plan.ts';
 import { encodeCell, unpackCells } from '../../kernel/cells.ts';
 import { Entry, entriesOf, entryAt, tableBytes } from '../../kernel/entries.ts';
@@ -11,7 +10,7 @@ import type { Kernel } from '../../kernel/kernel.ts';
 import { inScope } from '../../kernel/scope.ts';
 import { newNormalizer } from '../../keys/key.ts';
 import { normalizerOf } from '../../keys/normalizer.ts';
-import type { KeyStore, StoredRows } from '../../sources/plugin.ts';
+import type { KeyStore, Plugin, StoredRows } from '../../sources/plugin.ts';
 import type { IndexBuilder } from '../build.ts';
 import {
   DUPLICATE_EXAMPLES,
@@ -22,9 +21,8 @@ import {
   placed,
 } from '../duplicates.ts';
 import type { LoadContext, Loaded } from '../index.ts';
-import { type Layout, withRangeType } from '../layout.ts';
+import { type Layout, withRangeReading } from '../layout.ts';
 import { askSource } from '../open-reference.ts';
-import { surveyBounds } from '../range-type.ts';
 import type { Query } from './cache.ts';
 import { answerOf, onDemandIndex } from './index.ts';
 
@@ -96,15 +94,17 @@ function splitRangeKeys(
   });
 }
 
-function openStore({ use, signal, own }: LoadContext, { origin }: Layout): Promise<KeyStore> {
+function storePlugin({ use }: LoadContext, { origin }: Layout): Plugin {
   const plugin = use.find((each) => each.openStore);
-  return askSource(origin, signal, async () => {
-    const store = await plugin?.openStore?.();
-    if (!store) {
-      const cure = advice`Import duckdb from rowmatch/duckdb, and ${passPlugin('duckdb')}.`;
-      throw invalidJob(advice`Partial and no cache keep a file in DuckDB. ${cure}`, origin);
-    }
-    own(store);
+  if (plugin) return plugin;
+  const cure = advice`Import duckdb from rowmatch/duckdb, and ${passPlugin('duckdb')}.`;
+  throw invalidJob(advice`Partial and no cache keep a file in DuckDB. ${cure}`, origin);
+}
+
+function openStore(context: LoadContext, layout: Layout): Promise<KeyStore> {
+  return askSource(layout.origin, context.signal, async () => {
+    const store = (await storePlugin(context, layout).openStore?.()) as KeyStore;
+    context.own(store);
     return store;
   });
 }
@@ -146,7 +146,7 @@ async function seal(
       );
     }
     const warnings = overlaps ? judgeOverlaps(plan, layout, overlaps) : [];
-    return { index, duplicateKeys: 0, warnings, rangeType: range.from.type };
+    return { index, duplicateKeys: 0, warnings };
   }
   if (duplicateKeys > 0 && plan.duplicates === 'fail') {
     const [first] = await askSource(origin, signal, () => store.fetch([new Entry(repeats[0]).key], { winner, signal }));
@@ -155,42 +155,42 @@ async function seal(
   return { index, duplicateKeys, warnings: duplicateWarnings(plan, origin, duplicateKeys, repeats.map(placeOf)) };
 }
 
-export async function storedBuilder(context: LoadContext, plan: LevelPlan, layout: Layout): Promise<IndexBuilder> {
+export function storedBuilder(context: LoadContext, plan: LevelPlan, layout: Layout): IndexBuilder {
   const { kernel, signal } = context;
-  const survey = surveyBounds(layout);
-  // A reference is read once, and its last row may settle a range's type. Until then each type has a store.
-  let candidates = [{ layout, store: await openStore(context, layout) }];
-  for (const type of survey?.candidates() ?? []) {
-    candidates.push({ layout: withRangeType(layout, type), store: await openStore(context, layout) });
-  }
+  /** A reference is read once, and its last row may settle how its bounds are read. Until then each way has a store. */
+  const stores = new Map<string, KeyStore>();
+  const idOf = ({ range }: Layout): string => String([range?.from.type, range?.from.plan.referenceFormat]);
   let table = kernel.call.newTable();
 
-  async function keepOnly(types: (KeyType | undefined)[]): Promise<void> {
-    const others = candidates.filter((each) => !types.includes(each.layout.range?.from.type));
-    candidates = candidates.filter((each) => !others.includes(each));
-    for (const { store } of others) await askSource(layout.origin, signal, () => store.close());
-  }
-
-  async function append(): Promise<void> {
-    await keepOnly([layout.range?.from.type, ...(survey?.candidates() ?? [])]);
-    for (const each of candidates) {
-      await askSource(layout.origin, signal, () => each.store.append(storedRowsOf(kernel, table, each.layout)));
+  async function append(possible: Layout[]): Promise<void> {
+    for (const [id, store] of stores) {
+      if (possible.some((each) => idOf(each) === id)) continue;
+      stores.delete(id);
+      await askSource(layout.origin, signal, () => store.close());
+    }
+    for (const each of possible) {
+      const store = stores.get(idOf(each)) ?? (await openStore(context, layout));
+      stores.set(idOf(each), store);
+      await askSource(layout.origin, signal, () => store.append(storedRowsOf(kernel, table, each)));
     }
     kernel.call.freeTable(table);
     table = kernel.call.newTable();
   }
 
-  return {
-    ...{ plan, layout, survey },
+  const builder: IndexBuilder = {
+    plan,
+    layout,
     table: () => table,
-    keepUp: () => (tableBytes(kernel, table) >= APPEND_BYTES ? append() : undefined),
-    async finish(referenceRows) {
-      const settled = survey?.conclude() ?? { layout, warnings: [] };
-      await keepOnly([settled.layout.range?.from.type]);
-      await append();
-      const loaded = await seal(context, candidates[0].store, plan, settled.layout);
-      const warnings = [...settled.warnings, ...loaded.warnings];
-      return { ...loaded, referenceRows, sampleBound: settled.sampleBound, warnings };
+    keepUp() {
+      if (tableBytes(kernel, table) < APPEND_BYTES) return undefined;
+      return append(builder.possibleRanges?.().map((reading) => withRangeReading(layout, reading)) ?? [layout]);
+    },
+    async finish(referenceRows, settled) {
+      await append([settled]);
+      return { ...(await seal(context, stores.get(idOf(settled)) as KeyStore, plan, settled)), referenceRows };
     },
   };
+  // So that a missing plugin is named before a large reference has been read.
+  storePlugin(context, layout);
+  return builder;
 }

@@ -26,7 +26,7 @@ function storedColumns({ keys, values }: Layout): { column: Column; position: nu
   const all = [
     ...keys.map(({ column: { name, scale }, type }) => ({
       name,
-      type: type === 'text' || type === 'ip' ? undefined : type,
+      type: type === 'text' || type === 'ip' || type === 'time' ? undefined : type,
       scale,
     })),
     ...values.map(({ column: { name, type, scale }, options }) => ({ name: options.as ?? name, type, scale })),

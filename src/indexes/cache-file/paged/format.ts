@@ -7,6 +7,7 @@
 // or from another place, fails it even where no server says that the file was replaced.
 import * as v from 'valibot';
 import type { Origin } from '../../../base/errors.ts';
+import { KEY_TYPES } from '../../../base/rows.ts';
 import { encodeText, viewOf } from '../../../kernel/cells.ts';
 import { ENTRY_HEADER_BYTES } from '../../../kernel/generated.ts';
 import { type Kernel, startOf } from '../../../kernel/kernel.ts';
@@ -29,6 +30,23 @@ const MAX_PAGE_BYTES = 256 << 20;
 const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
 const cell = v.nullable(v.string());
 const occurrence = v.object({ key: v.array(cell), line: whole });
+const example = v.optional(v.object({ value: v.string(), line: v.optional(whole) }));
+const reading = v.object({
+  type: v.picklist(KEY_TYPES),
+  format: v.optional(v.union([v.string(), v.array(v.string())])),
+  isPresumed: v.optional(v.boolean()),
+});
+/** What a survey of one column found (keys/survey.ts), but for its first value that is no number. */
+const findings = v.object({
+  readings: v.array(reading),
+  doubt: example,
+  typed: example,
+  unread: example,
+  withTime: example,
+  withOffset: example,
+  withoutOffset: example,
+});
+
 const pagesSchema = v.object({
   layout: v.string(),
   seed: v.pipe(whole, v.maxValue(2 ** 32 - 1)),
@@ -36,6 +54,7 @@ const pagesSchema = v.object({
   repeatedKeys: v.array(occurrence),
   firstRepeat: v.optional(v.tuple([occurrence, occurrence])),
   nonNumbers: v.array(v.nullable(v.object({ value: cell, line: whole }))),
+  findings: v.optional(v.array(findings)),
   characters: v.string(),
   folds: v.array(v.nullable(v.record(v.string(), v.string()))),
 });

@@ -10,13 +10,13 @@ import { filesOf, type Scratch } from '../../../io/byte-source.ts';
 import { type LevelPlan, planLookups } from '../../../job/plan.ts';
 import type { LookupOptions } from '../../../job/schema.ts';
 import { copyValue, encodeText, viewOf } from '../../../kernel/cells.ts';
-import { cellAt, newColumn } from '../../../kernel/columns.ts';
+import { newColumn } from '../../../kernel/columns.ts';
 import { entriesOf, entryBatches, tableBytes } from '../../../kernel/entries.ts';
-import { ENTRY_HEADER_BYTES, ROW, type TableHandle } from '../../../kernel/generated.ts';
+import { ENTRY_HEADER_BYTES, type TableHandle } from '../../../kernel/generated.ts';
 import type { Kernel } from '../../../kernel/kernel.ts';
-import { inScope } from '../../../kernel/scope.ts';
-import { newNormalizer } from '../../../keys/key.ts';
-import { normalizerOf } from '../../../keys/normalizer.ts';
+import { Scope } from '../../../kernel/scope.ts';
+import { readingsOf } from '../../../keys/readings.ts';
+import { Survey } from '../../../keys/survey.ts';
 import type { IndexBuilder } from '../../build.ts';
 import { duplicateError, duplicateWarnings, placed } from '../../duplicates.ts';
 import { hashIndex } from '../../full.ts';
@@ -46,7 +46,7 @@ import {
   ROW_NUMBER_BYTES,
   recordFolds,
 } from './format.ts';
-import { EXAMPLE_LENGTH, repeatFinder } from './repeats.ts';
+import { repeatFinder } from './repeats.ts';
 import { Sorter, type Visit } from './sorter.ts';
 
 const SMALLEST_PAGE_BYTES = 4096;
@@ -147,22 +147,32 @@ async function copyPages(scratch: Scratch, directory: Uint8Array, write: Write):
 
 type Described = ReturnType<typeof describeLookup>;
 
-/** A sum, a least and a greatest depend on whether the whole column holds numbers, which no page can tell. */
-function noteNonNumbers(kernel: Kernel, table: TableHandle, header: Described, found: PagesHeader['nonNumbers']): void {
-  inScope(kernel, (scope) => {
-    const number = newNormalizer(scope, normalizerOf('decimal'));
-    const open = columnsOf(header).flatMap(({ source }, at) =>
-      found[at] ? [] : [{ at, column: newColumn(scope, source) }],
-    );
-    for (const rowCount of open.length > 0 ? entryBatches(kernel, table) : []) {
-      for (const { at, column } of open) {
-        const row = found[at] ? 0 : kernel.call.findNonNumber(column, number, rowCount);
-        if (!row) continue;
-        const value = cellAt(kernel, column, row)?.slice(0, EXAMPLE_LENGTH) ?? null;
-        found[at] = { value, line: kernel.read(ROW, row, 'line') };
+interface ColumnSurveys {
+  add(table: TableHandle): void;
+  result(): Pick<PagesHeader, 'nonNumbers' | 'findings'>;
+}
+
+/** A sum, a least and a greatest depend on how the whole column is written, which no page can tell. */
+function surveyColumns(kernel: Kernel, header: Described): ColumnSurveys {
+  const scope = new Scope(kernel);
+  const surveyed = columnsOf(header).map(({ column, source }) => ({
+    survey: new Survey(scope, readingsOf(column)),
+    column: newColumn(scope, source),
+  }));
+  return {
+    add(table) {
+      for (const rowCount of entryBatches(kernel, table)) {
+        for (const { survey, column } of surveyed) kernel.call.surveyBatch(survey.handle, column, rowCount);
       }
-    }
-  });
+    },
+    result() {
+      const all = surveyed.map(({ survey }) => survey.findings);
+      const nonNumbers = all.map(({ nonNumber }) =>
+        nonNumber ? { value: nonNumber.value, line: nonNumber.line ?? 0 } : null,
+      );
+      return { nonNumbers, findings: all.map(({ nonNumber, ...others }) => others) };
+    },
+  };
 }
 
 function refuseUnlessEqual({ range, search, origin }: Layout): void {
@@ -188,12 +198,12 @@ function pagedBuilder(
   const unsorted = newScratch(context);
   const sorter = new Sorter(unsorted);
   const records = { count: 0, bytes: 0 };
-  const nonNumbers: PagesHeader['nonNumbers'] = columnsOf(described).map(() => null);
+  const surveys = surveyColumns(kernel, described);
   const characters = layout.keys.some(isFolded) ? new Set<number>() : undefined;
   let table = kernel.call.newTable();
 
   function spill(): void {
-    noteNonNumbers(kernel, table, described, nonNumbers);
+    surveys.add(table);
     const bytes = kernel.bytes();
     const view = viewOf(bytes);
     for (const entry of entriesOf(kernel, table)) {
@@ -241,7 +251,10 @@ function pagedBuilder(
       ...{ referenceRows, duplicateKeys, records, index: { layout: null, bytes: 0 } },
       memoryBytes: WHOLE_COPIES * records.bytes + WHOLE_BYTES_A_ROW * records.count,
       pages: {
-        ...{ layout: PAGE_LAYOUT, seed, nonNumbers, ...examples },
+        layout: PAGE_LAYOUT,
+        seed,
+        ...surveys.result(),
+        ...examples,
         bytes: recordBytes + (directory.length / DIRECTORY_ENTRY_BYTES) * CHECKSUM_BYTES,
         ...recordFolds(kernel, layout.keys, characters ?? new Set()),
       },

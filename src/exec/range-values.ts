@@ -1,0 +1,129 @@
+// Learns how an input writes the values of a range whose type the job does not state. An input is a stream, so this
+// cannot wait for the whole column. Each batch is surveyed before it is matched, and read by the likeliest reading that
+// is left. If a value was in doubt, the run stands only once a later value has shown that reading to be the right one.
+import { advice, option } from '../base/advice.ts';
+import type { Origin } from '../base/errors.ts';
+import type { OpenTable } from '../formats/table.ts';
+import type { Level } from '../indexes/index.ts';
+import type { RangeLayout } from '../indexes/layout.ts';
+import { KEY_PART, type KeyPartHandle } from '../kernel/generated.ts';
+import type { Scope } from '../kernel/scope.ts';
+import { meaningOf, refuseDoubt, type Subject, stating, valueError } from '../keys/conclude.ts';
+import type { Normalizer } from '../keys/normalizer.ts';
+import {
+  COMMA,
+  DAY_FIRST,
+  hasFormatOf,
+  isNumber,
+  isTyped,
+  MONTH,
+  MONTH_FIRST,
+  normalizerOfReading,
+  PLAIN_DATE,
+  POINT,
+  presumingPoint,
+  type Reading,
+} from '../keys/readings.ts';
+import { type Example, Survey } from '../keys/survey.ts';
+import type { BoundKey } from './bind.ts';
+
+/** With no decimal mark and no group mark, a number is digits alone. */
+const DIGITS_ALONE = Uint8Array.of(0, 0);
+const ISO_DATE = /^\d{4}-\d\d-\d\d/;
+/** Among dates, eight digits are one too. */
+const PLAIN_OR_BASIC_DATE: Reading = { ...PLAIN_DATE, format: [PLAIN_DATE.format ?? [], 'yyyyMMdd'].flat() };
+
+/** Likeliest first: as the bounds are written, or as is usual where semicolons part the fields. */
+function readingsFor({ from }: RangeLayout, input: OpenTable): Reading[] {
+  const bounds: Reading = { type: from.type, format: from.plan.referenceFormat };
+  const hasSemicolons = input.csv?.delimiter === ';';
+  if (isNumber(bounds)) {
+    if (!input.csv && !input.sheets) return presumingPoint([POINT, COMMA]);
+    return hasSemicolons ? [COMMA, POINT] : [POINT, COMMA];
+  }
+  if (hasFormatOf(bounds, MONTH)) return [MONTH];
+  if (from.type !== 'date' && from.type !== 'timestamp') return [];
+  const hasDayFirst = hasFormatOf(bounds, DAY_FIRST) || (hasSemicolons && !hasFormatOf(bounds, MONTH_FIRST));
+  return [PLAIN_OR_BASIC_DATE, ...(hasDayFirst ? [DAY_FIRST, MONTH_FIRST] : [MONTH_FIRST, DAY_FIRST])];
+}
+
+export class RangeValues {
+  readonly survey: Survey;
+  readonly #scope: Scope;
+  readonly #subject: Subject;
+  readonly #start: Reading[];
+  /** A value in doubt that has been matched, and the reading that it got. */
+  #guess: { example: Example; reading: Reading } | undefined;
+
+  constructor(scope: Scope, survey: Survey, subject: Subject) {
+    this.#scope = scope;
+    this.survey = survey;
+    this.#subject = subject;
+    this.#start = survey.findings.readings;
+    scope.kernel.call.updateFollower(survey.handle);
+  }
+
+  /** Fails if rows were matched by a reading that the batch has ruled out. */
+  afterBatch(): void {
+    const { readings, doubt, typed } = this.survey.findings;
+    if (this.#start.length === 0 && typed && !ISO_DATE.test(typed.value)) throw this.#textBoundsError(typed);
+    if (doubt) this.#guess ??= { example: doubt, reading: readings[0] };
+    if (!this.#guess || readings.includes(this.#guess.reading)) return;
+    const { example } = this.#guess;
+    const cure = stating(this.#subject, readings[0], example.value);
+    const problem = advice`can be read in two ways. Only a much later value shows that ${meaningOf(readings[0], example.value)}, so set ${cure}.`;
+    throw valueError(this.#subject, example, problem);
+  }
+
+  /** Fails if a value is still in doubt. */
+  atEnd(): void {
+    const { readings, doubt } = this.survey.findings;
+    refuseDoubt(readings, doubt, this.#subject);
+  }
+
+  /** For a row that has nothing to do with the rows before it. */
+  reset(): void {
+    if (this.survey.findings.readings === this.#start && !this.survey.findings.doubt) return;
+    this.#guess = undefined;
+    this.survey.reset();
+    this.#scope.kernel.call.updateFollower(this.survey.handle);
+  }
+
+  #textBoundsError(example: Example): Error {
+    const problem = advice`looks like a number or a date, but the database holds the bounds as text, where 10 comes before 9. State the range's ${option('type')}, or if text is meant, set ${option('type', 'text')}.`;
+    return valueError(this.#subject, example, problem);
+  }
+}
+
+/** `part` is the kernel's description of `key`. Gives nothing where it is known how the values are written. */
+export function surveyRangeValues(
+  scope: Scope,
+  { plan, layout: { range } }: Level,
+  { key, part }: { key: BoundKey; part: KeyPartHandle },
+  input: OpenTable,
+): RangeValues | undefined {
+  if (!range || range.typedBy === 'job' || plan.range?.inputFormat) return undefined;
+  const { type, offsets, wordsAreNull } = key.normalizer;
+  const isTextInDatabase = plan.isLive && type === 'text';
+  const readings = isTyped(key.column) ? [] : readingsFor(range, input).map((reading) => ({ ...reading, type }));
+  if (readings.length === 0 && !isTextInDatabase) return undefined;
+
+  const normalizers: Normalizer[] = readings.map(normalizerOfReading);
+  if (range.addressBits) {
+    readings.unshift({ type, isPresumed: true });
+    normalizers.unshift({ type, format: DIGITS_ALONE, otherwise: { type: 'ip', addressBits: range.addressBits } });
+  }
+  const survey = new Survey(scope, readings, {
+    normalizers: normalizers.map((normalizer) => ({ ...normalizer, offsets, wordsAreNull })),
+    passesUnread: true,
+    follower: scope.kernel.read(KEY_PART, part, 'normalizer'),
+    place: () => ({ file: input.origin.file }),
+  });
+  const origin: Origin = { ...input.origin, lookup: plan.name };
+  return new RangeValues(scope, survey, {
+    origin,
+    column: key.column.name,
+    typeOption: 'type',
+    formatOption: 'inputFormat',
+  });
+}

@@ -1,0 +1,121 @@
+// Surveys the bounds of a range as they load, to learn its type where nobody states one, and whether its timestamps
+// have offsets. Every row counts, kept or not, so all the levels of a cascade agree.
+
+import { advice, option } from '../base/advice.ts';
+import { RowmatchError } from '../base/errors.ts';
+import { type Warning, warningOf } from '../base/report.ts';
+import type { LevelPlan } from '../job/plan.ts';
+import { newColumn } from '../kernel/columns.ts';
+import type { Scope } from '../kernel/scope.ts';
+import { concludeOrder, refuseMixedOffsets, type Subject } from '../keys/conclude.ts';
+import { isNumber, type Reading, readingsOf, TEXT } from '../keys/readings.ts';
+import { type Findings, Survey } from '../keys/survey.ts';
+import { argumentsOf, cellsOf, type Layout, type RangeLayout, type RangeReading } from './layout.ts';
+import { cureForNull, type SurveyedRows } from './survey-values.ts';
+
+/** 1.0.0.0 is 16777216, and no IPv4 address has more than ten digits. */
+const FEWEST_ADDRESS_DIGITS = 8;
+const MOST_IPV4_DIGITS = 10;
+
+export const OFFSET_CURES = advice`Compare the clock times as written with ${option('offsets', 'ignore')}, or take a time with no offset for UTC with ${option('offsets', 'utc')}.`;
+
+export interface BoundSurvey {
+  /** Looks at the batch now in the kernel. */
+  add(rowCount: number): void;
+  /** What the range may yet turn out to be. */
+  possible(): Reading[];
+  conclude(): { reading: RangeReading; warnings: Warning[] };
+}
+
+function addressBitsOf(mostDigits: number): RangeLayout['addressBits'] {
+  if (mostDigits < FEWEST_ADDRESS_DIGITS) return undefined;
+  return mostDigits > MOST_IPV4_DIGITS ? 128 : 32;
+}
+
+/** The input's timestamps must have offsets if the bounds do, and none if they have none. */
+function offsetsOf(findings: Findings, plan: LevelPlan, subject: Subject): RangeLayout['offsets'] {
+  const { withOffset, withoutOffset } = findings;
+  if (plan.range?.offsets) return undefined;
+  // A cache file that mixes them was built before that was refused, and must still open.
+  if (!plan.reference.cacheFile) refuseMixedOffsets(findings, subject, OFFSET_CURES);
+  if (!withOffset === !withoutOffset) return undefined;
+  return withOffset ? 'required' : 'refused';
+}
+
+/**
+ * A cache file from before dates were inferred holds them as text, and does not say whether text was asked for. It must
+ * still open. Numbers in it were asked for as text, since they were inferred even then.
+ */
+function concludeStored(findings: Findings, subject: Subject): { reading: Reading; warnings: Warning[] } {
+  const asText = (cause: string): ReturnType<typeof concludeStored> => {
+    const message = advice`${cause} The cache file compares its range as text, where 10 comes before 9. Build it again, or if text is meant, set ${option('type', 'text')}.`;
+    return { reading: TEXT, warnings: [warningOf('text_range', subject.origin, message)] };
+  };
+  try {
+    const reading = concludeOrder(findings, subject);
+    const wasInferable = reading.type === 'ip' || isNumber(reading);
+    return wasInferable ? asText('The bounds are numbers.') : { reading, warnings: [] };
+  } catch (error) {
+    if (error instanceof RowmatchError) return asText('The bounds look like numbers or dates.');
+    throw error;
+  }
+}
+
+/** Gives nothing where there is nothing to learn. */
+export function surveyBounds(
+  scope: Scope,
+  plan: LevelPlan,
+  layout: Layout,
+  rows: SurveyedRows,
+): BoundSurvey | undefined {
+  const { range, origin } = layout;
+  if (!range) return undefined;
+  const { type, referenceNormalizer } = range.from;
+  const isInferred = range.typedBy === 'bounds';
+  if (!isInferred && type !== 'timestamp' && (range.typedBy === 'job' || !isNumber({ type }))) return undefined;
+
+  const bounds = argumentsOf(layout);
+  const columns = bounds.map((bound) => newColumn(scope, cellsOf(bound, rows.sourceOf)));
+  let column = range.from.column.name;
+  const subject: Subject = {
+    origin,
+    column,
+    typeOption: 'type',
+    formatOption: 'referenceFormat',
+    cureForNull: cureForNull(plan),
+  };
+  const survey = new Survey(scope, isInferred ? readingsOf(...bounds.map((each) => each.column)) : [{ type }], {
+    normalizers: isInferred ? undefined : [referenceNormalizer],
+    passesInfinity: true,
+    place: () => ({ column, file: origin.file ? undefined : rows.origin?.file }),
+  });
+
+  function concludeType(): { reading: Reading; warnings: Warning[] } {
+    if (!isInferred) return { reading: { type }, warnings: [] };
+    if (plan.reference.cacheFile) return concludeStored(survey.findings, subject);
+    return { reading: concludeOrder(survey.findings, subject), warnings: [] };
+  }
+
+  return {
+    add(rowCount) {
+      for (const [at, handle] of columns.entries()) {
+        column = bounds[at].column.name;
+        scope.kernel.call.surveyBatch(survey.handle, handle, rowCount);
+      }
+    },
+    possible() {
+      const { readings, typed, withTime } = survey.findings;
+      if (!isInferred) return [{ type }];
+      const days = readings.flatMap((each) =>
+        each.type === 'timestamp' && !withTime ? { ...each, type: 'date' } : [],
+      );
+      return [...(typed ? [] : [TEXT]), ...readings, ...(days as Reading[])];
+    },
+    conclude() {
+      const { reading, warnings } = concludeType();
+      const offsets = reading.type === 'timestamp' ? offsetsOf(survey.findings, plan, subject) : undefined;
+      const addressBits = isNumber(reading) ? addressBitsOf(survey.mostDigits) : undefined;
+      return { reading: { ...reading, offsets, addressBits }, warnings };
+    },
+  };
+}
