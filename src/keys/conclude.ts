@@ -59,7 +59,7 @@ export function refuseDoubt(readings: Reading[], doubt: Example | undefined, sub
   if (!doubt || !other || (one.isPresumed && !doubt.value.includes(','))) return;
   const cure = (reading: Reading): Advice =>
     advice`${meaningOf(reading, doubt.value)}, set ${stating(subject, reading, doubt.value)}`;
-  const problem = advice`can be read in two ways, and no other value settles which. If ${cure(one)}. If ${cure(other)}.`;
+  const problem = advice`can be read as two different ${isNumber(one) ? 'numbers' : 'dates'}, and no other value settles which. If ${cure(one)}. If ${cure(other)}.`;
   throw valueError(subject, doubt, problem);
 }
 

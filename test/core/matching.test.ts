@@ -100,8 +100,8 @@ describe('a sum', () => {
   const sum = added({ aggregate: 'sum' });
 
   test('names the line of text, also under a key that nobody asks for', async () => {
-    const error = await failureOf(runText('sku\nK1\n', { ...sum, reference: 'sku,bin\nK1,1\nK2,"1,5"\n' }));
-    expect(error).toMatchObject({ code: 'invalid_file', source: 'reference', line: 3, column: 'bin', value: '1,5' });
+    const error = await failureOf(runText('sku\nK1\n', { ...sum, reference: 'sku,bin\nK1,1\nK2,$1\n' }));
+    expect(error).toMatchObject({ code: 'invalid_file', source: 'reference', line: 3, column: 'bin', value: '$1' });
   });
 
   test('over a live source is exact, and refuses text too', async () => {

@@ -254,7 +254,10 @@ describe.each(['full', 'partial', 'a cache file', 'a paged file'])('an aggregate
   });
 
   test('a value that does not have the stated type stops it', async () => {
-    expect(await failureOf(resultOf('max', ['9', 'x'], { type: 'integer' }))).toMatchObject({ code: 'invalid_file', value: 'x' });
+    expect(await failureOf(resultOf('max', ['9', 'x'], { type: 'integer' }))).toMatchObject({
+      code: 'invalid_file',
+      value: 'x',
+    });
   });
 });
 

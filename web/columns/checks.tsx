@@ -17,10 +17,10 @@ import { useTask } from '../ui/use-task.ts';
 
 /** Those about reading a file stand beside the file. */
 const SHOWN: Report['warnings'][number]['code'][] = [
-  'ambiguous_number',
   'duplicate_keys',
   'overlapping_ranges',
   'renamed_column',
+  'suffix_without_boundary',
   'text_range',
 ];
 

@@ -118,8 +118,18 @@ export function KeyOptions({ value, onChange }: Props): JSX.Element {
       <Select
         {...MATCH}
         value={value.match ?? 'equal'}
-        onChange={(match) => onChange(match === 'equal' ? { match: undefined } : { match, ...untyped })}
+        onChange={(match) =>
+          onChange({ boundary: undefined, ...(match === 'equal' ? { match: undefined } : { match, ...untyped }) })
+        }
       />
+      {(value.match === 'prefix' || value.match === 'suffix') && (
+        <TextField
+          label={LABELS.boundary}
+          placeholder="Anywhere"
+          value={value.boundary}
+          onChange={(boundary) => onChange({ boundary })}
+        />
+      )}
       <SideOfKey side="input" value={value} onChange={onChange} />
       <SideOfKey side="reference" value={value} onChange={onChange} />
     </div>

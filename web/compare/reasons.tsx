@@ -18,6 +18,7 @@ export const REASON_LABELS: Record<Reason, string> = {
   leading_zeros: 'Leading zeros',
   symbols: 'Symbols',
   number_format: 'Number format',
+  date_format: 'Date format',
   time_of_day: 'Time of day',
   invisible: 'Invisible character',
   out_of_range: 'Outside every range',

@@ -1,6 +1,6 @@
 // What the page calls the options of a job and their values: on their controls, and in advice that names them.
 import type { Cure, Job, LookupOptions } from 'rowmatch';
-import type { Added, Key } from '../job/options.ts';
+import type { Added, Key, Range } from '../job/options.ts';
 import { FORMAT_LABELS } from '../job/outputs.ts';
 import { MATCHES } from '../library.ts';
 
@@ -106,9 +106,28 @@ export const TYPE: Control<Key['type']> = {
     ['decimal', 'As a decimal'],
     ['date', 'As a date'],
     ['timestamp', 'As a timestamp'],
+    ['time', 'As a time of day'],
     ['boolean', 'As true or false'],
     ['uuid', 'As a UUID'],
     ['ip', 'As an IP address'],
+  ],
+};
+
+export const EMPTY_BOUND: Control<Range['emptyBound']> = {
+  label: 'Rows with no bound',
+  choices: [
+    ['', 'Open only at the end of a table'],
+    ['open', 'Always open'],
+    ['skip', 'Leave them out'],
+  ],
+};
+
+export const OFFSETS: Control<Range['offsets']> = {
+  label: 'Offsets from UTC',
+  choices: [
+    ['', 'On all times or on none'],
+    ['ignore', 'Compare the clock times'],
+    ['utc', 'A time with none is UTC'],
   ],
 };
 
@@ -118,6 +137,8 @@ export const CACHE_LABELS = { full: 'Full', partial: 'Partial', none: 'None' };
 
 export const LABELS = {
   add: 'Add to each row',
+  'add.referenceFormat': 'Format',
+  boundary: 'Only at this mark',
   cache: 'Cache',
   columns: 'Names, if there is no header',
   compare: 'Rule',
@@ -156,6 +177,9 @@ const CONTROLS: Record<string, { label: string; choices?: [string, string][] } |
   duplicates: DUPLICATES,
   match: MATCH,
   type: TYPE,
+  'add.type': TYPE,
+  emptyBound: EMPTY_BOUND,
+  offsets: OFFSETS,
   encoding: ENCODING,
   format: { label: LABELS.format, choices: Object.entries(FORMAT_LABELS) },
   noMatch: NO_MATCH,

@@ -70,6 +70,7 @@ export function Cures({ error, side = (error as RowmatchError).source, onCured }
     ...(side ? readingButtons(cure, error as RowmatchError, side, failed) : []),
     ...buttonsFor(cure, code),
   ]);
+  offered.push(...valueButtons(error as RowmatchError));
   // A preview does not know that its file is the input, whose malformed rows can be set aside.
   if (code === 'field_count' && side === 'input' && !offered.includes(SET_ASIDE)) offered.push(SET_ASIDE);
   // A member that came late has no column, but JSON needs none.

@@ -33,7 +33,8 @@ function requestFor(plan: LevelPlan, { keys, range, values, origin }: Layout, so
   const rules = source.prepare ? DATABASE_RULES : ['database'];
   const foreign = keys.find(({ plan: key, type }) => type === 'text' && !rules.includes(key.rule.name));
   if (foreign) {
-    const choices = advice`Set ${option('compare')} to ${rules.join(' or ')}, or use ${option('cache', 'full')}`;
+    const orFull = source.read ? advice`, or use ${option('cache', 'full')}` : '';
+    const choices = advice`Set ${option('compare')} to ${rules.join(' or ')}${orFull}`;
     refuse(advice`the source does the comparing, and cannot express the rule ${foreign.plan.rule.name}. ${choices}`);
   }
   if (!source.fetch) refuse(advice`the source cannot be asked for keys. Use ${option('cache', 'full')}`);
