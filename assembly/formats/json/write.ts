@@ -31,6 +31,8 @@ export class JsonMember {
   /** For a replaced member of the row in hand: the bytes to overwrite, and the name to write first if they are none. */
   overwritten: Span;
   insertedName: Span;
+  /** The replaced member that lies next in that row. */
+  nextInRow: JsonMember | null;
 }
 
 @unmanaged
@@ -95,23 +97,41 @@ function locate(member: JsonMember, row: Row): Span {
   return spanOf(endOfMembers(parent ? row.slot(parent.slot) : spanBetween(row.start, row.end)), 0);
 }
 
-/** Of the members not yet written, the first that lies at or after `from`. */
-function nextReplaced(writer: JsonWriter, from: usize): JsonMember | null {
+/** Joins two lists that are in the order of the row. Of members that go to one place, those of `left` come first. */
+function merged(left: JsonMember | null, right: JsonMember | null): JsonMember | null {
   let first: JsonMember | null = null;
-  for (let member = writer.replaced; member; member = member!.next) {
-    const start = startOf(member.overwritten);
-    if (start >= from && (!first || start < startOf(first.overwritten))) first = member;
+  let last: JsonMember | null = null;
+  while (left || right) {
+    const isLeft = !right || (left !== null && startOf(left.overwritten) <= startOf(right.overwritten));
+    const member = isLeft ? left! : right!;
+    if (isLeft) left = member.nextInRow;
+    else right = member.nextInRow;
+    if (last) last.nextInRow = member;
+    else first = member;
+    last = member;
   }
   return first;
 }
 
+/** Links `count` members, from `first` on, in the order of the row. */
+function sorted(first: JsonMember | null, count: u32): JsonMember | null {
+  if (count <= 1) return first;
+  let middle = first!;
+  for (let passed: u32 = 0; passed < count / 2; passed++) middle = middle.next!;
+  return merged(sorted(first, count / 2), sorted(middle, count - count / 2));
+}
+
 /** Writes the object up to the end of its last replaced member, and gives that address. */
 function writeReplaced(writer: JsonWriter, output: Buffer, row: Row): usize {
-  for (let member = writer.replaced; member; member = member!.next) member.overwritten = locate(member, row);
+  let count: u32 = 0;
+  for (let member = writer.replaced; member; member = member!.next, count++) {
+    member.overwritten = locate(member, row);
+    member.nextInRow = null;
+  }
   let at = row.start;
-  for (let member = nextReplaced(writer, at); member; member = nextReplaced(writer, at)) {
+  for (let member = sorted(writer.replaced, count); member; member = member!.nextInRow) {
     const overwritten = member.overwritten;
-    member.overwritten = NO_BYTES;
+    if (startOf(overwritten) < at) continue;
     at = copyKept(writer, output, row, at, startOf(overwritten));
     if (at > startOf(overwritten)) continue;
     at = endOf(overwritten);

@@ -1,6 +1,5 @@
 // What the Arrow and Parquet writers share. A column that they cannot copy from the input leaves the kernel as text. It
 // is gathered into groups, its exact type is settled on the first group, and its cells become values of that type.
-import { advice, option } from '../../base/advice.ts';
 import { RowmatchError } from '../../base/errors.ts';
 import { decodeText } from '../../kernel/cells.ts';
 import { type CellSource, newColumn } from '../../kernel/columns.ts';
@@ -223,8 +222,7 @@ export function valueAt(vector: TextVector, row: number, { name, dataType }: Fie
     if (!hasMark) return parseValue(cell, dataType);
   } catch {}
   const problem = `The output's column "${name}" was begun as ${dataType.kind}, and ${JSON.stringify(cell)} does not fit that type.`;
-  const cure = advice`If it is a ${option('default')}, give one of that type; otherwise write CSV or JSON.`;
-  throw new RowmatchError('type_mismatch', advice`${problem} ${cure}`, { column: name, value: cell });
+  throw new RowmatchError('type_mismatch', `${problem} Write CSV or JSON instead.`, { column: name, value: cell });
 }
 
 const DECIMAL = /^([+-]?\d+)(?:\.(\d+))?$/;
