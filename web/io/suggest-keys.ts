@@ -24,7 +24,7 @@ interface Profile {
 const MOST_COLUMNS = 200;
 const MOST_KEY_PARTS = 4;
 /** Any two columns of small numbers share values, so that says less than shared words do. */
-const WEIGHTS = { name: 3, numbers: 3, words: 6, patterns: 0.5 };
+const WEIGHTS = { name: 3, numbers: 2, words: 6, patterns: 0.5 };
 /** A pair with less has nothing in common but the look of its values. */
 const LEAST_SCORE = 0.6;
 /** A reference may repeat a few keys and still be keyed by that column. */

@@ -46,10 +46,10 @@ function wantedFor({ on, range, add }: LookupOptions, change: Change | undefined
   };
 }
 
-/** A guess that no longer fits goes whole and unsaid, and never comes back. One that has a range is the user's by now. */
+/** A guess that no longer fits goes whole and unsaid, and never comes back. */
 function withoutSpentGuess(wanted: Named, columns: Columns): Named {
-  const { on, range } = wanted;
-  const isSpent = on && suggestedKeys.has(on) && !range && reconcile({ on }, columns).dropped.length > 0;
+  const { on } = wanted;
+  const isSpent = on && suggestedKeys.has(on) && reconcile({ on }, columns).dropped.length > 0;
   return isSpent ? { ...wanted, on: KEYS_LOST } : wanted;
 }
 
@@ -60,6 +60,9 @@ function fit(at: number): void {
   fittedTo[at] = now;
   if (isAsOpened && before === undefined) return;
   const { lookups } = job.value;
+  const { on, range, fallback, fuzzy } = lookups[at];
+  // A guess that the user has built on is a choice.
+  if (on && (range || fallback || fuzzy)) suggestedKeys.delete(on);
   const wanted = withoutSpentGuess(wantedFor(lookups[at], changes.value[at]), columns);
   const { kept, dropped } = reconcile(wanted, columns);
   changes.value = lookups.map((_, other) => {
