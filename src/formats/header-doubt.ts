@@ -2,7 +2,7 @@
 import { type Advice, advice, naming, option } from '../base/advice.ts';
 import { errorAt, type Origin, type RowmatchError } from '../base/errors.ts';
 import { quote } from '../base/wording.ts';
-import { looseName } from '../job/find-column.ts';
+import { indexesOf, looseName } from '../job/find-column.ts';
 import { chooseHeader, filledCount, headsNumbers, isFilled, isWords, partedBy, type Reading } from './choose-header.ts';
 
 export interface HeaderSearch {
@@ -28,25 +28,25 @@ const keyAt = ({ fields }: Reading, [key]: string[]): number => fields.map(loose
  */
 export function plainHeader<R extends Reading>([first, second]: R[][], names: string[]): R | undefined {
   if (!second || second[0].followsBlank || second.some((reading) => holds(reading, names))) return undefined;
-  return first.find((reading) => {
-    const { fields, delimiter } = reading;
+  const hasEachOnce = (fields: string[]): boolean =>
+    names.length > 0 && names.every((name) => indexesOf(name, fields).length === 1);
+  return first.find(({ fields, delimiter }) => {
     const below = fields.length > 1 ? partedBy([second], delimiter)[0] : second[0];
     const isFull = fields.slice(fields.findIndex(isFilled)).every(isFilled);
-    return isFull && below.fields.length === fields.length && holds(reading, names);
+    return isFull && below.fields.length === fields.length && hasEachOnce(fields);
   });
 }
 
 /** A skipped line with the keys, where the header could be one of its rows that has a key's name for a value. */
-function rivalAbove(header: Reading, parted: Reading[], names: string[]): Reading | undefined {
-  const rows = parted.filter(({ line }) => line > header.line);
+function rivalAbove(header: Reading, lines: Reading[][], names: string[]): Reading | undefined {
+  const rows = partedBy(lines, header.delimiter).filter(({ line }) => line > header.line);
   if (header.followsBlank || headsNumbers(header, rows)) return undefined;
-  return parted.find(
-    (each) =>
-      each.line < header.line &&
-      each.fields.length > 1 &&
-      holds(each, names) &&
-      keyAt(each, names) !== keyAt(header, names),
-  );
+  const asRows = lines.flat().filter(({ line }) => line === header.line);
+  const couldHead = (reading: Reading): boolean =>
+    asRows.some((row) => row.delimiter === reading.delimiter && keyAt(row, names) !== keyAt(reading, names));
+  return lines
+    .flat()
+    .find((each) => each.line < header.line && each.fields.length > 1 && holds(each, names) && couldHead(each));
 }
 
 /** Whether a table could start at a line: after a gap, with more names than the header, or with no full row between. */
@@ -63,8 +63,11 @@ function rivalBelow(header: Reading, lines: Reading[][], names: string[]): Readi
   const below = lines.filter(([{ line }]) => line > header.line);
   const spelled = ({ fields }: Reading): string => fields.map(looseName).join();
   function isRival(reading: Reading, at: number): boolean {
-    if (!holds(reading, names) || !isWords(reading) || !couldStart(reading, header, below.slice(0, at))) return false;
-    const [next] = partedBy(below.slice(at + 1, at + 2), reading.delimiter);
+    if (!holds(reading, names) || !isWords(reading)) return false;
+    const rows = partedBy(below.slice(at + 1), reading.delimiter);
+    const isAboveNumbers = reading.delimiter === header.delimiter && headsNumbers(reading, rows);
+    if (!isAboveNumbers && !couldStart(reading, header, below.slice(0, at))) return false;
+    const [next] = rows;
     // A name that is in one column of one row after another is a value.
     if (next && keyAt(next, names) === keyAt(reading, names)) return false;
     // A header comes again in files that were joined.
@@ -78,11 +81,9 @@ function rivalByNames(header: Reading, lines: Reading[][], { names, lastLine }: 
   if (names.length === 0) return undefined;
   const isSearched = (reading: Reading | undefined): boolean => !!reading && reading.line <= lastLine;
   if (!holds(header, names)) return lines.flat().find((reading) => isSearched(reading) && holds(reading, names));
-  return [
-    plainHeader(lines, names),
-    rivalAbove(header, partedBy(lines, header.delimiter), names),
-    rivalBelow(header, lines, names),
-  ].find((rival) => isSearched(rival) && rival !== header);
+  return [plainHeader(lines, names), rivalAbove(header, lines, names), rivalBelow(header, lines, names)].find(
+    (rival) => isSearched(rival) && rival !== header,
+  );
 }
 
 /** A table of one column needs a delimiter that its values lack. */

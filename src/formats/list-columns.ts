@@ -55,10 +55,10 @@ const exactType = ({ native }: FormatColumn): string => JSON.stringify((native a
 /** What two files agree on about a column. */
 function commonColumn(column: FormatColumn, other: FormatColumn | undefined): FormatColumn {
   if (!other) return column;
-  const { name, type, scale, isJson } = column;
-  if (type !== other.type || isJson !== other.isJson) return { name };
-  if (scale !== other.scale) return { name, type };
-  return exactType(column) === exactType(other) ? column : { name, type, scale, isJson };
+  const { name, type, scale, isJson, isPath } = column;
+  if (type !== other.type || isJson !== other.isJson) return { name, isPath };
+  if (scale !== other.scale) return { name, type, isPath };
+  return exactType(column) === exactType(other) ? column : { name, type, scale, isJson, isPath };
 }
 
 /** With `isExact`, names that differ in case or spaces are different columns. */

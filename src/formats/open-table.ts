@@ -2,7 +2,7 @@
 
 import { untilAborted } from '../base/abort.ts';
 import { advice, option } from '../base/advice.ts';
-import { errorAt, invalidJob, nameOf, wrapError } from '../base/errors.ts';
+import { errorAt, invalidJob, nameOf, RowmatchError, wrapError } from '../base/errors.ts';
 import type { Cell } from '../base/rows.ts';
 import { nameOfUrl } from '../base/secrets.ts';
 import { type ByteSource, chunksOf, filesOf, gunzip, openBytes } from '../io/byte-source.ts';
@@ -119,6 +119,8 @@ function gunzipped(
 ): ByteSource {
   const { read, close } = gunzip(source, use.find((plugin) => plugin.inflate)?.inflate);
   const fail = (cause: unknown): never => {
+    if (source.bytesRead === 0 && !(cause instanceof RowmatchError))
+      throw errorAt('empty_file', origin, 'the file is empty. Check the path, or export it again.');
     throw wrapError(cause, 'invalid_file', `The gzip data of ${nameOf(origin)} is damaged`, origin);
   };
   const isHeldWhole = format !== 'csv' && !isJson(format);

@@ -98,7 +98,9 @@ test('files are not all held open', async () => {
 });
 
 test('a list of none but empty files is an error', async () => {
-  expect((await failureOf(runText({ files: [{ data: '' }, { data: '\n\n' }] }))).code).toBe('empty_file');
+  expect(
+    (await failureOf(runText({ files: [{ data: '' }, { data: '\n\n' }, { data: new File([], 'a.csv.gz') }] }))).code,
+  ).toBe('empty_file');
 });
 
 test.each([[0], [1]])(

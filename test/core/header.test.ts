@@ -36,6 +36,7 @@ describe.each([
   ['a smaller table with the same key', 'sku,all\nof,them\n\nsku,n,note\nK1,5,x\n', [1, 4]],
   ['the same, with another delimiter', 'sku,all\nof,them\n\nn;note;sku\n5;x;K1\n', [1, 4]],
   ['settings as wide as the table', 'Site,North\nDate,2024-03-15\n\nsku,n\nK1,1\n', [1, 4]],
+  ['filters right above numbers', 'sku,All\nSite,North\nsku,n\nK1,1\n', [1, 3]],
   ['two rows of names', 'sku,name,Price,\nsku,name,net,gross\nK1,Ann,1,2\n', [1, 2]],
   ['a title as wide as the table', 'Sorted by,sku\nsku,name\nK1,Ann\n', [1, 2]],
   ['a title above one column', 'Stock\n\nsku\nK1\n', [1, 3]],

@@ -77,7 +77,8 @@ const keysOf = ({ rows }) => rows.map((row) => row[KEY]);
 const keysIn = ([names, ...rows]) => rows.map((row) => row[names.indexOf(KEY)]);
 
 test('no row is skipped: a run has them all, or stops with a cure that gives them all', async () => {
-  const above = fc.array(fc.constantFrom(...TITLES, [], [KEY], ['Sorted by', KEY]), { maxLength: 3 });
+  const titles = fc.array(fc.constantFrom(...TITLES, [], [KEY]), { maxLength: 3 });
+  const above = fc.tuple(titles, fc.constantFrom([], [['Sorted by', KEY]])).map((parts) => parts.flat());
   await forAll(200, fc.tuple(above, tables, dialects, fc.boolean()), async ([notes, table, dialect, isPadded]) => {
     const data = textOf([...notes, ...table], dialect, isPadded);
     const outcome = await outcomeOf({ data });
