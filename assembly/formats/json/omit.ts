@@ -1,6 +1,6 @@
 // Finds the members that an output leaves out of an object. Every member's name is looked up, so one that is repeated,
 // spelt otherwise or nested is found too. The object was checked when it was read.
-import { byteAt, CLOSE_BRACE, COMMA, OPEN_BRACE } from '../../ascii';
+import { byteAt, CLOSE_BRACE, COMMA, OPEN_BRACE, QUOTE } from '../../ascii';
 import { Buffer } from '../../memory/buffer';
 import { firstGuessOf, JsonReader, limitNames, Member, Names } from './read';
 import { Json, skipValue } from './syntax';
@@ -25,10 +25,11 @@ function cutObject(reader: JsonReader, brace: usize, parent: u32, firstGuess: us
     const name = Names.find(reader, parent, at, guess);
     const member = changetype<Member>(name.valuesStart);
     const value = Json.skipSpace(Json.skipSpace(at + Names.lengthOf(name)) + 1);
-    const end =
-      member.child && !member.isSurplus && byteAt(value) === OPEN_BRACE
-        ? cutObject(reader, value, member.child, name.valuesStart + offsetof<Member>('firstInside'))
-        : skipValue(value);
+    let end: usize;
+    if (byteAt(value) === QUOTE) end = Json.skipString(value);
+    else if (member.child && !member.isSurplus && byteAt(value) === OPEN_BRACE) {
+      end = cutObject(reader, value, member.child, name.valuesStart + offsetof<Member>('firstInside'));
+    } else end = Json.skipPlainNumber(value) || skipValue(value);
     at = Json.skipSpace(end);
     const isLast = byteAt(at) !== COMMA;
     if (!isLast) at = Json.skipSpace(at + 1);
