@@ -17,8 +17,8 @@ function checkOmitted({ columns, input }: OutputRows, paths: Set<string>): void 
   for (const path of paths) {
     const [holder] = written.has(path) ? [] : holdersOf(looseName(path)).flatMap((name) => holders.get(name) ?? []);
     if (holder === undefined) continue;
-    const message = advice`${option('output.omit')} names ${quote(path)}, but the column ${quote(holder)} would still hold that value. Omit ${quote(holder)} as a whole.`;
-    throw invalidJob(message, { column: path });
+    const problem = `names ${quote(path)}, but the column ${quote(holder)} would still hold that value.`;
+    throw invalidJob(advice`${option('output.omit')} ${problem} Omit ${quote(holder)} as a whole.`, { column: path });
   }
 }
 
@@ -26,7 +26,8 @@ function checkOmitted({ columns, input }: OutputRows, paths: Set<string>): void 
 function withoutPaths(columns: OutputColumn[], paths: Set<string>): OutputColumn[] {
   const replaced = columns.find(({ name, source }) => paths.has(name) && source.kind !== 'input');
   if (replaced) {
-    const message = advice`${option('replace')} names ${quote(replaced.name)}, which is a field of a struct, and a struct is written as it was read. Add the value as a column of its own.`;
+    const problem = `names ${quote(replaced.name)}, a field of a struct, which is written as it was read.`;
+    const message = advice`${option('replace')} ${problem} Add the value as a column of its own.`;
     throw invalidJob(message, { column: replaced.name });
   }
   return columns.filter(({ name }) => !paths.has(name));

@@ -27,6 +27,7 @@ export function arrayOnPath(object: Record<string, unknown>, path: string): stri
 }
 
 export function arrayError(path: string, array: string, place: Origin & { line: number }): RowmatchError {
-  const problem = `the path ${quote(path)} meets ${quote(array)}, which is an array, and a path leads only through objects. Make each of its elements a row of its own.`;
-  return errorAt('type_mismatch', { ...place, column: path }, problem);
+  const problem = `the path ${quote(path)} meets ${quote(array)}, which is an array.`;
+  const cure = 'A path leads only through objects, so make each element of the array a row of its own.';
+  return errorAt('type_mismatch', { ...place, column: path }, `${problem} ${cure}`);
 }

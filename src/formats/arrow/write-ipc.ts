@@ -1,4 +1,4 @@
-// Writes an IPC file or stream a batch at a time. flechette can only write a whole table, so it encodes just the schema.
+// Writes an IPC file or stream a batch at a time. flechette writes only whole tables, so it encodes just the schema.
 //
 // A stream may extend or replace a column's dictionary, and does so where the input did. A file has one dictionary for
 // a column, so they are merged. One that may still grow is written after the last batch, and the footer leads to it.

@@ -1,5 +1,5 @@
-// The metadata of a Parquet or Arrow input as a whole. The keys that are known to describe its columns are rewritten for
-// the output's. Any other may describe them too, as Spark's does, so it is kept only while the columns are the same.
+// The metadata of a Parquet or Arrow input as a whole. The keys that are known to describe its columns are rewritten
+// for the output's. Any other may describe them too, as Spark's does, so it stays only while the columns are the same.
 import type { OpenTable } from '../table.ts';
 import type { OutputRows } from '../writer.ts';
 
@@ -117,7 +117,7 @@ function changesOf({ columns, input, list }: OutputRows, names: string[]): Chang
   return { passed, replaced, hasNewNames: names.some((name) => !own.has(name)), hasCopies: list.hasCopies };
 }
 
-/** The keys that describe the columns, other than Arrow's schema. `names` are those that the columns are written under. */
+/** The keys that describe the columns, other than Arrow's schema. `names` are the columns' names in the file. */
 export function describedMetadata(output: OutputRows, names: string[]): Map<string, string> {
   const described = new Map<string, string>();
   const changes = changesOf(output, names);

@@ -17,8 +17,9 @@ function follow(fields: Field[], rest: string, path: string, origin: Origin): St
   for (const [step, { name, dataType }] of fields.entries()) {
     if (!rest.startsWith(`${name}.`)) continue;
     if (dataType.kind === 'list' || dataType.kind === 'map') {
-      const problem = `the path ${quote(path)} meets ${quote(name)}, which is a ${dataType.kind}, and a path leads only through structs. Export the value as a column of its own.`;
-      throw errorAt('type_mismatch', { ...origin, column: path }, problem);
+      const problem = `the path ${quote(path)} meets ${quote(name)}, which is a ${dataType.kind}.`;
+      const cure = 'A path leads only through structs, so export the value as a column of its own.';
+      throw errorAt('type_mismatch', { ...origin, column: path }, `${problem} ${cure}`);
     }
     const found = dataType.kind === 'struct' && follow(dataType.fields, rest.slice(name.length + 1), path, origin);
     if (found) return { ...found, steps: [step, ...found.steps] };

@@ -12,7 +12,7 @@ import type { DataType, Field } from '../columnar/data-type.ts';
 import type { StoredColumn } from './read-parquet.ts';
 
 export const MAGIC = Uint8Array.of(0x50, 0x41, 0x52, 0x31);
-/** parquet-java refuses some encodings from a writer whose version it cannot find here. A test keeps it the package's. */
+/** parquet-java refuses some encodings from a writer that states no version. A test keeps this one the package's. */
 const CREATED_BY = 'rowmatch version 0.1.0';
 const UNITS = { 3: 'MILLIS', 6: 'MICROS', 9: 'NANOS' } as const;
 const INT64_DIGITS = 18;
