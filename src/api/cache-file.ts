@@ -2,7 +2,7 @@ import { untilAborted } from '../base/abort.ts';
 import { advice, option } from '../base/advice.ts';
 import { invalidJob } from '../base/errors.ts';
 import type { Warning } from '../base/report.ts';
-import { type LoadOptions, startEngine, validLookups, withResources } from '../exec/engine.ts';
+import { type LoadOptions, startToolEngine, validLookups, withResources } from '../exec/engine.ts';
 import type { CacheFileInfo } from '../indexes/cache-file/header.ts';
 import { filesOf } from '../io/byte-source.ts';
 import { type Destination, writeWhole } from '../io/sink.ts';
@@ -23,10 +23,10 @@ export function buildCacheFile(
 ): Promise<CacheFileInfo & { warnings: Warning[] }> {
   return writeWhole(destination, filesOf(options.use ?? []), async (sink) => {
     const [valid, ...others] = validLookups(lookup);
-    if (others.length > 0 || valid.fallback || cacheOptions(valid).mode !== 'full') {
-      throw invalidJob(
-        advice`A cache file holds one lookup, with ${option('cache', 'full')} and no ${option('fallback')}.`,
-      );
+    if (others.length > 0) throw invalidJob('A cache file holds one lookup. Build a file for each.');
+    if (valid.fallback) throw invalidJob(advice`A cache file holds one lookup, with no ${option('fallback')}.`);
+    if (cacheOptions(valid).mode !== 'full') {
+      throw invalidJob(advice`A cache file is built with ${option('cache', 'full')}.`);
     }
     if (valid.add?.some((added) => typeof added === 'object' && added.aggregate)) {
       throw invalidJob(advice`A cache file holds rows. Give the ${option('aggregate')} to the lookup that uses it.`);
@@ -40,7 +40,7 @@ export function buildCacheFile(
       return info;
     }
     const { writeCacheFile } = await import('../indexes/cache-file/write.ts');
-    const engine = await startEngine([valid], options);
+    const engine = await startToolEngine([valid], options);
     try {
       const [level] = engine.lookups[0].levels;
       const info = await writeCacheFile(engine.kernel, level, write);

@@ -1,6 +1,7 @@
 // A kernel with its loaded references, and whatever must be closed with them.
 import * as v from 'valibot';
 import { follow, throwIfAborted } from '../base/abort.ts';
+import { RowmatchError } from '../base/errors.ts';
 import type { Progress } from '../base/report.ts';
 import type { LoadContext, LoadedLookup } from '../indexes/index.ts';
 import { loadLookups } from '../indexes/load.ts';
@@ -79,17 +80,34 @@ function usesCacheFile({ reference, fallback }: FallbackOptions): boolean {
   return reference?.cacheFile !== undefined || (fallback !== undefined && usesCacheFile(fallback));
 }
 
-/** `derive` may make other lookups from those given, once their cache files have had their say. */
-export function startEngine(
+async function withCacheFiles(lookups: LookupOptions[], context: LoadContext): Promise<LookupOptions[]> {
+  if (!lookups.some(usesCacheFile)) return lookups;
+  return (await import('../indexes/cache-file/apply.ts')).applyCacheFiles(lookups, context);
+}
+
+async function load(lookups: LookupOptions[], context: LoadContext): Promise<Omit<Engine, 'close'>> {
+  return { kernel: context.kernel, use: context.use, lookups: await loadLookups(planLookups(lookups), context) };
+}
+
+/** For lookups that run as the user wrote them, who is therefore free to choose another cache. */
+export function startEngine(lookups: LookupOptions[], options: LoadOptions): Promise<Engine> {
+  return withResources(options, async (context) => {
+    const settled = await withCacheFiles(lookups, context);
+    return load(settled, context).catch(async (error) => {
+      if (!(error instanceof RowmatchError) || error.code !== 'out_of_memory') throw error;
+      throw (await import('./partial-advice.ts')).withPartialAdvice(error, settled, context);
+    });
+  });
+}
+
+/**
+ * For a build or a comparison, which settles the cache itself. `derive` may make other lookups from those given, once
+ * their cache files have had their say.
+ */
+export function startToolEngine(
   lookups: LookupOptions[],
   options: LoadOptions,
   derive = (given: LookupOptions[]): LookupOptions[] => given,
 ): Promise<Engine> {
-  return withResources(options, async (context) => {
-    const settled = lookups.some(usesCacheFile)
-      ? await (await import('../indexes/cache-file/apply.ts')).applyCacheFiles(lookups, context)
-      : lookups;
-    const { kernel, use } = context;
-    return { kernel, use, lookups: await loadLookups(planLookups(derive(settled)), context) };
-  });
+  return withResources(options, async (context) => load(derive(await withCacheFiles(lookups, context)), context));
 }

@@ -2,7 +2,6 @@
 // Calls are synchronous, and a batch is used up before the next await: that is what lets runs share the kernel.
 
 import loadModule from '#kernel-module';
-import { advice, option } from '../base/advice.ts';
 import { RowmatchError } from '../base/errors.ts';
 import type { KernelExports, Struct } from './generated.ts';
 
@@ -131,11 +130,8 @@ export const createKernel = async (): Promise<Kernel> => instantiateKernel(await
 export async function instantiateKernel(module: WebAssembly.Module): Promise<Kernel> {
   const host = {
     outOfMemory(): never {
-      const cure = advice`Add fewer columns, or use ${option('cache', 'partial')}.`;
-      throw new RowmatchError(
-        'out_of_memory',
-        advice`The lookup needs more memory than WebAssembly can get here. ${cure}`,
-      );
+      const message = 'The lookup needs more memory than WebAssembly can get here. Add fewer columns or rows.';
+      throw new RowmatchError('out_of_memory', message);
     },
     fillRandom(start: number, length: number): void {
       kernel.bytes().set(crypto.getRandomValues(new Uint8Array(length)), start >>> 0);

@@ -18,7 +18,9 @@ test('an error has the options that it advises, also as JSON', async () => {
 });
 
 test('a value that is at fault is not one to try', async () => {
-  const { message, cures } = await failureOf(runText('sku\nK1\n', { compare: 'database' }));
+  const { message, cures } = await failureOf(
+    runText('sku\nK1\n', { compare: 'database', reference: { database: () => [] } }),
+  );
   expect(named(message, cures).map(([, cure]) => cure)).toEqual([
     { option: 'compare', current: 'database' },
     { option: 'cache', value: 'partial' },

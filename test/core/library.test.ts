@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { createLookup, preview, RowmatchError } from '../../src/index.ts';
+import { duckdb } from '../../src/sources/duckdb/index.ts';
 import { collector, failureOf, runText, STOCK } from './harness.ts';
 
 const stock = (options) => createLookup({ reference: { data: STOCK }, on: ['sku'], noMatch: 'ignore', ...options });
@@ -101,7 +102,7 @@ describe('run', () => {
 
   test('past sizeMB, points to the partial cache and the rule that keeps the answers', async () => {
     const reference = `sku,bin\n${Array.from({ length: 5000 }, (_, at) => `K${at},x`).join('\n')}`;
-    const error = await failureOf(runText(INPUT, { reference, cache: { sizeMB: 0.05 } }));
+    const error = await failureOf(runText(INPUT, { reference, cache: { sizeMB: 0.05 } }, { use: [duckdb()] }));
     expect(error).toMatchObject({
       code: 'out_of_memory',
       message: expect.stringMatching(/cache: "partial".*compare: "strict"/),

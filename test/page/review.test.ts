@@ -110,13 +110,15 @@ describe.skipIf(lacksChromium())('reviewing similar keys', () => {
     const { bytes } = await download();
     expect(matchedIn(bytes)).toBe(7);
     expect(bytes.toString()).toContain('TRADERS NORTWIND,3,,,,');
-    expect(bytes.toString()).toContain('=Forth Cofee,6,=Fourth Coffee,6,');
+    expect(bytes.toString()).toContain("'=Forth Cofee,6,'=Fourth Coffee,6,");
     folder.write('decisions.csv', file);
     folder.write('job.json', JSON.stringify(await savedJob()));
     folder.rowmatch('run job.json');
     expect(folder.read('invoices-enriched.csv').toString()).toBe(bytes.toString());
     const flags = '--on firm --match fuzzy --min-confidence 1 --decisions decisions.csv --on-no-match ignore';
-    expect(folder.rowmatch(`lookup invoices.csv firms.csv ${flags}`).toString()).toBe(bytes.toString());
+    expect(folder.rowmatch(`lookup invoices.csv firms.csv ${flags} --escape-formulas`).toString()).toBe(
+      bytes.toString(),
+    );
   });
 
   test('loads decisions, keeps those of other keys, tells of stale ones, and refuses another table', async () => {

@@ -7,7 +7,7 @@ import { invalidJob } from '../../base/errors.ts';
 import type { LookupReport, Report, Warning } from '../../base/report.ts';
 import type { Cell } from '../../base/rows.ts';
 import { type BoundKey, type BoundLookup, bind } from '../../exec/bind.ts';
-import { type Engine, type LoadOptions, startEngine, validLookups } from '../../exec/engine.ts';
+import { type Engine, type LoadOptions, startToolEngine, validLookups } from '../../exec/engine.ts';
 import { runPass } from '../../exec/pass.ts';
 import { Pipeline } from '../../exec/pipeline.ts';
 import type { Disposition } from '../../exec/redirects.ts';
@@ -174,7 +174,7 @@ export async function compareRules(
   const variants = variantsOf(options);
   const valid = validLookups(lookups);
   const offersFuzzy = !isFuzzy(valid, options);
-  const engine = await startEngine(valid, options, (given) => lookupsFor(given, variants, options));
+  const engine = await startToolEngine(valid, options, (given) => lookupsFor(given, variants, options));
   const { controller, release } = follow(options.signal);
   let sink: Sink | undefined;
   let table: OpenTable | undefined;
