@@ -254,10 +254,16 @@ function flagOf(option: string, side?: Side): string | undefined {
 
 function argumentOf(value: unknown): string {
   if (value === null) return 'none';
+  if (value === '\t') return 'tab';
   if (typeof value !== 'object') return String(value);
   return Object.entries(value)
     .map(([name, setting]) => (setting === true ? name : `${name}=${setting}`))
     .join('+');
+}
+
+/** So that the advice can be pasted into a POSIX shell. */
+function forShell(word: string): string {
+  return /^[\p{L}\p{N}_.,:/=+-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** Naming an output's file is what sends rows to it. */
@@ -281,6 +287,7 @@ export function withFlagNames(notice: Notice, accepted: string[]): Advice {
   const side = accepted.includes('--input-format') ? source : 'reference';
   return reword(notice, ({ cures }) => {
     const flags = cures.map((cure) => wordsOf(cure, side, notice.column));
-    return flags.every(([flag]) => flag && accepted.includes(flag)) ? flags.flat().join(' ') : undefined;
+    if (!flags.every(([flag]) => flag && accepted.includes(flag))) return undefined;
+    return flags.flatMap((words) => words.map((word = '') => forShell(word))).join(' ');
   });
 }

@@ -44,9 +44,10 @@ test('it is not blamed for a key that would miss anyway', async () => {
   expect(await hintOf(['Z\u200b'], ['A'])).toBeUndefined();
 });
 
-test('it is named in a value that misses a range, and in a typed key', async () => {
+test('it is named in a range's value, and in a typed key', async () => {
   const range = { input: 'sku', from: 'from', to: 'to' };
-  expect(await hintOf(['5\u200b'], [], { reference: 'from,to\n1,9\n', on: [], range })).toContain('U+200B');
+  const ranged = { reference: 'from,to\n1,9\n', on: [], range };
+  expect((await failureOf(hintOf(['5\u200b'], [], ranged))).message).toContain('U+200B');
   const typed = { on: [{ input: 'sku', type: 'integer' }] };
   expect((await failureOf(hintOf(['5\u200e'], ['5'], typed))).message).toContain('a direction mark (U+200E)');
 });

@@ -56,7 +56,7 @@ const PARSERS = {
     const value = plainNumber(text, format);
     return value !== undefined && value % UNIT === 0n ? value : undefined;
   },
-  boolean: (text) => (/^(true|1)$/i.test(text) ? true : /^(false|0)$/i.test(text) ? false : undefined),
+  boolean: (text) => (/^(true|t|1)$/i.test(text) ? true : /^(false|f|0)$/i.test(text) ? false : undefined),
   date: (text, format) => moment(text, format)?.day,
   timestamp(text, format) {
     const { time, zone } = moment(text, format) ?? {};

@@ -88,13 +88,13 @@ function sumOf(numbers) {
   return (total < 0 ? '-' : '') + (scale ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits);
 }
 
-function aggregateOf(matches, reference, { column, aggregate, separator = '; ', distinct }) {
+function aggregateOf(matches, { column, aggregate, type, separator = '; ', distinct }) {
   if (aggregate === 'count') return matches.length;
   const values = matches.map((match) => match[column]).filter((value) => value !== null);
   if (values.length === 0) return null;
   if (aggregate === 'sum') return sumOf(values);
   if (aggregate === 'list') return (distinct ? [...new Set(values)] : values).join(separator);
-  const rank = reference.every((row) => /^-?\d+(\.\d+)?$/.test(row[column] ?? 0)) ? scaled : String;
+  const rank = type === 'text' ? String : scaled;
   return values.reduce((best, value) =>
     (aggregate === 'min' ? rank(value) < rank(best) : rank(value) > rank(best)) ? value : best,
   );
@@ -107,7 +107,7 @@ export function plainEnrich(rows, reference, lookup) {
     const matches = matchesOf(row, reference, lookup);
     const chosen = duplicates === 'all' && matches.length > 0 ? matches : [matches.at(duplicates === 'last' ? -1 : 0)];
     const valueFor = (added, match) =>
-      added.aggregate ? aggregateOf(matches, reference, added) : (match?.[added.column] ?? null);
+      added.aggregate ? aggregateOf(matches, added) : (match?.[added.column] ?? null);
     return chosen.map((match) => ({
       ...row,
       ...Object.fromEntries(add.map((added) => [added.as, valueFor(added, match)])),

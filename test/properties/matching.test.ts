@@ -63,7 +63,8 @@ const textKey = (match) =>
     match,
   });
 const group = { input: 'group', reference: 'group' };
-const range = (...shapes) => oneOf(...shapes).map((bounds) => ({ input: 'n', type: 'decimal', ...bounds }));
+const range = (...shapes) =>
+  oneOf(...shapes).map((bounds) => ({ input: 'n', type: 'decimal', emptyBound: 'open', ...bounds }));
 const groups = oneOf([], [group]);
 const WAYS = {
   'derived and split keys': fc.record({ on: fc.tuple(textKey(oneOf(undefined)), groups).map((keys) => keys.flat()) }),
@@ -85,7 +86,7 @@ const ID = { column: 'id', as: 'id' };
 const AGGREGATES = [
   { aggregate: 'count', as: 'count' },
   ...['sum', 'min', 'max'].map((aggregate) => ({ column: 'high', aggregate, as: aggregate })),
-  { column: 'word', aggregate: 'max', as: 'last word' },
+  { column: 'word', aggregate: 'max', type: 'text', as: 'last word' },
   { column: 'id', aggregate: 'list', as: 'ids' },
   { column: 'low', aggregate: 'list', distinct: true, separator: '', as: 'lows' },
 ];
@@ -137,16 +138,12 @@ test.each(Object.keys(WAYS))('%s: the full cache equals a plain scan', (name) =>
 
 async function throughCacheFile(lookup) {
   const file = collector();
-  await buildCacheFile({ ...lookup, add: ['id', 'low', 'high'] }, file.stream);
+  await buildCacheFile({ ...lookup, add: ['id', 'low', 'high', 'word'] }, file.stream);
   return { reference: { cacheFile: { data: file.bytes() } } };
 }
 
 test.each(Object.keys(WAYS))('%s: so does a cache file', (name) =>
-  forAll(25, jobsOf(WAYS[name]), ({ several, ...job }) => {
-    // A file leaves out the rows that no key finds, and so may have only numbers where its source did not.
-    const add = several.add.filter(({ column }) => column !== 'word');
-    return expectPlainRows({ ...job, several: { ...several, add } }, throughCacheFile);
-  }),
+  forAll(25, jobsOf(WAYS[name]), (job) => expectPlainRows(job, throughCacheFile)),
 );
 
 test.each(['derived and split keys', 'two bounds'])('%s: so do partial and no cache', (name) =>

@@ -6,6 +6,8 @@ import { TYPES } from './typed-text.ts';
 const rowsOf = (...cells) => fc.array(fc.tuple(...cells), { maxLength: 40, size: 'max' });
 const fileOf = (names, rows) => ({ data: writeCsv([['nth', ...names], ...rows.map((row, at) => [`${at}`, ...row])]) });
 
+const NEVER_IN_DOUBT = { emptyBound: 'open', offsets: 'utc' };
+
 /** Bands that overlap, touch, run backwards and lie open, with a key or without, and with a type or without. */
 export const rangeJob = oneOf('integer', 'decimal', 'date', 'timestamp', 'text').chain((type) => {
   const values = {
@@ -26,7 +28,7 @@ export const rangeJob = oneOf('integer', 'decimal', 'date', 'timestamp', 'text')
       on: oneOf([], [{ input: 'k' }]),
       range: fc
         .tuple(stated, fc.boolean())
-        .map(([type, toExclusive]) => ({ input: 'at', from: 'from', to: 'to', type, toExclusive })),
+        .map(([type, toExclusive]) => ({ input: 'at', from: 'from', to: 'to', type, toExclusive, ...NEVER_IN_DOUBT })),
       compare: oneOf('strict', 'ci_ai'),
       duplicates: oneOf('first', 'first', 'first', 'last', 'all', 'all', 'fail'),
       noMatch: disposition.filter((choice) => choice !== 'fail'),

@@ -7,6 +7,7 @@ import { lookupName } from '../library.ts';
 import type { Side } from '../state/choose-files.ts';
 import { current, job, lookup, patchJob, patchLookup, patchOutput } from '../state/job.ts';
 import { type Button, readingButtons } from './reading-cures.ts';
+import { valueButtons } from './value-cures.ts';
 
 type Setting = Omit<Cure, 'at'>;
 
