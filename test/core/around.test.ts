@@ -350,10 +350,10 @@ describe('a message gives the true line, with its file', () => {
     expect(kept.message).toMatch(/^Line 2 of the reference b.json: the key "B" equals "B" on line 1 under/);
   });
 
-  test('for a bound that makes a range text', async () => {
+  test('for a bound that is not like the others', async () => {
     const reference = listOf({ 'a.csv': 'lo,hi\n1,5\n', 'b.csv': 'lo,hi\n6,9\n10,NA\n' });
-    const { report } = await runText('n\n2\n', { reference, on: [], range: { input: 'n', from: 'lo', to: 'hi' } });
-    expect(report.warnings[0].message).toContain('"NA" (line 3 of b.csv)');
+    const run = runText('n\n2\n', { reference, on: [], range: { input: 'n', from: 'lo', to: 'hi' } });
+    expect((await failureOf(run)).message).toMatch(/^Line 3 of the reference b.csv: "NA" .*\(line 2 of a.csv\)/);
   });
 
   test('in the build of a paged cache file', async () => {
