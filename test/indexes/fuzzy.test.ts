@@ -30,11 +30,13 @@ async function run(lookup, data, options) {
 
 test('scores as its plain twin does', async () => {
   const random = seededRandom(17);
-  for (let round = 0; round < 30; round++) {
-    const letters = [...pick(['abc', 'abcdefgh12', 'абвгд', 'ab中国银行'], random)];
-    const word = () => times(1 + below(pick([3, 7, 40], random), random), () => pick(letters, random)).join('');
+  for (let round = 0; round < 60; round++) {
+    const letters = [...pick(['abc', 'abcdefgh12', 'абвгд', 'ab中国银行', 'ax0125', '00125.,/'], random)];
+    const longest = letters.includes('0') ? [2, 3, 5] : [3, 7, 40];
+    const word = () => times(1 + below(pick(longest, random), random), () => pick(letters, random)).join('');
     const words = times(8, word);
-    const part = () => pick(random() < 0.8 ? words : [word()], random) + pick([' ', ' ', '-', ' (', ') ', "'"], random);
+    const gaps = [' ', ' ', ' ', '-', ' (', ') ', "'", '+ ', '# ', '- ', ' -', ' $'];
+    const part = () => pick(random() < 0.8 ? words : [word()], random) + pick(gaps, random);
     const text = () =>
       `${times(1 + below(5, random), part)
         .join('')

@@ -9,7 +9,8 @@ import { Bytes, endOf, Span, spanBetween, startOf, VECTOR_BYTES } from '../../me
 import { Entry } from '../entry';
 import { findEntry, findOrAddEntry, freeTable, newTable, Table } from '../table';
 import { Grams, hashAt, hashGrams } from './grams';
-import { MOST_TEXT_BYTES, readText, Text } from './text';
+import { readText } from './read';
+import { MOST_TEXT_BYTES, Text } from './text';
 
 const KEY_BYTES: u32 = 8;
 
@@ -56,6 +57,8 @@ export class Fuzzy extends Grams {
   tallies: usize;
   texts: Buffer;
   postings: usize;
+  /** One over the logarithm of the number of keys. The fewer they are, the less a word's rarity among them says. */
+  smallness: f32;
   totalBytes: f64;
 
   @inline key(number: u32): Key {
@@ -141,12 +144,12 @@ export function countGrams(fuzzy: Fuzzy, number: u32): void {
 
 /** Each list starts with a word that is no key's number, so that a repeated gram shows by the posting before it. */
 export function placePostings(fuzzy: Fuzzy): void {
-  const keys = <f32>fuzzy.keyCount + 2;
+  fuzzy.smallness = 1 / Mathf.log(<f32>fuzzy.keyCount + 2);
   let length: u32 = 0;
   for (let slot: u32 = 0; slot < fuzzy.capacity; slot++) {
     const gram = fuzzy.at(slot);
     if (!gram.hash) continue;
-    gram.weight = 1 - Mathf.log(<f32>gram.count + 0.5) / Mathf.log(keys);
+    gram.weight = 1 - Mathf.log(<f32>gram.count + 0.5) * fuzzy.smallness;
     gram.end = length + 1;
     length += gram.count + 1;
   }

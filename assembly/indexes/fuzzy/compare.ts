@@ -10,7 +10,7 @@ import { Text, Word } from './text';
 const CHANCE_SHARE: f32 = 0.5;
 /** The likeness of a word to one that it shortens (Rd, Intl, IBM), and to its first letter. */
 const ABBREVIATION: f32 = 0.7;
-const INITIAL: f32 = 0.4;
+export const INITIAL: f32 = 0.4;
 /** What is left of the likeness of two words that differ, if either is a number. */
 const NEAR_NUMBER: f32 = 0.5;
 
@@ -108,7 +108,7 @@ function matchInitials(short: Text, shortLikeness: usize, long: Text, longLikene
     if (length < FEWEST_INITIALS || word.isNumber) continue;
     for (let first: u32 = 0; first + length <= long.wordCount; first++) {
       let same: u32 = 0;
-      while (same < length && short.unit(word.start + same) === long.unit(long.word(first + same).start)) same++;
+      while (same < length && short.unit(word.start + same) === long.firstUnit(first + same)) same++;
       if (same < length) continue;
       raise(shortLikeness, nth);
       while (same > 0) raise(longLikeness, first + --same);

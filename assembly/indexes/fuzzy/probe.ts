@@ -11,8 +11,9 @@ import { findEntry, findOrAddEntry, Table } from '../table';
 import { Fuzzy, KeyGroup } from './build';
 import { candidateAt, cosineWith, findCandidates } from './candidates';
 import { setPattern } from './compare';
+import { readText } from './read';
 import { logOddsOf, similarityOf } from './score';
-import { MOST_TEXT_BYTES, readText } from './text';
+import { MOST_TEXT_BYTES } from './text';
 
 /** Scores are in thousandths, as they are written. Only what is equal or settled gets them all. */
 const CERTAIN: u32 = 1000;
@@ -82,7 +83,7 @@ function rank(fuzzy: Fuzzy, key: Span, equal: Entry | null): u32 {
   for (let nth: u32 = 0; nth < found; nth++) {
     const number = candidateAt(nth);
     if (fuzzy.key(number).entry === equal) continue;
-    const logOdds = logOddsOf(input, fuzzy.text(number), cosineWith(fuzzy, number));
+    const logOdds = logOddsOf(fuzzy, input, fuzzy.text(number), cosineWith(fuzzy, number));
     insert(fuzzy, number, logOdds, count < <u32>FUZZY_CANDIDATES ? first : FUZZY_CANDIDATES, count++);
   }
   if (!equal) shareConfidence(min<u32>(count, FUZZY_CANDIDATES));

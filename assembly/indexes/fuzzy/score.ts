@@ -1,29 +1,16 @@
 // The two measures of a match. Similarity depends on the two texts alone. The odds that a candidate is the right row,
 // against no row being right, also depend on how rare its words are in the reference: their logarithm is a weighted sum
-// of the evidence below. docs/fuzzy.md says how the weights were fitted.
-import { commonLetters, compareWords, OTHER_LIKENESS, PATTERN_LIKENESS } from './compare';
-import { Text } from './text';
+// of the evidence below. bench/fuzzy/fit.mjs fits the weights.
+import { Fuzzy } from './build';
+import { commonLetters, compareWords, INITIAL, OTHER_LIKENESS, PATTERN_LIKENESS } from './compare';
+import { conflictOf, NUMBER_CONFLICT } from './conflicts';
+import { IDEOGRAPH, Text, Word } from './text';
+import * as weights from './weights';
 
-const BIAS: f32 = -10.32;
-/** The cosine of the weighted grams. */
-const COSINE: f32 = 4.29;
-/** The share of the input's weight that the row has. */
-const COVERED: f32 = 1.74;
-/** The root of the weight that both have. */
-const SHARED: f32 = 3.66;
-/** The weightiest word of the row that the input has. */
-const RAREST_FOUND: f32 = 4.42;
-/** The weightiest word of the input that the row lacks. */
-const RAREST_LACKING: f32 = -1.26;
-/** The weight of the row that the input lacks. */
-const SURPLUS: f32 = -0.6;
-/** Each has a number that the other lacks. */
-const OTHER_NUMBER: f32 = -3.9;
-/** The share of the shorter text with which both start. */
-const SAME_START: f32 = 0.75;
-/** Only spaces and symbols differ. */
-const SAME_LETTERS: f32 = 7.02;
-
+/** The odds of a row that conflicts stay below this, however much else it shares, so it is never the likelier answer. */
+const MOST_CONFLICT_ODDS: f32 = 0.5;
+/** Shorter words, such as Ltd and Inc, are seldom a name, however rare they are in a small reference. */
+const FEWEST_NAME_LETTERS: u8 = 4;
 /** In similarity, what the order of the words counts for. */
 const ORDER_SHARE: f32 = 0.25;
 
@@ -35,16 +22,25 @@ class Cover {
   rarestFound: f32;
   rarestLacking: f32;
   foundLetters: f32;
-  lacksNumber: bool;
+  firstLacking: f32;
+  rarest: f32;
+  /** The weightiest word that could be a name, and is like no word of the other text. */
+  rarestGone: f32;
 }
 
 const ofInput = changetype<Cover>(memory.data(offsetof<Cover>(), 4));
 const ofRow = changetype<Cover>(memory.data(offsetof<Cover>(), 4));
 
+function couldBeName(word: Word): bool {
+  return word.kind === IDEOGRAPH || (!word.isNumber && word.length >= FEWEST_NAME_LETTERS);
+}
+
 function measure(cover: Cover, text: Text, likenesses: usize): void {
   v128.store(changetype<usize>(cover), f32x4.splat(0));
   cover.foundLetters = 0;
-  cover.lacksNumber = false;
+  cover.rarest = 0;
+  cover.rarestGone = 0;
+  cover.firstLacking = (1 - load<f32>(likenesses)) * text.word(0).weight;
   for (let nth: u32 = 0; nth < text.wordCount; nth++) {
     const word = text.word(nth);
     const likeness = load<f32>(likenesses + nth * 4);
@@ -54,7 +50,8 @@ function measure(cover: Cover, text: Text, likenesses: usize): void {
     cover.rarestFound = max(cover.rarestFound, found);
     cover.rarestLacking = max(cover.rarestLacking, word.weight - found);
     cover.foundLetters += likeness * <f32>word.length;
-    if (word.isNumber && likeness < 1) cover.lacksNumber = true;
+    cover.rarest = max(cover.rarest, word.weight);
+    if (likeness < INITIAL && couldBeName(word)) cover.rarestGone = max(cover.rarestGone, word.weight);
   }
 }
 
@@ -64,28 +61,48 @@ function measureBoth(input: Text, row: Text): void {
   measure(ofRow, row, OTHER_LIKENESS);
 }
 
-function sameStart(input: Text, row: Text): f32 {
-  const shorter = min(input.unitCount, row.unitCount) - 2;
-  let same: u32 = 0;
-  while (same < shorter && input.unit(same + 1) === row.unit(same + 1)) same++;
-  return <f32>same / <f32>shorter;
+/** How far each text lacks the rarest word of the other, as when only the name differs between two firms. */
+function replaced(): f32 {
+  return min(ofInput.rarestLacking / ofInput.rarest, ofRow.rarestLacking / ofRow.rarest);
+}
+
+/** Whether each text has a name of its own that is as rare as any word they share. */
+function isOtherName(): bool {
+  const gone = min(ofInput.rarestGone, ofRow.rarestGone);
+  return gone > 0 && gone >= ofInput.rarestFound;
+}
+
+function withConflict(logOdds: f32): f32 {
+  return -Mathf.log(Mathf.exp(-logOdds) + 1 / MOST_CONFLICT_ODDS);
+}
+
+function evidenceOfWords(input: Text, smallness: f32): f32 {
+  const ideographs = <f32>input.ideographs / <f32>input.wordCount;
+  return (
+    (weights.COVERED * ofInput.found) / (ofInput.found + ofInput.lacking) +
+    weights.SHARED * sqrt(min(ofInput.found, ofRow.found)) +
+    weights.RAREST_FOUND * ofInput.rarestFound +
+    weights.RAREST_LACKING * ofInput.rarestLacking +
+    weights.SURPLUS * ofRow.lacking +
+    (weights.RAREST_REPLACED * smallness + weights.IDEOGRAPH_REPLACED * ideographs) * replaced() +
+    weights.FIRST_REPLACED * smallness * min(ofInput.firstLacking, ofRow.firstLacking)
+  );
 }
 
 /** `input` is the pattern. Both have words, which are weighed. */
-export function logOddsOf(input: Text, row: Text, cosine: f32): f32 {
+export function logOddsOf(fuzzy: Fuzzy, input: Text, row: Text, cosine: f32): f32 {
   measureBoth(input, row);
-  return (
-    BIAS +
-    COSINE * cosine +
-    (COVERED * ofInput.found) / (ofInput.found + ofInput.lacking) +
-    SHARED * sqrt(min(ofInput.found, ofRow.found)) +
-    RAREST_FOUND * ofRow.rarestFound +
-    RAREST_LACKING * ofInput.rarestLacking +
-    SURPLUS * ofRow.lacking +
-    (ofInput.lacksNumber && ofRow.lacksNumber ? OTHER_NUMBER : 0) +
-    SAME_START * sameStart(input, row) +
-    (input.hash === row.hash ? SAME_LETTERS : 0)
-  );
+  const logOdds =
+    weights.BIAS +
+    weights.SMALL_REFERENCE * fuzzy.smallness +
+    weights.COSINE * cosine +
+    evidenceOfWords(input, fuzzy.smallness);
+  const conflict = conflictOf(input, row);
+  if (conflict === NUMBER_CONFLICT) return withConflict(logOdds + weights.OTHER_NUMBER);
+  if (conflict) return withConflict(logOdds + weights.OTHER_CODE);
+  if (input.hash === row.hash) return logOdds + weights.SAME_LETTERS;
+  // Of several keys one may be wholly wrong, such as a surname that has changed, and the others still tell the row.
+  return fuzzy.fuzzyCells === 1 && isOtherName() ? withConflict(logOdds) : logOdds;
 }
 
 /** The share of the letters that the two have in common, in order or, if that is more, word by word. `input` is the pattern. */
