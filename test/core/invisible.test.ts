@@ -44,7 +44,7 @@ test('it is not blamed for a key that would miss anyway', async () => {
   expect(await hintOf(['Z\u200b'], ['A'])).toBeUndefined();
 });
 
-test('it is named in a range's value, and in a typed key', async () => {
+test('it is named in the value of a range, and in a typed key', async () => {
   const range = { input: 'sku', from: 'from', to: 'to' };
   const ranged = { reference: 'from,to\n1,9\n', on: [], range };
   expect((await failureOf(hintOf(['5\u200b'], [], ranged))).message).toContain('U+200B');
