@@ -17,7 +17,6 @@ export interface Warning extends Pick<Origin, 'source' | 'lookup'> {
     | 'stray_quotes'
     | 'suffix_without_boundary'
     | 'text_range'
-    | 'ambiguous_header'
     | 'unmatched_parts'
     | 'uncalculated_formulas'
     | 'unwritten_file'
