@@ -11,7 +11,7 @@ import { advice, option } from '../base/advice.ts';
 import { invalidJob } from '../base/errors.ts';
 import { isAddress, isSecretName, redactAddress } from '../base/secrets.ts';
 import { counted, formatCount, quote, showInvisible } from '../base/wording.ts';
-import { startEngine, validLookups } from '../exec/engine.ts';
+import { startToolEngine, validLookups } from '../exec/engine.ts';
 import type { CacheFileInfo } from '../indexes/cache-file/header.ts';
 import { filesOf } from '../io/byte-source.ts';
 import { writeWhole } from '../io/sink.ts';
@@ -167,7 +167,7 @@ export function d1BuildCommand(reference: string, flags: Flags & { table: string
     const pace = pacer(session.signal as AbortSignal, () => {});
 
     return writeWhole(output, filesOf(options.use), async (sink) => {
-      const engine = await startEngine([withSql(resolved)], options);
+      const engine = await startToolEngine([withSql(resolved)], options);
       try {
         const rows = await writeSql(engine, table, (text) => sink.write(encodeText(text)).then(pace));
         const { warnings } = engine.lookups[0].levels[0].loaded;
