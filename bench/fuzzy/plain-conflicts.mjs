@@ -2,6 +2,8 @@
 
 const FEWEST_JOINED_DIGITS = 4;
 const placesOf = (words, kind) => [...words.keys()].filter((at) => words[at].kind === kind);
+const wholesOf = ({ words }) =>
+  words.filter((word) => !word.isLaterPart).map((word) => ({ ...word, text: word.whole ?? word.text }));
 const valueIn = ({ text }) => text.replace(/^0+(?=\d)/, '');
 
 /** The places of the numbers in a row of `words` that spell `whole`, as 555 0123 spells 5550123 and 8 1 spells 8/1. */
@@ -61,5 +63,5 @@ export function conflictOf(input, ownLikes, row, theirLikes) {
     words.some((word, at) => word.kind === kind && likes[at] < (word.isShortened ? 0.4 : 1));
   if (lacks('sign', input, ownLikes) || lacks('sign', row, theirLikes)) return 'number';
   const isOtherCode = input.letters !== row.letters && lacks('code', input, ownLikes) && lacks('code', row, theirLikes);
-  return conflictOfNumbers(input.words, row.words) ?? (isOtherCode ? 'code' : undefined);
+  return conflictOfNumbers(wholesOf(input), wholesOf(row)) ?? (isOtherCode ? 'code' : undefined);
 }

@@ -40,12 +40,19 @@ function kindOf(found, before) {
   return { kind: qualifier ? 'code' : 'sign' };
 }
 
+/** Each part of a number such as 1/2 is a word. Each keeps the `whole`. */
+function partsOf(word) {
+  if (word.kind !== 'number') return word;
+  return word.text.split('/').map((text, at) => ({ ...word, text, whole: word.text, isLaterPart: at > 0 }));
+}
+
 /** Each word has its `text`, its `kind`, and the `share` of its weight that counts. */
 export function wordsOf(folded) {
   const text = folded.replace(/[^ -~]/g, (each) => PLAIN[each] ?? each).replace(/(?<=\p{L})'+/gu, '');
-  return [...text.matchAll(WORD)].map((found, at, all) => ({
+  const words = [...text.matchAll(WORD)].map((found, at, all) => ({
     text: found[0],
     share: /\([^)]*$/.test(text.slice(0, found.index)) ? 0.5 : 1,
     ...kindOf(found, all[at - 1]),
   }));
+  return words.flatMap(partsOf);
 }

@@ -31,6 +31,12 @@ test.each([
   ['Freezer −20 C', 'Freezer 20 C'],
   ['Pipe 12 inch', 'Pipe 1/2 inch'],
   ['Pipe 1 1/2 inch', 'Pipe 1/2 inch'],
+  ['Pipe 1/2 inch', 'Pipe 1 inch'],
+  ['Pipe 1/2 inch', 'Pipe 1.2 inch'],
+  ['Gala 03.12.2020', 'Gala 12-03-2020'],
+  ['Gala 03.12.2020', 'Gala 03/12/2021'],
+  ['8/1 Mill Lane', 'Flat 1, 8 Mill Lane'],
+  ['8/1a Mill Lane', '8/1 Mill Lane'],
   ['Pipe ¾ inch', 'Pipe ½ inch'],
   ['Board 10 x 10', 'Board 10 x 20'],
   ['Board 12 x 8 x 5', 'Board 8 x 12 x 5'],
@@ -80,11 +86,28 @@ test.each([
 });
 
 test.each([
-  ['8/1', '8, 1'],
   ['03.12.2020', '03-12-2020'],
-  ['007', '7'],
-])('%s does not conflict with %s, so enough other words make a match', async (written, other) => {
-  expect(await found([...OTHERS, `${LONG} ${other}`], [`${LONG} ${written}`])).toEqual([`${LONG} ${other}`]);
+  ['Gala 03.12.2020', 'Gala 03-12-2020'],
+  ['Gala 2020/12/03', 'Gala 2020 12 03'],
+  ['8/1 Mill Lane', 'Flat 8, 1 Mill Lane'],
+])('%s and %s have the same numbers, whatever marks part them', async (one, other) => {
+  for (const [input, key] of [
+    [one, other],
+    [other, one],
+  ]) {
+    const [best] = await matches([...OTHERS, key], [input]);
+    expect(best.found).toBe(key);
+    expect(Number(best._Confidence)).toBeGreaterThan(0.9);
+  }
+});
+
+test('a key with more parts of numbers than are read still finds its row', async () => {
+  const parts = '1/2/3/4/5/6/7 '.repeat(40);
+  expect(await found([...OTHERS, `Gala ${parts}`], [`Galla ${parts}`])).toEqual([`Gala ${parts}`]);
+});
+
+test('zeros before a number are no conflict, so enough other words make a match', async () => {
+  expect(await found([...OTHERS, `${LONG} 7`], [`${LONG} 007`])).toEqual([`${LONG} 7`]);
 });
 
 test('an address is never matched with its numbers in another order', async () => {

@@ -1,75 +1,115 @@
 // Says whether two texts name different things however alike they look: by their numbers, their signs or their codes.
 // What only one text has is no conflict, since it may have been left out of the other. Signs and suffixes are the
 // exceptions: C is not C++, and 12 is not 12a.
-import { isDigit, POINT, SLASH, SPACE, ZERO } from '../../ascii';
+import { isDigit, POINT, SPACE, ZERO } from '../../ascii';
 import { FUZZY_WORDS } from '../../constants';
 import { INITIAL, OTHER_LIKENESS, PATTERN_LIKENESS } from './compare';
-import { CODE, NUMERIC, SHORTENED, SIGN, SUFFIX, Text, Word } from './text';
+import { CODE, LATER_PART, NUMERIC, SHORTENED, SIGN, SUFFIX, Text } from './text';
 
 /** Of numbers or signs, which is the graver kind. */
 export const NUMBER_CONFLICT: u32 = 2;
 const CODE_CONFLICT: u32 = 1;
 /** A number this long may be written in pieces. A shorter one may not: 1 2 is not 12. */
-const FEWEST_JOINED_DIGITS: u8 = 4;
+const FEWEST_JOINED_DIGITS: u32 = 4;
 
-/** A byte for each word: whether it is a number that has no partner yet. */
-const INPUT_FREE = memory.data(FUZZY_WORDS + 1);
-const ROW_FREE = memory.data(FUZZY_WORDS + 1);
-
-function freeNumbers(text: Text, free: usize): void {
-  for (let nth: u32 = 0; nth < text.wordCount; nth++) store<bool>(free + nth, text.word(nth).isNumber);
-  store<bool>(free + text.wordCount, false);
+/** A whole number, with all its parts. */
+@unmanaged
+class Figure {
+  /** Its words are those from `first` up to `next`, and its units those from `start` up to `end`. */
+  first: u32;
+  next: u32;
+  start: u32;
+  end: u32;
+  /** It has no partner yet. */
+  isFree: bool;
 }
 
-function afterZeros(text: Text, word: Word): u32 {
-  let at: u32 = word.start;
+const FIGURE_BYTES: u32 = 20;
+
+/** The numbers of a text, which follow these fields. */
+@unmanaged
+class Figures {
+  text: Text;
+  count: u32;
+  freeCount: u32;
+
+  @inline at(nth: u32): Figure {
+    return changetype<Figure>(changetype<usize>(this) + offsetof<Figures>() + nth * FIGURE_BYTES);
+  }
+
+  @inline take(figure: Figure): void {
+    figure.isFree = false;
+    this.freeCount--;
+  }
+}
+
+const ofInput = changetype<Figures>(memory.data(offsetof<Figures>() + FUZZY_WORDS * FIGURE_BYTES, 4));
+const ofRow = changetype<Figures>(memory.data(offsetof<Figures>() + FUZZY_WORDS * FIGURE_BYTES, 4));
+
+function listFigures(figures: Figures, text: Text): void {
+  let count: u32 = 0;
+  for (let nth: u32 = 0, wordCount = text.wordCount; nth < wordCount; nth++) {
+    const word = text.word(nth);
+    if (!word.isNumber) continue;
+    if (!(word.kind & LATER_PART)) {
+      const begun = figures.at(count++);
+      begun.first = nth;
+      begun.start = word.start;
+      begun.isFree = true;
+    }
+    figures.at(count - 1).next = nth + 1;
+    figures.at(count - 1).end = <u32>word.start + word.length;
+  }
+  figures.text = text;
+  figures.count = figures.freeCount = count;
+}
+
+function afterZeros(text: Text, figure: Figure): u32 {
+  let at = figure.start;
   while (text.unit(at) === ZERO && isDigit(text.unit(at + 1))) at++;
   return at;
 }
 
-/** The place of the row's first free number that has this value, or -1. */
-function partnerOf(input: Text, number: Word, row: Text): i32 {
-  const start = afterZeros(input, number);
-  for (let place: u32 = 0; place < row.wordCount; place++) {
-    if (!load<bool>(ROW_FREE + place)) continue;
-    for (let at = start, other = afterZeros(row, row.word(place)); input.unit(at) === row.unit(other++); at++) {
-      if (input.unit(at) === SPACE) return place;
-    }
+/** The row's first free number that has this value. */
+function partnerOf(input: Text, figure: Figure, row: Text): Figure | null {
+  const start = afterZeros(input, figure);
+  for (let nth: u32 = 0; nth < ofRow.count; nth++) {
+    const other = ofRow.at(nth);
+    if (!other.isFree) continue;
+    let at = afterZeros(row, other);
+    if (other.end - at !== figure.end - start) continue;
+    for (let own = start; at < other.end && input.unit(own) === row.unit(at); own++) at++;
+    if (at === other.end) return other;
   }
-  return -1;
+  return null;
 }
 
-/** How many free numbers from `first` on spell `whole`, as 555 0123 spells 5550123 and 8 1 spells 8/1. */
-function piecesOf(text: Text, whole: Word, other: Text, otherFree: usize, first: u32): u32 {
+/** How many free numbers in a row, from `first` on, spell `whole`, as 555 0123 spells 5550123 and 8 1 spells 8/1. */
+function piecesOf(text: Text, whole: Figure, others: Figures, first: u32): u32 {
   let last = first;
-  let at: u32 = other.word(first).start;
-  for (let own: u32 = whole.start; text.unit(own) !== SPACE; own++, at++) {
+  let at = others.at(first).start;
+  for (let own = whole.start; own < whole.end; own++, at++) {
     const unit = text.unit(own);
-    if (other.unit(at) === SPACE) {
-      if (!load<bool>(otherFree + ++last)) return 0;
-      if (unit === POINT || unit === SLASH) continue;
-      if (whole.length < FEWEST_JOINED_DIGITS) return 0;
+    if (at === others.at(last).end) {
+      if (++last === others.count || !others.at(last).isFree || others.at(last).start !== at + 1) return 0;
+      if (unit === POINT || unit === SPACE) continue;
+      if (whole.end - whole.start < FEWEST_JOINED_DIGITS) return 0;
       at++;
     }
-    if (other.unit(at) !== unit) return 0;
+    if (others.text.unit(at) !== unit) return 0;
   }
-  return other.unit(at) === SPACE ? last + 1 - first : 0;
+  return at === others.at(last).end ? last + 1 - first : 0;
 }
 
-function pairWithPieces(text: Text, free: usize, other: Text, otherFree: usize): void {
-  for (let nth: u32 = 0; nth < text.wordCount; nth++) {
-    for (let first: u32 = 0; load<bool>(free + nth) && first < other.wordCount; first++) {
-      const pieces = load<bool>(otherFree + first) ? piecesOf(text, text.word(nth), other, otherFree, first) : 0;
-      if (!pieces) continue;
-      store<bool>(free + nth, false);
-      memory.fill(otherFree + first, 0, pieces);
+function pairWithPieces(figures: Figures, others: Figures): void {
+  for (let nth: u32 = 0; nth < figures.count && others.freeCount > 1; nth++) {
+    const whole = figures.at(nth);
+    for (let first: u32 = 0; whole.isFree && first + 1 < others.count; first++) {
+      let pieces = others.at(first).isFree ? piecesOf(figures.text, whole, others, first) : 0;
+      if (pieces) figures.take(whole);
+      while (pieces > 0) others.take(others.at(first + --pieces));
     }
   }
-}
-
-function hasFree(text: Text, free: usize): bool {
-  for (let nth: u32 = 0; nth < text.wordCount; nth++) if (load<bool>(free + nth)) return true;
-  return false;
 }
 
 /** A neighbour is known by its first letter, so that it may be shortened. All numbers are alike, and none is 0. */
@@ -78,17 +118,16 @@ function markOf(text: Text, nth: u32): u32 {
   return text.word(nth).isNumber ? ZERO : text.firstUnit(nth);
 }
 
-function sameNeighbours(input: Text, nth: u32, row: Text, place: u32): u32 {
-  const before = markOf(input, nth - 1);
-  const behind = markOf(input, nth + 1);
-  return (
-    <u32>(before !== 0 && before === markOf(row, place - 1)) + <u32>(behind !== 0 && behind === markOf(row, place + 1))
-  );
+function sameNeighbours(input: Text, own: Figure, row: Text, other: Figure): u32 {
+  const before = markOf(input, own.first - 1);
+  const behind = markOf(input, own.next);
+  const isSameBefore = before !== 0 && before === markOf(row, other.first - 1);
+  return <u32>isSameBefore + <u32>(behind !== 0 && behind === markOf(row, other.next));
 }
 
-function lacksSuffix(text: Text, nth: u32, other: Text, place: u32): bool {
-  const hasSuffix = nth + 1 < text.wordCount && (text.word(nth + 1).kind & SUFFIX) !== 0;
-  return hasSuffix && markOf(other, place + 1) !== text.firstUnit(nth + 1);
+function lacksSuffix(text: Text, own: Figure, otherText: Text, other: Figure): bool {
+  const hasSuffix = own.next < text.wordCount && (text.word(own.next).kind & SUFFIX) !== 0;
+  return hasSuffix && markOf(otherText, other.next) !== text.firstUnit(own.next);
 }
 
 /**
@@ -96,26 +135,29 @@ function lacksSuffix(text: Text, nth: u32, other: Text, place: u32): bool {
  * neighbours better than its own: `Flat 8, 1 Mill Lane` conflicts with `Flat 1, 8 Mill Lane`, not `1 Mill Lane, Flat 8`.
  */
 function conflictOfNumbers(input: Text, row: Text): u32 {
-  freeNumbers(input, INPUT_FREE);
-  freeNumbers(row, ROW_FREE);
+  listFigures(ofInput, input);
+  listFigures(ofRow, row);
   let conflict: u32 = 0;
-  for (let nth: u32 = 0, lastNth: u32 = 0, lastPlace = -1; nth < input.wordCount; nth++) {
-    const place = load<bool>(INPUT_FREE + nth) ? partnerOf(input, input.word(nth), row) : -1;
-    if (place < 0) continue;
-    store<bool>(INPUT_FREE + nth, false);
-    store<bool>(ROW_FREE + place, false);
-    if (place < lastPlace) {
-      const own = sameNeighbours(input, nth, row, place) + sameNeighbours(input, lastNth, row, lastPlace);
-      const crossed = sameNeighbours(input, nth, row, lastPlace) + sameNeighbours(input, lastNth, row, place);
+  let last: Figure | null = null;
+  let lastPartner: Figure | null = null;
+  for (let nth: u32 = 0; nth < ofInput.count; nth++) {
+    const figure = ofInput.at(nth);
+    const partner = partnerOf(input, figure, row);
+    if (!partner) continue;
+    ofInput.take(figure);
+    ofRow.take(partner);
+    if (last && lastPartner && partner.first < lastPartner.first) {
+      const own = sameNeighbours(input, figure, row, partner) + sameNeighbours(input, last, row, lastPartner);
+      const crossed = sameNeighbours(input, figure, row, lastPartner) + sameNeighbours(input, last, row, partner);
       if (crossed > own) return NUMBER_CONFLICT;
     }
-    if (lacksSuffix(input, nth, row, place) || lacksSuffix(row, place, input, nth)) conflict = CODE_CONFLICT;
-    lastNth = nth;
-    lastPlace = place;
+    if (lacksSuffix(input, figure, row, partner) || lacksSuffix(row, partner, input, figure)) conflict = CODE_CONFLICT;
+    last = figure;
+    lastPartner = partner;
   }
-  pairWithPieces(input, INPUT_FREE, row, ROW_FREE);
-  pairWithPieces(row, ROW_FREE, input, INPUT_FREE);
-  return hasFree(input, INPUT_FREE) && hasFree(row, ROW_FREE) ? NUMBER_CONFLICT : conflict;
+  pairWithPieces(ofInput, ofRow);
+  pairWithPieces(ofRow, ofInput);
+  return ofInput.freeCount && ofRow.freeCount ? NUMBER_CONFLICT : conflict;
 }
 
 /** The kinds of the words that the other text lacks. */

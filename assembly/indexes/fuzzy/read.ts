@@ -15,7 +15,20 @@ import {
   SHARP,
 } from './characters';
 import { NUMBER, numberEnd, readNumber, startsNumber } from './numbers';
-import { CODE, HEADER_BYTES, IDEOGRAPH, mixed, NUMERIC, SHORTENED, SIGN, SUFFIX, Text, WORD_BYTES, Word } from './text';
+import {
+  CODE,
+  HEADER_BYTES,
+  IDEOGRAPH,
+  LATER_PART,
+  mixed,
+  NUMERIC,
+  SHORTENED,
+  SIGN,
+  SUFFIX,
+  Text,
+  WORD_BYTES,
+  Word,
+} from './text';
 
 /** A word's letters are the bits of one 32-bit lane. A longer run is cut into several words. */
 const WORD_LETTERS: u32 = 32;
@@ -33,6 +46,7 @@ const NEW_WORDS = memory.data(FUZZY_WORDS * WORD_BYTES, 8);
 let text = changetype<Text>(0);
 let end: usize = 0;
 let lastLetter: u32 = 0;
+let lastWord: u32 = 0;
 let weight: f32 = 1;
 /** The cell's last word so far, and where it ends. */
 let last: Word | null = null;
@@ -40,6 +54,10 @@ let lastEnd: usize = 0;
 /** Whether a digit stands between the spaces around the word being read, and up to where that is known. */
 let runHasDigit = false;
 let runEnd: usize = 0;
+
+function hasRoom(): bool {
+  return text.letterCount < lastLetter && text.wordCount < lastWord;
+}
 
 function addWord(kind: u8): Word {
   const word = changetype<Word>(NEW_WORDS + text.wordCount++ * WORD_BYTES);
@@ -102,10 +120,13 @@ function addLetters(start: usize): usize {
   return at;
 }
 
+/** Each part is a word, so that 03.12.2020 has the words of 03-12-2020. */
 function addNumber(start: usize): usize {
   const next = readNumber(start, end);
-  const word = addWord(NUMERIC);
-  for (let at = NUMBER; at < numberEnd; at++) addUnit(word, byteAt(at));
+  for (let at = NUMBER; at < numberEnd && hasRoom(); at++) {
+    const word = addWord(at === NUMBER ? NUMERIC : NUMERIC | LATER_PART);
+    for (; at < numberEnd && byteAt(at) !== SLASH; at++) addUnit(word, byteAt(at));
+  }
   runHasDigit = true;
   return next;
 }
@@ -151,9 +172,9 @@ function addCell(cell: Span, mostLetters: u32, mostWords: u32): void {
   last = null;
   runHasDigit = false;
   runEnd = 0;
-  const lastWord = text.wordCount + mostWords;
+  lastWord = text.wordCount + mostWords;
   let isApart = true;
-  for (let at = startOf(cell); at < end && text.letterCount < lastLetter && text.wordCount < lastWord; ) {
+  for (let at = startOf(cell); at < end && hasRoom(); ) {
     const code = codeAt(at, end);
     const wordEnd = addAnyWord(code, at, isApart);
     if (wordEnd) lastEnd = wordEnd;

@@ -16,6 +16,8 @@ export const SUFFIX: u8 = 8;
 /** A code with a point after it, which may stand for a longer word. */
 export const SHORTENED: u8 = 16;
 export const IDEOGRAPH: u8 = 32;
+/** A part of a number after its first, as in 1/2 and 03.12.2020. */
+export const LATER_PART: u8 = 64;
 
 @unmanaged
 export class Word {
@@ -26,7 +28,7 @@ export class Word {
   kind: u8;
 
   @inline get isNumber(): bool {
-    return this.kind === NUMERIC;
+    return (this.kind & NUMERIC) !== 0;
   }
 }
 
