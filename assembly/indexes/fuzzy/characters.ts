@@ -52,8 +52,12 @@ function isWideSymbol(code: u32): bool {
   );
 }
 
+export function isAsciiLetter(code: u32): bool {
+  return (code | CASE_BIT) - LOWER_A < 26;
+}
+
 export function isLetter(code: u32): bool {
-  return code < 0x80 ? (code | CASE_BIT) - LOWER_A < 26 : !isWideSymbol(code);
+  return code < 0x80 ? isAsciiLetter(code) : !isWideSymbol(code);
 }
 
 /** Latin, Greek and Cyrillic, in which codes are written. */

@@ -33,9 +33,15 @@ let pattern = changetype<Text>(0);
 /** A byte for each unit, which is its row of masks; and then those rows. */
 let alphabet: usize = 0;
 let letterCount: u32 = 0;
+let patternInitials: u64 = 0;
 
 function masksOf(unit: u32): usize {
   return alphabet + UNIT_COUNT + <u32>load<u8>(alphabet + unit) * MASKS_BYTES;
+}
+
+/** In a set of letters, many share a bit, so the set can only say which letters it lacks. */
+function bitOf(unit: u32): u64 {
+  return (<u64>1) << (<u64>unit);
 }
 
 function setBit(bits: usize, bit: u32): void {
@@ -47,6 +53,7 @@ export function setPattern(text: Text): void {
   memory.fill(alphabet + UNIT_COUNT + MASKS_BYTES, 0, letterCount * MASKS_BYTES);
   for (; letterCount > 0; letterCount--) store<u8>(alphabet + load<u16>(LETTERS + letterCount * 2), 0);
   pattern = text;
+  patternInitials = 0;
   // Spare lanes are like no word.
   v128.store(LENGTHS + (min(text.wordCount, FUZZY_WORDS - 1) & ~3) * 4, f32x4.splat(Infinity));
   for (let nth: u32 = 0, position: u32 = 0; nth < text.wordCount; nth++) {
@@ -54,6 +61,7 @@ export function setPattern(text: Text): void {
     store<f32>(LENGTHS + nth * 4, <f32>word.length);
     store<f32>(DISCOUNTS + nth * 4, discountOf(word));
     store<u32>(FIRST_LETTERS + nth * 4, text.unit(word.start));
+    patternInitials |= bitOf(text.unit(word.start));
     for (let at: u32 = 0; at < word.length; at++) {
       const unit = text.unit(word.start + at);
       if (!load<u8>(alphabet + unit)) {
@@ -100,15 +108,17 @@ function raise(likeness: usize, nth: u32): void {
   store<f32>(likeness + nth * 4, max(load<f32>(likeness + nth * 4), ABBREVIATION));
 }
 
-/** Finds the words of `short` that are the initials of words in a row of `long`. */
-function matchInitials(short: Text, shortLikeness: usize, long: Text, longLikeness: usize): void {
+/** Finds the words of `short` that are the initials of words in a row of `long`, whose set of initials is given. */
+function matchInitials(short: Text, shortLikeness: usize, long: Text, longLikeness: usize, initials: u64): void {
   for (let nth: u32 = 0; nth < short.wordCount; nth++) {
     const word = short.word(nth);
     const length = <u32>word.length;
-    if (length < FEWEST_INITIALS || word.isNumber) continue;
+    if (length < FEWEST_INITIALS || length > long.wordCount || word.isNumber) continue;
+    const start = <u32>word.start;
+    if ((bitOf(short.unit(start)) | bitOf(short.unit(start + 1)) | bitOf(short.unit(start + 2))) & ~initials) continue;
     for (let first: u32 = 0; first + length <= long.wordCount; first++) {
       let same: u32 = 0;
-      while (same < length && short.unit(word.start + same) === long.firstUnit(first + same)) same++;
+      while (same < length && short.unit(start + same) === long.firstUnit(first + same)) same++;
       if (same < length) continue;
       raise(shortLikeness, nth);
       while (same > 0) raise(longLikeness, first + --same);
@@ -120,7 +130,9 @@ function matchInitials(short: Text, shortLikeness: usize, long: Text, longLikene
 export function compareWords(other: Text): void {
   const lanesEnd = pattern.wordCount * 4;
   for (let lanes: u32 = 0; lanes < lanesEnd; lanes += 16) v128.store(PATTERN_LIKENESS + lanes, f32x4.splat(0));
+  let initials: u64 = 0;
   for (let nth: u32 = 0; nth < other.wordCount; nth++) {
+    initials |= bitOf(other.firstUnit(nth));
     let best = f32x4.splat(0);
     for (let lanes: u32 = 0; lanes < lanesEnd; lanes += 16) {
       const likeness = likenessOf(other, other.word(nth), lanes);
@@ -131,8 +143,8 @@ export function compareWords(other: Text): void {
     best = f32x4.pmax(best, f32x4.shuffle(best, best, 1, 0, 3, 2));
     store<f32>(OTHER_LIKENESS + nth * 4, f32x4.extract_lane(best, 0));
   }
-  matchInitials(pattern, PATTERN_LIKENESS, other, OTHER_LIKENESS);
-  matchInitials(other, OTHER_LIKENESS, pattern, PATTERN_LIKENESS);
+  matchInitials(pattern, PATTERN_LIKENESS, other, OTHER_LIKENESS, initials);
+  matchInitials(other, OTHER_LIKENESS, pattern, PATTERN_LIKENESS, patternInitials);
 }
 
 /** The length of the LCS of the whole texts, without their spaces. */

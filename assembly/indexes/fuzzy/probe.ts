@@ -25,6 +25,8 @@ const NO_MATCH: u32 = 1;
 const INPUT = memory.data(MOST_TEXT_BYTES, 16);
 const ROW = memory.data(MOST_TEXT_BYTES, 16);
 const RANKED = memory.data((MAX_FUZZY_MATCHES + 1) * RANKED_BYTES, 16);
+/** Written and never read: a load whose value is not used would be compiled away. */
+const PREFETCHED = memory.data(4, 4);
 const SCORES = memory.data((MAX_KEY_COLUMNS + 2) * SCORE_BYTES, 16);
 
 @unmanaged
@@ -67,6 +69,11 @@ function shareConfidence(count: u32): void {
   }
 }
 
+/** Reads both ends of each candidate's text, so that the CPU waits for all of them at once and not for each in turn. */
+function prefetchTexts(fuzzy: Fuzzy, count: u32): void {
+  for (let nth: u32 = 0; nth < count; nth++) store<f32>(PREFETCHED, fuzzy.text(candidateAt(nth)).word(0).weight);
+}
+
 /**
  * Lists the candidates after the `equal` one, if there is one, and gives the number of all. Those beyond
  * FUZZY_CANDIDATES come last and get no confidence, so that asking for more matches never changes the first.
@@ -78,6 +85,7 @@ function rank(fuzzy: Fuzzy, key: Span, equal: Entry | null): u32 {
   const input = readText(INPUT, fuzzy.fuzzyPart(key), fuzzy.fuzzyCells);
   const wanted = max<u32>(FUZZY_CANDIDATES, fuzzy.mostKeys);
   const found = findCandidates(fuzzy, changetype<KeyGroup>(group.valuesStart), input, wanted);
+  prefetchTexts(fuzzy, found);
   setPattern(input);
   let count = first;
   for (let nth: u32 = 0; nth < found; nth++) {

@@ -8,6 +8,7 @@ import {
   CLOSE_PARENTHESIS,
   codeAt,
   isAlphabetic,
+  isAsciiLetter,
   isIdeograph,
   isLetter,
   isQualifier,
@@ -107,10 +108,26 @@ function kindOfLetters(word: Word, wordEnd: usize, followsNumber: bool): u8 {
   return isCode ? CODE | (isSuffix ? SUFFIX : 0) | (next === POINT ? SHORTENED : 0) : 0;
 }
 
+/** The quick way through most words. Gives where the ASCII letters end, or where the word is full. */
+function addAsciiLetters(word: Word, start: usize): usize {
+  const limit = min(end, start + min(WORD_LETTERS, lastLetter - text.letterCount));
+  const units = text.units + 2 * <u32>word.start;
+  let hash = text.hash;
+  let at = start;
+  for (; at < limit && isAsciiLetter(byteAt(at)); at++) {
+    store<u32>(units + 2 * (at - start), byteAt(at) | (SPACE << 16));
+    hash = mixed(hash, byteAt(at));
+  }
+  text.hash = hash;
+  text.letterCount += <u32>(at - start);
+  word.length = <u8>(at - start);
+  return at;
+}
+
 function addLetters(start: usize): usize {
   const followsNumber = last !== null && last!.isNumber;
   const word = addWord(0);
-  let at = start;
+  let at = addAsciiLetters(word, start);
   for (; word.length < <u8>WORD_LETTERS && text.letterCount < lastLetter; at = after(at)) {
     const code = codeAt(at, end);
     if (isLetter(code) && !isIdeograph(code)) addUnit(word, unitOf(code));

@@ -14,15 +14,15 @@ const FEWEST_NAME_LETTERS: u8 = 4;
 /** In similarity, what the order of the words counts for. */
 const ORDER_SHARE: f32 = 0.25;
 
-/** How well one text's words were found in the other. */
+/** How well one text's words were found in the other. `measure` writes the fields four at a time, in this order. */
 @unmanaged
 class Cover {
   found: f32;
   lacking: f32;
-  rarestFound: f32;
-  rarestLacking: f32;
   foundLetters: f32;
   firstLacking: f32;
+  rarestFound: f32;
+  rarestLacking: f32;
   rarest: f32;
   /** The weightiest word that could be a name, and is like no word of the other text. */
   rarestGone: f32;
@@ -36,23 +36,20 @@ function couldBeName(word: Word): bool {
 }
 
 function measure(cover: Cover, text: Text, likenesses: usize): void {
-  v128.store(changetype<usize>(cover), f32x4.splat(0));
-  cover.foundLetters = 0;
-  cover.rarest = 0;
-  cover.rarestGone = 0;
-  cover.firstLacking = (1 - load<f32>(likenesses)) * text.word(0).weight;
-  for (let nth: u32 = 0; nth < text.wordCount; nth++) {
+  let sums = f32x4.splat(0);
+  let greatest = f32x4.splat(0);
+  for (let nth: u32 = 0, count = text.wordCount; nth < count; nth++) {
     const word = text.word(nth);
     const likeness = load<f32>(likenesses + nth * 4);
     const found = likeness * word.weight;
-    cover.found += found;
-    cover.lacking += word.weight - found;
-    cover.rarestFound = max(cover.rarestFound, found);
-    cover.rarestLacking = max(cover.rarestLacking, word.weight - found);
-    cover.foundLetters += likeness * <f32>word.length;
-    cover.rarest = max(cover.rarest, word.weight);
-    if (likeness < INITIAL && couldBeName(word)) cover.rarestGone = max(cover.rarestGone, word.weight);
+    const lacking = word.weight - found;
+    const gone = word.weight * <f32>(<u32>(likeness < INITIAL) & <u32>couldBeName(word));
+    sums = f32x4.add(sums, f32x4(found, lacking, likeness * <f32>word.length, 0));
+    greatest = f32x4.pmax(greatest, f32x4(found, lacking, word.weight, gone));
   }
+  v128.store(changetype<usize>(cover), sums, offsetof<Cover>('found'));
+  v128.store(changetype<usize>(cover), greatest, offsetof<Cover>('rarestFound'));
+  cover.firstLacking = (1 - load<f32>(likenesses)) * text.word(0).weight;
 }
 
 function measureBoth(input: Text, row: Text): void {
