@@ -145,6 +145,24 @@ test('of several keys, one may be wholly another', async () => {
   await lookup.close();
 });
 
+test('among two people, another name at the same address is a candidate but no match', async () => {
+  const lookup = await createLookup({
+    reference: { data: 'given,family,street,id\nMitchell,Maxon,Edkins Crescent,1\nAda,Byron,Pinkerton Road,2\n' },
+    on: ['given', 'family', 'street'].map((input) => ({ input, match: 'fuzzy' })),
+    add: ['id'],
+    fuzzy: { minConfidence: 0 },
+  });
+  for (const names of [
+    { given: 'Mitchell', family: 'Webber' },
+    { given: 'Sonia', family: 'Maxon' },
+  ]) {
+    const best = await lookup.get({ ...names, street: 'Edkins Crescent' });
+    expect(best.id).toBe('1');
+    expect(Number(best._Confidence)).toBeLessThan(0.5);
+  }
+  await lookup.close();
+});
+
 test.each(Object.entries(generatedTasks(HELD_OUT_SEED)))(
   'scores generated %s as the fit saw them',
   async (_, tasks) => {
