@@ -77,8 +77,9 @@ function appendTotal(aggregate: Aggregate, index: u32, row: Row): void {
   let isNull = true;
   clearSum();
   for (; walker.entry; advance(walker)) {
-    const text = textOf(valueAt(walker.entry!, index, row));
-    const number = numberOf(aggregate.normalizer!, text);
+    const cell = valueAt(walker.entry!, index, row);
+    const text = textOf(cell);
+    const number = numberOf(aggregate.normalizer!, cell);
     if (number === DOES_NOT_PARSE) failOn(aggregate, text);
     if (!lengthOf(number)) continue;
     addToSum(number, writtenScale(text, byteAt(startOf(aggregate.normalizer!.format))));

@@ -1,7 +1,8 @@
 // Two cells match when their canonical forms are the same bytes. A Normalizer says how to get there: by a rule for text,
 // or by parsing for the other types.
-import { byteAt, isDigit, SPACE, TILDE, ZERO } from '../ascii';
+import { byteAt, isDigit, POINT, SPACE, TILDE, ZERO } from '../ascii';
 import {
+  LITERAL_MARK,
   STRING_MARK,
   TRIM_ZEROS,
   TYPE_ADDRESS_AS_32_BITS,
@@ -31,6 +32,10 @@ import { withPlainMarks } from './typography';
 /** What a typed value may gain: a date grows a time, a UUID its dashes, and a number the zeros of its exponent. */
 const TYPED_GROWTH_BYTES: u32 = LARGEST_EXPONENT + 8;
 
+/** Where the day stands in `2025-01-31`, and the two bytes of `01`. */
+const DAY_OFFSET: usize = 8;
+const FIRST_DAY: u16 = 0x3130;
+
 export const DOES_NOT_PARSE: Span = -1;
 
 const canonical = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
@@ -50,6 +55,8 @@ export class Normalizer {
   otherwise: Normalizer | null;
   /** Only to explain a miss: no rule does this. */
   dropsInvisible: bool;
+  /** Whether a date stands for its month, and so for the first day of that. */
+  dropsDay: bool;
   /** Whether an address may be written as an integer. */
   readsIntegers: bool;
   /** Whether a cell that does not parse, and has no digit, is NULL. */
@@ -123,7 +130,9 @@ function writeTyped(normalizer: Normalizer, text: Span, target: usize): usize {
   if (normalizer.type === TYPE_TIME) return writeTime(text, target);
   if (normalizer.type === TYPE_ADDRESS_AS_32_BITS || normalizer.type === TYPE_ADDRESS_AS_128_BITS)
     return readAddress(text) ? writeAddressNumber(target, normalizer.type === TYPE_ADDRESS_AS_32_BITS) : 0;
-  return writeDate(text, normalizer.format, normalizer.type === TYPE_TIMESTAMP, normalizer.offsets, target);
+  const end = writeDate(text, normalizer.format, normalizer.type === TYPE_TIMESTAMP, normalizer.offsets, target);
+  if (end && normalizer.dropsDay) store<u16>(target + DAY_OFFSET, FIRST_DAY);
+  return end;
 }
 
 /**
@@ -138,6 +147,12 @@ function writeUnusual(normalizer: Normalizer, value: Span, target: usize): usize
     : writeScientific(text, byteAt(startOf(normalizer.format)), target);
 }
 
+/** A real number among texts, as in JSON, has a decimal point whatever the format of the texts. */
+function writeLiteral(normalizer: Normalizer, text: Span, target: usize): usize {
+  const isInteger = normalizer.type === TYPE_INTEGER;
+  return writeNumber(text, POINT, 0, isInteger, target) || (isInteger ? 0 : writeScientific(text, POINT, target));
+}
+
 export function hasDigit(text: Span): bool {
   for (let at = startOf(text); at < endOf(text); at++) if (isDigit(byteAt(at))) return true;
   return false;
@@ -148,6 +163,8 @@ function writeChanged(normalizer: Normalizer, target: usize, cell: Span): usize 
   const text = textOf(cell);
   if (normalizer.type === TYPE_TEXT) return writeText(normalizer, text, target);
   const value = trimWhiteSpace(text);
+  if (isNumeric(normalizer) && byteAt(startOf(cell)) === <u32>LITERAL_MARK)
+    return writeLiteral(normalizer, value, target);
   const end = writeTyped(normalizer, value, target) || writeUnusual(normalizer, value, target);
   if (end) return end;
   if (normalizer.wordsAreNull && !hasDigit(value)) return target;

@@ -84,14 +84,14 @@ export function updateFollower(survey: Survey): void {
   memory.copy(changetype<usize>(survey.follower), changetype<usize>(reading), offsetof<Normalizer>());
 }
 
-function readByAll(survey: Survey, text: Span, line: u32): void {
+function readByAll(survey: Survey, cell: Span, text: Span, line: u32): void {
   let readers: u32 = 0;
   let differing: u32 = 0;
   for (let rest = survey.left; rest; rest &= rest - 1) {
     const reading = readingAt(survey, ctz(rest));
     const canonical = readers ? other : first;
     canonical.clear();
-    if (!appendCanonical(reading, canonical, text) || !canonical.length) continue;
+    if (!appendCanonical(reading, canonical, cell) || !canonical.length) continue;
     if (reading.type === TYPE_TIMESTAMP) tellOfDate(survey, text, line);
     if (readers && !Bytes.equal(first.contents, other.contents)) differing |= rest & -rest;
     readers |= rest & -rest;
@@ -118,7 +118,7 @@ export function surveyCell(survey: Survey, cell: Span, line: u32): void {
     if (survey.left && !(survey.left & ~survey.numeric)) return;
   }
   if (survey.passesInfinity && signOfInfinity(text)) return;
-  if (survey.left) readByAll(survey, text, line);
+  if (survey.left) readByAll(survey, cell, text, line);
   if (survey.left || !survey.unreadToTell || !hasDigit(text)) return;
   survey.unreadToTell--;
   tell(survey, SURVEY_UNREAD_DIGITS, text, line);

@@ -10,6 +10,11 @@ export interface Column {
   type?: Exclude<KeyType, 'ip' | 'time'> | 'float' | 'binary';
   /** Digits after the point of a decimal. */
   scale?: number;
+  /**
+   * Why it has no one type: it holds typed `numbers` of several kinds, or values from `sources` that may write numbers
+   * differently, such as number cells beside text, or files with different delimiters.
+   */
+  mixes?: 'numbers' | 'sources';
 }
 
 /** A table on its way between the core and a format or a database. */

@@ -87,7 +87,7 @@ export function addReadingFlags(command: Command, side: Side): Command {
     .addOption(choice(`--${side}-quote <quote>`, 'none makes quotes plain text', ['"', 'none']))
     .option(`--${side}-encoding <name>`, 'such as windows-1252 or utf-16le (default: utf-8)')
     .option(`--${side}-columns <names>`, 'the names, for a file with no header', list)
-    .option(`--${side}-skip-lines <count>`, 'lines above the header (default: found by the key columns)', number)
+    .option(`--${side}-skip-lines <count>`, 'lines above the header (default: found by the layout)', number)
     .option(`--${side}-skip-last-lines <count>`, 'lines of a footer to leave out', number)
     .option(`--${side}-null-text <text>`, 'what NULL looks like (default: an empty cell)', repeated)
     .option(`--${side}-sheet <sheet>`, 'the name of a sheet in a workbook, or its number')
@@ -271,6 +271,9 @@ const OUTPUT_CHOICES: unknown[] = ['no-match-output', 'error-output'];
 
 /** The flag, and its argument if the cure has one. */
 function wordsOf({ option, current, value = current }: Cure, side?: Side, column = 'NAME'): (string | undefined)[] {
+  if (Array.isArray(value) && /Format$/.test(option)) {
+    return value.flatMap((each) => wordsOf({ option, value: each, at: [0, 0] }, side, column));
+  }
   if (option.startsWith('add.') && value) return [flagOf(option), `${column}=${value}`];
   if (option === 'paged') return ['--paged'];
   if (OUTPUT_CHOICES.includes(value)) return [`--${value}`, 'FILE'];

@@ -24,6 +24,7 @@ import { inputNamesOf } from '../job/plan.ts';
 import type { CellSource } from '../kernel/columns.ts';
 import { JSON_STRING, LITERAL_MARK, ROUTE_ERROR, ROUTE_MATCH, STRING_MARK } from '../kernel/generated.ts';
 import type { Normalizer } from '../keys/normalizer.ts';
+import { isMonthly } from '../keys/readings.ts';
 import { joined, SPLIT_PART, transformed } from '../keys/transform.ts';
 
 export interface BoundColumn extends OutputColumn {
@@ -133,6 +134,7 @@ function bindKey(
   const { match, boundary, readsIntegers } = key.referenceNormalizer;
   const ofRange = key === layout.range?.from && {
     offsets: layout.range.offsets,
+    dropsDay: isMonthly(key.plan.referenceFormat),
     readsIntegers,
     wordsAreNull: hasInferredType(layout),
   };

@@ -3,6 +3,7 @@
 // is left. If a value was in doubt, the run stands only once a later value has shown that reading to be the right one.
 import { advice, option } from '../base/advice.ts';
 import type { Origin } from '../base/errors.ts';
+import type { Column } from '../base/rows.ts';
 import type { OpenTable } from '../formats/table.ts';
 import type { Level } from '../indexes/index.ts';
 import type { RangeLayout } from '../indexes/layout.ts';
@@ -13,7 +14,9 @@ import type { Normalizer } from '../keys/normalizer.ts';
 import {
   COMMA,
   DAY_FIRST,
+  EACH_ALONE,
   hasFormatOf,
+  isMonthly,
   isNumber,
   isTyped,
   MONTH,
@@ -34,17 +37,18 @@ const ISO_DATE = /^\d{4}-\d\d-\d\d/;
 const PLAIN_OR_BASIC_DATE: Reading = { ...PLAIN_DATE, format: [PLAIN_DATE.format ?? [], 'yyyyMMdd'].flat() };
 
 /** Likeliest first: as the bounds are written, or as is usual where semicolons part the fields. */
-function readingsFor({ from }: RangeLayout, input: OpenTable): Reading[] {
+function readingsFor({ from }: RangeLayout, input: OpenTable, { mixes }: Column): Reading[] {
   const bounds: Reading = { type: from.type, format: from.plan.referenceFormat };
   const hasSemicolons = input.csv?.delimiter === ';';
   if (isNumber(bounds)) {
+    if (mixes) return EACH_ALONE;
     if (!input.csv && !input.sheets) return presumingPoint([POINT, COMMA]);
     return hasSemicolons ? [COMMA, POINT] : [POINT, COMMA];
   }
-  if (hasFormatOf(bounds, MONTH)) return [MONTH];
   if (from.type !== 'date' && from.type !== 'timestamp') return [];
   const hasDayFirst = hasFormatOf(bounds, DAY_FIRST) || (hasSemicolons && !hasFormatOf(bounds, MONTH_FIRST));
-  return [PLAIN_OR_BASIC_DATE, ...(hasDayFirst ? [DAY_FIRST, MONTH_FIRST] : [MONTH_FIRST, DAY_FIRST])];
+  const orders = hasDayFirst ? [DAY_FIRST, MONTH_FIRST] : [MONTH_FIRST, DAY_FIRST];
+  return [PLAIN_OR_BASIC_DATE, ...orders, ...(isMonthly(bounds.format) ? [MONTH] : [])];
 }
 
 export class RangeValues {
@@ -102,10 +106,14 @@ export function surveyRangeValues(
   { key, part }: { key: BoundKey; part: KeyPartHandle },
   input: OpenTable,
 ): RangeValues | undefined {
-  if (!range || range.typedBy === 'job' || plan.range?.inputFormat) return undefined;
-  const { type, offsets, wordsAreNull } = key.normalizer;
-  const isTextInDatabase = plan.isLive && type === 'text';
-  const readings = isTyped(key.column) ? [] : readingsFor(range, input).map((reading) => ({ ...reading, type }));
+  // A type alone says that both sides are standard. A format for the bounds says nothing of the input.
+  const isStated = plan.range?.inputFormat || (range?.typedBy === 'job' && !plan.range?.referenceFormat);
+  if (!range || isStated) return undefined;
+  const { type, offsets, dropsDay, wordsAreNull } = key.normalizer;
+  const isTextInDatabase = plan.isLive && type === 'text' && range.typedBy !== 'job';
+  const readings = isTyped(key.column)
+    ? []
+    : readingsFor(range, input, key.column).map((reading) => ({ ...reading, type }));
   if (readings.length === 0 && !isTextInDatabase) return undefined;
 
   const normalizers: Normalizer[] = readings.map(normalizerOfReading);
@@ -114,7 +122,7 @@ export function surveyRangeValues(
     normalizers.unshift({ type, format: DIGITS_ALONE, otherwise: { type: 'ip', addressBits: range.addressBits } });
   }
   const survey = new Survey(scope, readings, {
-    normalizers: normalizers.map((normalizer) => ({ ...normalizer, offsets, wordsAreNull })),
+    normalizers: normalizers.map((normalizer) => ({ ...normalizer, offsets, dropsDay, wordsAreNull })),
     passesUnread: true,
     follower: scope.kernel.read(KEY_PART, part, 'normalizer'),
     place: () => ({ file: input.origin.file }),

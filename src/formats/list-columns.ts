@@ -52,11 +52,16 @@ export function pairColumns(wanted: FormatColumn[], found: FormatColumn[], isExa
 
 const exactType = ({ native }: FormatColumn): string => JSON.stringify((native as { dataType?: unknown })?.dataType);
 
+const holdsNumbers = ({ type, mixes }: FormatColumn): boolean =>
+  mixes === 'numbers' || type === 'integer' || type === 'decimal' || type === 'float';
+
 /** What two files agree on about a column. */
 function commonColumn(column: FormatColumn, other: FormatColumn | undefined): FormatColumn {
   if (!other) return column;
   const { name, type, scale, isJson, isPath } = column;
-  if (type !== other.type || isJson !== other.isJson) return { name, isPath };
+  if (type !== other.type || isJson !== other.isJson || column.mixes || other.mixes) {
+    return { name, isPath, mixes: holdsNumbers(column) && holdsNumbers(other) ? 'numbers' : 'sources' };
+  }
   if (scale !== other.scale) return { name, type, isPath };
   return exactType(column) === exactType(other) ? column : { name, type, scale, isJson, isPath };
 }
@@ -114,8 +119,10 @@ export async function surveyFiles(
   const keyless: Keyless[] = [];
   let [columns, keyed, ofFolders]: FormatColumn[][] = [[], [], []];
   let emptiness: unknown;
+  const delimiters = new Set<string>();
 
   function note({ partition }: Member, table: OpenTable): void {
+    if (table.csv) delimiters.add(table.csv.delimiter);
     const found = [...table.columns, ...partitionColumns(partition, table.columns)];
     columns = unionOf(columns, table.columns, isAllJson, passesObjects);
     ofFolders = unionOf(ofFolders, found.slice(table.columns.length), false, true);
@@ -147,6 +154,7 @@ export async function surveyFiles(
     await closeAll(members);
     throw error;
   }
+  if (delimiters.size > 1) columns = columns.map((column) => ({ ...column, mixes: 'sources' }));
   const typed = ofFolders.map((column) => typedByFolders(column, members));
   return { members, columns: unionOf(columns, typed, false, passesObjects) };
 }

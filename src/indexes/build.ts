@@ -21,7 +21,7 @@ import type { Kernel } from '../kernel/kernel.ts';
 import { inScope, Scope } from '../kernel/scope.ts';
 import { type KeyPart, newKey } from '../keys/key.ts';
 import type { Reading } from '../keys/readings.ts';
-import { emptyBoundError } from './empty-bounds.ts';
+import { emptyBoundError, watchForFootnote } from './empty-bounds.ts';
 import type { LoadContext, Loaded } from './index.ts';
 import {
   argumentsOf,
@@ -176,6 +176,11 @@ export async function build(
       origin: table.origin,
       isNumbered: !!table.lines,
     });
+    // Only what people write has footnotes.
+    const watchers = (table.csv || table.sheets ? builders : [])
+      .filter(({ plan: { range }, layout }) => layout.range?.only && !range?.emptyBound && layout.keys.length === 0)
+      .map(({ layout }) => watchForFootnote(scope, layout, table, scanner));
+    const takers = [adder, ...watchers];
 
     let rows = 0;
     const report = (): void => onProgress?.({ source: 'reference', rows, ...table.position() });
@@ -184,12 +189,12 @@ export async function build(
       const count = scanner.next(BATCH_ROWS);
       rows += count;
       table.lines?.number(kernel, count);
-      if (count > 0) adder.add(count);
+      if (count > 0) for (const taker of takers) taker.add(count);
       else await scanner.pull();
       for (const builder of builders) await builder.keepUp();
       await pace();
     }
-    adder.end();
+    for (const taker of takers) taker.end();
     report();
     return rows;
   } catch (error) {

@@ -4,12 +4,17 @@ import { advice, option } from '../base/advice.ts';
 import { errorAt, type Origin, type RowmatchError } from '../base/errors.ts';
 import type { Cell } from '../base/rows.ts';
 import { quote } from '../base/wording.ts';
-import { unpackCells } from '../kernel/cells.ts';
-import { entriesOf, entryAt } from '../kernel/entries.ts';
-import { type BoundsHandle, type EntryHandle, TABLE, type TableHandle } from '../kernel/generated.ts';
+import type { OpenTable, Scanner } from '../formats/table.ts';
+import { cellAt, newColumn } from '../kernel/columns.ts';
+import { entryAt } from '../kernel/entries.ts';
+import { type BoundsHandle, type ColumnHandle, ROW, type TableHandle } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
+import type { Scope } from '../kernel/scope.ts';
 import { placed } from './duplicates.ts';
 import { argumentsOf, type Layout } from './layout.ts';
+
+const COMPARED_ROWS = 8;
+const COMPARED_COLUMNS = 32;
 
 export function emptyBoundError(layout: Layout, place: Origin & { line: number }): RowmatchError {
   const names = argumentsOf(layout).map(({ column }) => column.name);
@@ -17,33 +22,52 @@ export function emptyBoundError(layout: Layout, place: Origin & { line: number }
   return errorAt('ambiguous_value', { ...place, column: names[0] }, problem);
 }
 
-/** Enough to tell `Source: tax office` from `20%` and from `large`. */
+/** Enough to tell `Source: tax office` from `20%`, and `Total` from `large`. */
 function shapeOf(cell: Cell): string {
   const text = cell?.trim() ?? '';
-  return [text === '', /^\P{L}?\d/u.test(text), /^\*|:\s|(?:\s+\S+){3}/.test(text)].join();
+  return [text === '', /^\P{L}?\d/u.test(text), /^\*|:\s|(?:\s+\S+){3}|^(?:grand )?total\b/i.test(text)].join();
 }
 
-function lastEntryOf(kernel: Kernel, table: TableHandle): EntryHandle | 0 {
-  let last: EntryHandle | 0 = 0;
-  for (let first = kernel.read(TABLE, table, 'first'); first; first = kernel.call.nextEntry(last)) {
-    last = kernel.call.lastOfRun(first);
-  }
-  return last;
+export interface FootnoteWatcher {
+  /** Looks at the batch now in the kernel. */
+  add(rowCount: number): void;
+  /** Fails if the last row has no bound, and its other cells look like those of no row just above it. */
+  end(): void;
 }
 
-/** The last row, if its bound is empty and its values look like none of those in the rows above it. */
-function findFootnote(kernel: Kernel, table: TableHandle): EntryHandle | 0 {
-  const last = lastEntryOf(kernel, table);
-  if (!last || unpackCells(entryAt(kernel, last).original)[0]?.trim()) return 0;
-  const shapesOf = (entry: EntryHandle): string => unpackCells(entryAt(kernel, entry).values).map(shapeOf).join(';');
-  const shapes = shapesOf(last);
-  for (const entry of entriesOf(kernel, table)) if (entry !== last && shapesOf(entry) === shapes) return 0;
-  return kernel.read(TABLE, table, 'first') === last ? 0 : last;
+/** For a range with one bound and no key, whose open end stands just where a footnote would. */
+export function watchForFootnote(scope: Scope, layout: Layout, table: OpenTable, scanner: Scanner): FootnoteWatcher {
+  const { kernel } = scope;
+  const [bound] = argumentsOf(layout)[0].indexes;
+  const columnAt = (index: number): ColumnHandle => newColumn(scope, scanner.source(index));
+  const others = table.columns
+    .slice(0, COMPARED_COLUMNS)
+    .flatMap((_, index) => (index === bound ? [] : columnAt(index)));
+  const bounds = columnAt(bound);
+  const rows: { shape: string; hasBound: boolean; place: Origin & { line: number } }[] = [];
+  return {
+    add(rowCount) {
+      for (let at = Math.max(0, rowCount - COMPARED_ROWS); at < rowCount; at++) {
+        const row = kernel.call.rowAt(at);
+        rows.push({
+          shape: others.map((column) => shapeOf(cellAt(kernel, column, row))).join(';'),
+          hasBound: !!cellAt(kernel, bounds, row)?.trim(),
+          place: { ...layout.origin, file: table.origin.file, line: kernel.read(ROW, row, 'line') },
+        });
+      }
+      rows.splice(0, rows.length - COMPARED_ROWS);
+    },
+    end() {
+      const last = rows.pop();
+      if (!last || last.hasBound || rows.length === 0 || rows.some(({ shape }) => shape === last.shape)) return;
+      throw emptyBoundError(layout, last.place);
+    },
+  };
 }
 
 /** For a range with one bound. `table` holds its rows as they were loaded. */
 export function checkEmptyBounds(kernel: Kernel, table: TableHandle, bounds: BoundsHandle, layout: Layout): void {
-  const stray = kernel.call.findStrayEmptyBound(bounds, table) || (!layout.keys.length && findFootnote(kernel, table));
+  const stray = kernel.call.findStrayEmptyBound(bounds, table);
   if (!stray) return;
   throw emptyBoundError(layout, { ...layout.origin, ...placed(layout, { line: entryAt(kernel, stray).line }) });
 }

@@ -159,7 +159,12 @@ function layOutRange({ range, rule }: LevelPlan, schema: Finder): Layout['range'
   if (!range) return undefined;
   const offsets = range.offsets === 'ignore' ? 'ignored' : undefined;
   function bound(reference: string | undefined, type: KeyType | undefined): KeyLayout {
-    const key = layOutKey(planKey({ ...range, reference, type } as KeyOptions, rule.given), schema);
+    const plan = planKey({ ...range, reference, type } as KeyOptions, rule.given);
+    // With no type, the format waits until the bounds have been read by it.
+    const key = {
+      ...layOutKey({ ...plan, referenceFormat: type && type !== 'text' ? plan.referenceFormat : undefined }, schema),
+      plan,
+    };
     return { ...key, referenceNormalizer: { ...key.referenceNormalizer, offsets, readsIntegers: true } };
   }
   const from = bound(range.from ?? range.to, range.type ?? schema.rangeType);

@@ -5,19 +5,21 @@ import { advice, option } from '../base/advice.ts';
 import { RowmatchError } from '../base/errors.ts';
 import { type Warning, warningOf } from '../base/report.ts';
 import type { LevelPlan } from '../job/plan.ts';
-import { newColumn } from '../kernel/columns.ts';
+import { cellAt, newColumn } from '../kernel/columns.ts';
+import { type ColumnHandle, ROW } from '../kernel/generated.ts';
 import type { Scope } from '../kernel/scope.ts';
-import { concludeOrder, refuseMixedOffsets, type Subject } from '../keys/conclude.ts';
-import { isNumber, type Reading, readingsOf, TEXT } from '../keys/readings.ts';
+import { concludeOrder, refuseMixedOffsets, type Subject, valueError } from '../keys/conclude.ts';
+import { canonicalizer } from '../keys/key.ts';
+import { isNumber, isTyped, type Reading, readingOfFormat, readingsOf, TEXT } from '../keys/readings.ts';
 import { type Findings, Survey } from '../keys/survey.ts';
-import { argumentsOf, cellsOf, type Layout, type RangeLayout, type RangeReading } from './layout.ts';
+import { argumentsOf, cellsOf, type KeyLayout, type Layout, type RangeLayout, type RangeReading } from './layout.ts';
 import { cureForNull, type SurveyedRows } from './survey-values.ts';
 
 /** 1.0.0.0 is 16777216, and no IPv4 address has more than ten digits. */
 const FEWEST_ADDRESS_DIGITS = 8;
 const MOST_IPV4_DIGITS = 10;
 
-export const OFFSET_CURES = advice`Compare the clock times as written with ${option('offsets', 'ignore')}, or take a time with no offset for UTC with ${option('offsets', 'utc')}.`;
+export const OFFSET_CURES = advice`Compare the clock times of text as written with ${option('offsets', 'ignore')}, or take a time with no offset for UTC with ${option('offsets', 'utc')}. Parquet, Arrow and databases keep no clock time beside an instant.`;
 
 export interface BoundSurvey {
   /** Looks at the batch now in the kernel. */
@@ -61,6 +63,28 @@ function concludeStored(findings: Findings, subject: Subject): { reading: Readin
   }
 }
 
+function candidatesOf(bounds: KeyLayout[]): Reading[] {
+  const columns = bounds.map(({ column }) => column);
+  const format = bounds[0].plan.referenceFormat;
+  return format && !columns.every(isTyped) ? [readingOfFormat(format)] : readingsOf(...columns);
+}
+
+/** A shift from 22:00 to 06:00 would match nothing. Makes a function that refuses one in the batch now in the kernel. */
+function midnightChecker(scope: Scope, [from, to]: ColumnHandle[], subject: () => Subject): (rowCount: number) => void {
+  const { kernel } = scope;
+  const timeOf = canonicalizer(scope, { type: 'time' });
+  return (rowCount) => {
+    for (let at = 0; to && at < rowCount; at++) {
+      const row = kernel.call.rowAt(at);
+      const value = cellAt(kernel, to, row) ?? '';
+      const [start, end] = [timeOf(cellAt(kernel, from, row)), timeOf(value)];
+      if (!start || !end || start <= end) continue;
+      const problem = `is before the start of its range. Write a range that passes midnight as two rows: one that ends at 24:00, and one that starts at 00:00.`;
+      throw valueError(subject(), { value, line: kernel.read(ROW, row, 'line') }, problem, 'invalid_file');
+    }
+  };
+}
+
 /** Gives nothing where there is nothing to learn. */
 export function surveyBounds(
   scope: Scope,
@@ -72,7 +96,8 @@ export function surveyBounds(
   if (!range) return undefined;
   const { type, referenceNormalizer } = range.from;
   const isInferred = range.typedBy === 'bounds';
-  if (!isInferred && type !== 'timestamp' && (range.typedBy === 'job' || !isNumber({ type }))) return undefined;
+  if (!isInferred && type !== 'timestamp' && type !== 'time' && (range.typedBy === 'job' || !isNumber({ type })))
+    return undefined;
 
   const bounds = argumentsOf(layout);
   const columns = bounds.map((bound) => newColumn(scope, cellsOf(bound, rows.sourceOf)));
@@ -84,15 +109,21 @@ export function surveyBounds(
     formatOption: 'referenceFormat',
     cureForNull: cureForNull(plan),
   };
-  const survey = new Survey(scope, isInferred ? readingsOf(...bounds.map((each) => each.column)) : [{ type }], {
+  const survey = new Survey(scope, isInferred ? candidatesOf(bounds) : [{ type }], {
     normalizers: isInferred ? undefined : [referenceNormalizer],
     passesInfinity: true,
     place: () => ({ column, file: origin.file ? undefined : rows.origin?.file }),
   });
 
+  const checkMidnight = midnightChecker(scope, columns, () => ({ ...subject, column, origin: rows.origin ?? origin }));
+
   function concludeType(): { reading: Reading; warnings: Warning[] } {
     if (!isInferred) return { reading: { type }, warnings: [] };
     if (plan.reference.cacheFile) return concludeStored(survey.findings, subject);
+    const { unread } = survey.findings;
+    const format = plan.range?.referenceFormat;
+    if (format && unread)
+      throw valueError(subject, unread, advice`does not have the range's ${option('referenceFormat')}.`, 'invalid_key');
     return { reading: concludeOrder(survey.findings, subject), warnings: [] };
   }
 
@@ -102,6 +133,7 @@ export function surveyBounds(
         column = bounds[at].column.name;
         scope.kernel.call.surveyBatch(survey.handle, handle, rowCount);
       }
+      if (survey.findings.readings[0]?.type === 'time') checkMidnight(rowCount);
     },
     possible() {
       const { readings, typed, withTime } = survey.findings;

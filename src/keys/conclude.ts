@@ -30,12 +30,10 @@ export function shownWithLine(example: Example): string {
   return quote(example.value) + (example.line ? ` (line ${lineOfFile(example)})` : '');
 }
 
-/** The options that state a reading, for a value of its column. */
+/** The options that state a reading, for a value of its column. A range's type would also settle its other side. */
 export function stating({ typeOption, formatOption }: Subject, reading: Reading, value: string): Advice {
-  const settings = [
-    { option: typeOption, value: reading.type },
-    { option: formatOption, value: formatFor(reading, value) },
-  ];
+  const format = { option: formatOption, value: formatFor(reading, value) };
+  const settings = typeOption === 'type' ? [format] : [{ option: typeOption, value: reading.type }, format];
   return naming(settings.map((each) => option(each.option, each.value).message).join(' and '), ...settings);
 }
 
@@ -44,7 +42,9 @@ export function meaningOf(reading: Reading, value: string): string {
   if (!isNumber(reading)) return `its ${hasFormatOf(reading, DAY_FIRST) ? 'day' : 'month'} comes first`;
   const hasComma = value.includes(',');
   const mark = hasComma ? 'comma' : 'point';
-  return hasComma === hasFormatOf(reading, COMMA) ? `it has a decimal ${mark}` : `its ${mark} groups thousands`;
+  return hasComma === String(reading.format).startsWith(String(COMMA.format))
+    ? `it has a decimal ${mark}`
+    : `its ${mark} groups thousands`;
 }
 
 /** Dates are surveyed as timestamps, but a column in which no value has a time holds days. */
@@ -87,7 +87,7 @@ export function concludeNumbers(findings: Findings, subject: Subject): Reading {
 function mixedError(typed: Example, unread: Example, subject: Subject): RowmatchError {
   const isAlone = typed.value === unread.value;
   const cause = isAlone
-    ? 'looks like a number or a date, but has no usual format'
+    ? 'may be a number or a date, but has no usual format'
     : `is not written like ${shownWithLine(typed)}`;
   const asText = advice`To compare the column as text, where 10 comes before 9, set ${option(subject.typeOption, 'text')}.`;
   return valueError(subject, unread, advice`${cause}. ${cureForUnread(unread, subject)} ${asText}`);

@@ -86,7 +86,7 @@ function kernelTypeOf({ type, match, addressBits }: Normalizer): number {
 
 export function newNormalizer(scope: Scope, given: Normalizer = { type: 'text' }): NormalizerHandle {
   const { switches = {}, format, otherwise, match, boundary, offsets } = given;
-  const { readsIntegers, wordsAreNull, dropsInvisible } = given;
+  const { dropsDay, readsIntegers, wordsAreNull, dropsInvisible } = given;
   const rule = {
     ignoreCase: !!switches.ignoreCase,
     ignoreAccents: !!switches.ignoreAccents,
@@ -101,10 +101,11 @@ export function newNormalizer(scope: Scope, given: Normalizer = { type: 'text' }
     offsets: offsets && OFFSETS[offsets],
     boundary: scope.keep(encodeText(boundary ?? '')),
     order: match === 'prefix' || match === 'suffix' ? ORDERS[match] : ORDER_PLAIN,
-    otherwise: otherwise && newNormalizer(scope, { ...otherwise, offsets }),
+    otherwise: otherwise && newNormalizer(scope, { ...otherwise, offsets, dropsDay }),
     folding: folds ? foldingOfRule(scope.kernel, { ...rule, isTurkish: switches.locale === 'tr' }) : 0,
     trims: TRIMS[switches.trim ?? 'none'] | (switches.ignoreLeadingZeros ? TRIM_ZEROS : 0),
     format: format && scope.keep(format),
+    dropsDay,
     readsIntegers,
     wordsAreNull,
     dropsInvisible,

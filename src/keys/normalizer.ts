@@ -28,6 +28,8 @@ export interface Normalizer {
   boundary?: string;
   /** What a timestamp does with an offset from UTC. By default it may have one or not. */
   offsets?: 'ignored' | 'required' | 'refused';
+  /** A date stands for its month. */
+  dropsDay?: boolean;
   /** An address may be written as an integer. */
   readsIntegers?: boolean;
   /** An address is looked up among integers, where one of IPv4 has this many bits. */

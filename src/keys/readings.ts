@@ -21,13 +21,22 @@ export const PLAIN_DATE: Reading = {
   type: 'timestamp',
   format: ['yyyy-M-d', 'yyyy/M/d', 'yyyy.M.d', 'd.M.yyyy', 'd MMM yyyy', 'd-MMM-yyyy', 'd-MMM-yy', 'MMM d, yyyy'],
 };
-export const DAY_FIRST: Reading = { type: 'timestamp', format: ['d/M/yyyy', 'd/M/yy', 'd-M-yyyy'] };
-export const MONTH_FIRST: Reading = { type: 'timestamp', format: ['M/d/yyyy', 'M/d/yy', 'M-d-yyyy'] };
+// A year of two digits is left out, since `25/01/31` could be three different days.
+export const DAY_FIRST: Reading = { type: 'timestamp', format: ['d/M/yyyy', 'd-M-yyyy'] };
+export const MONTH_FIRST: Reading = { type: 'timestamp', format: ['M/d/yyyy', 'M-d-yyyy'] };
 export const MONTH: Reading = { type: 'date', format: ['yyyy-M', 'M/yyyy', 'MMM yyyy'] };
+const TIME: Reading = { type: 'time' };
 
 const NUMBER_READINGS = [POINT, COMMA];
 const DATE_READINGS = [PLAIN_DATE, MONTH_FIRST, DAY_FIRST];
-const ALL_READINGS: Reading[] = [ADDRESS, ...NUMBER_READINGS, ...DATE_READINGS, MONTH, { type: 'time' }];
+const ALL_READINGS: Reading[] = [ADDRESS, ...NUMBER_READINGS, ...DATE_READINGS, MONTH, TIME];
+
+const either = (one: Reading, other: Reading): Reading => ({
+  ...one,
+  format: [one.format ?? [], other.format ?? []].flat(),
+});
+/** Both read every number, so no value settles another, and one that is in doubt stays so. */
+export const EACH_ALONE = [either(POINT, COMMA), either(COMMA, POINT)];
 
 const eachFormat = (readings: Reading[], type: KeyType): Reading[] =>
   readings.flatMap(({ format = [] }) => [format].flat().map((each) => ({ type, format: each })));
@@ -48,7 +57,7 @@ const READING_OF_TYPE: Partial<Record<NonNullable<Column['type']>, Reading>> = {
 };
 
 export const isNumber = ({ type }: Reading): boolean => type === 'integer' || type === 'decimal';
-export const isTyped = ({ type = 'text' }: Column): boolean => type !== 'text';
+export const isTyped = ({ type = 'text', mixes }: Column): boolean => type !== 'text' || mixes === 'numbers';
 export const normalizerOfReading = ({ type, format }: Reading): Normalizer => normalizerOf(type, {}, format);
 
 export const hasFormatOf = (one: Reading, other: Reading): boolean => String(one.format) === String(other.format);
@@ -60,15 +69,23 @@ export function presumingPoint(readings: Reading[]): Reading[] {
 
 /** What the values of these columns may be, if the job does not say. */
 export function readingsOf(...columns: Column[]): Reading[] {
-  const typed = columns.filter(isTyped).map(({ type }) => (type && READING_OF_TYPE[type]) ?? TEXT);
-  if (typed.length === 0) return ALL_READINGS;
+  if (!columns.some((column) => isTyped(column) || column.mixes)) return ALL_READINGS;
+  const typed = columns.filter(isTyped).map(({ type = 'decimal' }) => READING_OF_TYPE[type] ?? TEXT);
   const agree = typed.length === columns.length && typed.every(({ type }) => type === typed[0].type);
-  return agree ? [typed[0]] : presumingPoint(ALL_READINGS);
+  return agree ? [typed[0]] : [ADDRESS, ...EACH_ALONE, PLAIN_DATE, MONTH, TIME];
 }
 
-/** The one format of a reading that has the marks and the length of year that a value has. */
-export function formatFor({ format = [] }: Reading, value: string): string | undefined {
-  const formats = [format].flat();
-  const layout = value.replace(/^\d+(\D)\d+\D(\d+).*/s, (_, mark, year) => mark + 'y'.repeat(year.length));
-  return formats.find((each) => each.endsWith(layout)) ?? formats[0];
+/** The format of a reading to state for a value: that with the value's marks, or for a mixture one of each kind. */
+export function formatFor(reading: Reading, value: string): string | string[] | undefined {
+  const formats = [reading.format ?? []].flat();
+  if (EACH_ALONE.some((each) => hasFormatOf(each, reading))) return formats.filter((format) => !/[ ']/.test(format));
+  return formats.find((format) => format[1] === /\D/.exec(value)?.[0]) ?? formats[0];
 }
+
+/** For a format that is given without a type. */
+export function readingOfFormat(format: string | string[]): Reading {
+  return { type: /^[0#]/.test([format].flat()[0]) ? 'decimal' : 'timestamp', format };
+}
+
+/** Whether dates in this format are whole months. */
+export const isMonthly = (format: Reading['format']): boolean => /^[^dD0#]+$/.test(String(format ?? 0));

@@ -31,7 +31,7 @@ export interface Findings {
   readings: Reading[];
   /** A value that two of the readings read differently. */
   doubt?: Example;
-  /** A value that some reading takes, or that at least looks like a number or a date. */
+  /** A value that some reading takes, or that holds a digit and is no code, as `5 kg` and `Q4 2024` do. */
   typed?: Example;
   /** The value that ruled out the last reading of numbers, and the one that ruled out the last of all. */
   nonNumber?: Example;
@@ -56,22 +56,13 @@ export interface SurveyOptions {
 const LONGEST_EXAMPLE = 100;
 /** In a column that is text, this many values with a digit are searched for numbers and dates. */
 const UNREAD_SAMPLE = 1000;
-const LONGEST_AMOUNT = 64;
-/** Digits among marks, perhaps with a unit or a currency, such as `$5` and `5 kg`. */
-const AMOUNT = /^(?:\p{Lu}{3} |\p{Lu}?\p{Sc})?\P{L}*\d\P{L}*(?:\p{L}{1,3}\.?)?$/u;
-/** Such as `2024-01-01T25:00`, `1 März 2024`, `March 1 2024` and `Jan 24`. */
-const DATE_WITH_LETTERS = /^\d{4}-\d\d?-\d\d?T|^(?:\d\d?\W+\p{L}{3,}|\p{L}{3,}\W+\d\d?)\W+\d\d/u;
-const MONTH_AND_YEAR = /^(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+\d\d/i;
+/** One word that starts with a letter, such as `A00` or `SKU-17`, unless it is a month. */
+const CODE = /^(?!(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W)\p{L}[\p{L}\d_./-]*$/iu;
 const FACTS: Record<number, 'withTime' | 'withOffset' | 'withoutOffset'> = {
   [SURVEY_TIME]: 'withTime',
   [SURVEY_OFFSET]: 'withOffset',
   [SURVEY_NO_OFFSET]: 'withoutOffset',
 };
-
-/** Whether a person would expect this value to sort as a number or a date. */
-function looksTyped(value: string): boolean {
-  return value.length <= LONGEST_AMOUNT && [AMOUNT, DATE_WITH_LETTERS, MONTH_AND_YEAR].some((like) => like.test(value));
-}
 
 function setOf(readings: Reading[], holds: (reading: Reading) => boolean): number {
   return readings.reduce((set, reading, at) => (holds(reading) ? set | (1 << at) : set), 0);
@@ -125,7 +116,7 @@ export class Survey {
     if (event === SURVEY_NARROWED) this.#narrow(example);
     else if (event === SURVEY_DOUBT) findings.doubt = example;
     else if (event !== SURVEY_UNREAD_DIGITS) findings[FACTS[event]] = example;
-    else if (looksTyped(value)) findings.typed ??= example;
+    else if (!CODE.test(value)) findings.typed ??= example;
     return 0;
   }
 

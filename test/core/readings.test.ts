@@ -70,6 +70,7 @@ describe.each(['full', 'partial', 'a cache file'])('a range with no type, in %s'
       'a',
     ],
     ['months', ['2024-01|2024-09|a', '2024-10||b'], ['2024-9', '2024-11'], 'ab'],
+    ['days among months', ['2024-07|2025-01|a', '2025-02||b'], ['2025-01-15', '2025-02-01'], 'ab'],
     ['addresses', ['9.0.0.0|9.255.255.255|a', '10.0.0.0||b'], ['9.1.1.1', '100.100.100.100'], 'ab'],
     [
       'IPv4 as integers',
@@ -114,14 +115,38 @@ describe.each(['full', 'partial', 'a cache file'])('a range with no type, in %s'
     expect(cured).toEqual(results);
   });
 
-  test.each(['1|n/a', '$5|$7', '5 kg|7 kg', '1.5|2,5', '31.12.24|31.12.25', '1|2024-01-01', '1 März 2024|'])(
-    'does not compare the bounds %s as text unless it is told to',
-    async (bounds) => {
-      const error = await failureOf(bandsOf(['5'], [`${bounds}|a`]));
-      expect(error).toMatchObject({ code: 'ambiguous_value', line: 2 });
-      expect(await bandsOf([bounds.split('|')[0]], [`${bounds}|a`], { type: 'text' })).toEqual(['a']);
-    },
-  );
+  test.each([
+    '1|n/a',
+    '$5|$7',
+    '5 kg|7 kg',
+    '1.5|2,5',
+    '31.12.24|31.12.25',
+    '1|2024-01-01',
+    '1 März 2024|',
+    'Mon, 06 Jan 2025|',
+    '2024年9月1日|',
+    'Rs. 900|',
+    'Q4 2024|',
+    '25/01/31|',
+  ])('does not compare the bounds %s as text unless it is told to', async (bounds) => {
+    const error = await failureOf(bandsOf(['5'], [`${bounds}|a`]));
+    expect(error).toMatchObject({ code: 'ambiguous_value', line: 2 });
+    expect(await bandsOf([bounds.split('|')[0]], [`${bounds}|a`], { type: 'text' })).toEqual(['a']);
+  });
+
+  test('a cure for one side leaves the other to be read from its values', async () => {
+    const rows = ['0|999|a', '1.000|1.999|b'];
+    const [, grouped] = curesOf(await failureOf(bandsOf(['1.500'], rows)));
+    const [, both] = curesOf(await failureOf(bandsOf(['1.500'], rows, grouped)));
+    expect(await bandsOf(['1.500'], rows, { ...grouped, ...both })).toEqual(['b']);
+    const days = ['01/03/2025|31/03/2025|a', '01/04/2025||b'];
+    expect(await bandsOf(['03/04/2025'], days, { inputFormat: 'd/M/yyyy' })).toEqual(['b']);
+  });
+
+  test('refuses times that pass midnight', async () => {
+    const error = await failureOf(bandsOf(['23:00'], ['6:00|21:59|day', '22:00|05:59|night']));
+    expect(error).toMatchObject({ code: 'invalid_file', line: 3, value: '05:59' });
+  });
 
   test('takes a word for a miss, and anything else that does not read for a bad row', async () => {
     expect(await bandsOf(['n/a', '5'], ['0|9|a'])).toEqual(['', 'a']);
@@ -190,6 +215,7 @@ describe('an empty bound, in a range with one', () => {
     [FROM, ['A|10|20%', 'A|0|10%', '||Source: tax office'], [], 4],
     [TO, ['A|0|small', 'A|10|large', '||All prices are without tax'], [], 4],
     [TO, ['A|0|small', 'A|10|large', 'Provisional||'], [], 4],
+    [TO, ['Small|0|4.50', 'Large|10|7.50', 'Total||12.00'], [], 4],
     [TO, ['A|0|small', 'A||large', 'A||huge'], [], 4],
     [TO, ['A|0|small', '||note'], ['k'], 3],
     [FROM, ['A|1|one', 'A||none', 'B|1|one', 'A|2|two'], ['k'], 3],
@@ -258,6 +284,32 @@ describe.each(['full', 'partial', 'a cache file', 'a paged file'])('an aggregate
       code: 'invalid_file',
       value: 'x',
     });
+  });
+});
+
+describe('a real number is never read as local text', () => {
+  const sumOf = async (reference, typed) => {
+    const lookup = { reference, on: ['k'], add: [{ column: 'v', aggregate: 'sum', ...typed }] };
+    return lastFields((await runText({ data: 'k\nA\n', delimiter: '|' }, lookup)).match)[0];
+  };
+  const german = { data: 'k;v\nA;12,50\n' };
+
+  test('in JSON and objects', async () => {
+    const rows = [1.125, '12,50'].map((v) => ({ k: 'A', v }));
+    expect(await sumOf({ data: rows })).toBe('13.625');
+    const reference = { data: 'from;band\n0,5;a\n1.000;b\n' };
+    const lookup = await createLookup({ reference, on: [], add: ['band'], range: { input: 'v', from: 'from' } });
+    expect((await lookup.enrich(rows.toReversed())).match.map(({ band }) => band)).toEqual(['a', 'a']);
+  });
+
+  test.each([
+    ['another delimiter', { data: 'k,v\nA,1.125\n' }],
+    ['typed numbers', { data: [{ k: 'A', v: 1.125 }] }],
+  ])('nor is a value settled by a file with %s', async (_, other) => {
+    const reference = { files: [german, other] };
+    const error = await failureOf(sumOf(reference));
+    expect(error).toMatchObject({ code: 'ambiguous_value', value: '1.125' });
+    expect(await sumOf(reference, curesOf(error)[0])).toBe('13.625');
   });
 });
 

@@ -57,7 +57,7 @@ export function RangeFields(): JSX.Element {
             : `The row with the least ${range.to} that is at least ${range.input} wins.`}
         </p>
       )}
-      <FormatFields value={range} onChange={onChange} />
+      <FormatFields value={range} onChange={onChange} isRange />
       <div class="fields">
         <Select {...EMPTY_BOUND} value={range.emptyBound} onChange={(emptyBound) => onChange({ emptyBound })} />
         <Select {...OFFSETS} value={range.offsets} onChange={(offsets) => onChange({ offsets })} />

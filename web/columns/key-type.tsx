@@ -32,8 +32,9 @@ export function TypeSelect({
   );
 }
 
-export function FormatFields({ value, onChange }: Props): JSX.Element | null {
-  const example = FORMAT_EXAMPLES[value.type ?? ''];
+/** A range takes formats with no type too. */
+export function FormatFields({ value, onChange, isRange }: Props & { isRange?: boolean }): JSX.Element | null {
+  const example = FORMAT_EXAMPLES[value.type ?? (isRange ? 'date' : '')];
   if (!example) return null;
   function fieldsFor(option: 'inputFormat' | 'referenceFormat'): JSX.Element {
     const formats = listOf(value[option]);

@@ -141,6 +141,10 @@ function valuesOfMember(rows: Row[], name: string, start: number, end: number, i
   return values;
 }
 
+/** An array must be told from text to be split, and a fraction from text so that no format for text is applied to it. */
+const needsMark = (value: unknown, { type }: Column): boolean =>
+  Array.isArray(value) || (type === 'text' && typeof value === 'number' && !Number.isInteger(value));
+
 type ObjectRequest = Pick<TableRequest, 'origin' | 'named' | 'keyNames'>;
 
 /** Makes batches of objects that have no members but these. Lines count the rows from 1. */
@@ -169,7 +173,7 @@ export function objectBatcher(columns: Column[], members: string[], request: Obj
           throw tooLargeKey(value, name, { ...origin, line: at + 1 });
         }
         if (typeof value === 'string') builder.push(value);
-        else builder.push(isKey[index] && Array.isArray(value) ? asLiteral(value) : toValue(value, column));
+        else builder.push(isKey[index] && needsMark(value, column) ? asLiteral(value) : toValue(value, column));
       }
       return builder;
     },

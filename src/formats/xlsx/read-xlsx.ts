@@ -187,7 +187,8 @@ function tableOf(sheet: SheetCells, { isCalculated }: Workbook, request: ReadReq
       throw errorAt('invalid_file', { ...request.origin, line: row + 1, column: name }, problem);
     }
     const type = TYPE_OF_KINDS[[...kinds.keys()].sort().join()];
-    return type ? { name, type } : { name };
+    if (type) return { name, type };
+    return kinds.has('decimal') ? { name, mixes: 'sources' } : { name };
   });
   const positions = used.map(({ position }) => position);
   const uncalculated = used

@@ -32,6 +32,7 @@ const column = v.object({
   type: v.optional(v.picklist([...KEY_TYPES.filter((type) => type !== 'ip' && type !== 'time'), 'float', 'binary'])),
   scale: v.optional(v.number()),
   isJson: v.optional(v.boolean()),
+  mixes: v.optional(v.picklist(['numbers', 'sources'])),
 });
 const key = v.object({
   column,

@@ -52,7 +52,13 @@ export function describeLookup({
   plan,
   layout,
 }: Pick<Level, 'plan' | 'layout'>): Pick<Header, 'keys' | 'range' | 'columns' | 'compare' | 'nullKeys' | 'duplicates'> {
-  const columnOf = ({ name, type, scale, isJson }: FormatColumn): FormatColumn => ({ name, type, scale, isJson });
+  const columnOf = ({ name, type, scale, isJson, mixes }: FormatColumn): FormatColumn => ({
+    name,
+    type,
+    scale,
+    isJson,
+    mixes,
+  });
   const keyOf = ({ column, type, plan: key }: KeyLayout): Header['keys'][number] => ({
     column: columnOf(column),
     type,
