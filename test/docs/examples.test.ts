@@ -62,7 +62,7 @@ function blocksOf(page) {
   }));
   return blocks
     .map((block, at) => ({ ...block, prints: blocks[at + 1]?.language === 'text' ? blocks[at + 1].code : undefined }))
-    .filter(({ language, code }) => language !== 'text' && !/^(npm|node bench)/.test(code));
+    .filter(({ language, code }) => language !== 'text' && language !== 'csv' && !/^(npm|node bench)/.test(code));
 }
 
 async function run({ language, code }, { path, shell }) {

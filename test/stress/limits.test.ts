@@ -17,7 +17,7 @@ describe.each(['input', 'reference'])('an endless %s is refused early, under a m
     ['an open quote', { start: 'sku,a\nK1,1\nK2,"', piece: 'x,y\n' }, 'unclosed_quote'],
     ['an open quote, with CR', { start: 'sku,a\rK1,1\rK2,"', piece: 'x,y\r' }, 'unclosed_quote'],
     ['long lines with no header', { start: '', piece: 'x', times: 8 * MiB, end: '\n' }, 'unknown_column'],
-    ['blank lines', { start: '', piece: '\n', skipLines: 0 }, 'empty_file'],
+    ['blank lines', { start: '', piece: '\n', skipLines: 0 }, 'invalid_file'],
     ['blank lines in one column', { start: 'sku\nK1\n', piece: '\n' }, 'limit_exceeded'],
     ['one JSON string', { start: '{"sku":"', piece: 'x', format: 'jsonl' }, 'limit_exceeded'],
     ['JSON nesting', { start: '[{"sku":', piece: '[', format: 'json' }, 'limit_exceeded'],

@@ -33,6 +33,8 @@ export type Line = Parsed & Reading;
 const SPACE = 0x20;
 /** The lines are all held in memory. */
 const TOP_BYTES = 4 << 20;
+/** Each line is parsed by itself, so a file of nothing but blank lines must be given up early. */
+const MOST_LEADING_BLANKS = 10_000;
 
 /** Gives nothing if the line has not all come. */
 function parseLine({ kernel, buffer }: TopText, start: Position, dialect: CsvDialect): Parsed | undefined {
@@ -112,6 +114,7 @@ export class TopLines {
   readonly #text: TopText;
   readonly #delimiters: string[];
   #followsBlank = false;
+  #leadingBlanks = 0;
 
   constructor(text: TopText, line: number, delimiters: string[]) {
     this.#text = text;
@@ -136,7 +139,8 @@ export class TopLines {
     const followsBlank = this.#followsBlank && this.lines.length > 0;
     if (!isBlank) this.lines.push(readings.map((reading) => ({ ...reading, line, followsBlank })));
     this.#followsBlank = isBlank;
-    this.isComplete = fault === FAULT_ENCODING;
+    this.isComplete =
+      fault === FAULT_ENCODING || (this.lines.length === 0 && ++this.#leadingBlanks > MOST_LEADING_BLANKS);
     // A quote that is never closed may be part of a title, so the search goes on with the next line.
     const end = offset + bytes.length;
     this.next = fault ? { offset: end + lineEndAt(buffer.peek(), end).length, line: line + 1 } : next;
