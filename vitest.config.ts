@@ -3,12 +3,16 @@ import { skipReporter } from './test/programs.ts';
 
 /** What needs no browser, server, database or other process, and so can run on each save. */
 const FAST = [
-  'test/layers.test.ts',
-  'test/core/{cache-file,cascade,compare,gzip,invisible,job,library,matching,reading,saved-text,terms}.test.ts',
-  'test/{caches,variants}/*.test.ts',
-  'test/formats/{columnar,jobs,json,parquet,xlsx}.test.ts',
+  'test/{cases,layers}.test.ts',
+  'test/{api,base,job,variants,web}/**/*.test.ts',
+  'test/exec/{key-counts,near-misses}.test.ts',
+  'test/formats/{choose-header,columnar,csv,format,json,parquet,xlsx}.test.ts',
+  'test/formats/csv/*.test.ts',
+  'test/indexes/{cache-file,full,terms}.test.ts',
+  'test/indexes/on-demand/*.test.ts',
+  'test/io/byte-source.gzip.test.ts',
   'test/properties/{format-pairs,kernel,key-types}.test.ts',
-  'test/edge/{handler,versions}.test.ts',
+  'test/adapters/edge/{index,versions}.test.ts',
 ];
 
 export default defineConfig(({ mode }) => ({

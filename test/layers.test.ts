@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
@@ -48,4 +48,12 @@ test('no code imports itself through other files', () => {
     for (const [file, others] of imports) if (!others.some((other) => imports.has(other))) imports.delete(file);
   }
   expect([...imports.keys()]).toEqual([]);
+});
+
+test('a test in a folder that mirrors the source is named after a file or a folder there', () => {
+  const tests = readdirSync(join(root, '../test'), { recursive: true }).filter((file) => file.endsWith('.test.ts'));
+  const sourceOf = (file) => join(root, file.startsWith(`web${sep}`) ? '..' : '', file.replace(/\..*/, ''));
+  const mirroring = tests.filter((file) => [...LAYERS, 'web'].includes(file.split(sep)[0]));
+  const strays = mirroring.filter((file) => !['', '.ts', '.tsx'].some((end) => existsSync(sourceOf(file) + end)));
+  expect(strays).toEqual([]);
 });

@@ -5,15 +5,15 @@ import { gzipSync } from 'node:zlib';
 import { createLookup } from '../../src/adapters/node/index.ts';
 import { xlsx } from '../../src/formats/xlsx/index.ts';
 import { duckdb } from '../../src/sources/duckdb/index.ts';
-import { collector } from '../core/harness.ts';
-import { buildPaged } from '../core/paged-harness.ts';
-import { cacheFileOf, lines } from '../edge/harness.ts';
+import { cacheFileOf, lines } from '../adapters/edge/harness.ts';
 import { fixture } from '../formats/harness.ts';
+import { collector } from '../harness.ts';
+import { buildPaged } from '../indexes/cache-file/harness.ts';
 import { NOT_THIS_TIME as NO } from './follow.ts';
 
 /** Advice that this suite cannot follow, and why. */
 export const OUT_OF_REACH = {
-  memoryMB: 'It takes two versions of a reference over time. test/edge/versions.test.ts raises it.',
+  memoryMB: 'It takes two versions of a reference over time. test/adapters/edge/versions.test.ts raises it.',
   table: 'It takes a database file or a server.',
   database: 'It takes a server, a browser or a missing driver.',
   worker: 'It takes a browser.',

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { validLookups } from '../../src/exec/engine.ts';
 import { planLookups } from '../../src/job/plan.ts';
-import { scratch } from '../core/harness.ts';
+import { scratch } from '../harness.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
 const TESTED_ELSEWHERE = /(worker|page|edge)\.md/;
@@ -44,7 +44,7 @@ function installed() {
   mkdirSync(place.path('node_modules'));
   symlinkSync(ROOT, place.path('node_modules/rowmatch'));
   symlinkSync(join(ROOT, 'node_modules/@duckdb'), place.path('node_modules/@duckdb'));
-  cpSync(join(ROOT, 'test/duckdb/own-connection.ts'), place.path('own-connection.mjs'));
+  cpSync(join(ROOT, 'test/sources/duckdb/own-connection.ts'), place.path('own-connection.mjs'));
   const rowmatch = `rowmatch() { "${process.execPath}" node_modules/rowmatch/dist/cli/main.js "$@"; }`;
   const shell = async (script) =>
     (

@@ -16,7 +16,7 @@ import { arrow } from '../../src/formats/arrow/index.ts';
 import { createLookup } from '../../src/index.ts';
 import { fromData } from '../../src/io/byte-source.ts';
 import { VectorBuilder } from '../../src/kernel/vectors.ts';
-import { collector } from '../core/harness.ts';
+import { collector } from '../harness.ts';
 import { fixture, read, requestOf } from './harness.ts';
 
 const { format } = arrow();

@@ -5,7 +5,7 @@ import { openTable } from '../../src/formats/open-table.ts';
 import { rowsOf } from '../../src/formats/rows.ts';
 import { createLookup } from '../../src/index.ts';
 import { createKernel } from '../../src/kernel/kernel.ts';
-import { collector } from '../core/harness.ts';
+import { collector } from '../harness.ts';
 
 export const json = { name: 'json' };
 export const jsonLines = { name: 'jsonl' };

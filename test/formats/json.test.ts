@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { createLookup } from '../../src/index.ts';
-import { failureOf, runText } from '../core/harness.ts';
+import { failureOf, runText } from '../harness.ts';
 import { chunksOf, json, jsonLines, read, write } from './harness.ts';
 
 /** Adds the city Ulm to every object. */

@@ -12,7 +12,7 @@ import { parquet } from '../../src/formats/parquet/index.ts';
 import { createLookup } from '../../src/index.ts';
 import { fromData } from '../../src/io/byte-source.ts';
 import { VectorBuilder } from '../../src/kernel/vectors.ts';
-import { collector } from '../core/harness.ts';
+import { collector } from '../harness.ts';
 import { fixture, read, requestOf, write } from './harness.ts';
 
 const { format } = parquet();

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { arrow } from '../../src/formats/arrow/index.ts';
 import { parquet } from '../../src/formats/parquet/index.ts';
 import { createLookup } from '../../src/index.ts';
-import { collector, failureOf, runText } from '../core/harness.ts';
+import { collector, failureOf, runText } from '../harness.ts';
 import { fixture, read } from './harness.ts';
 
 const use = [arrow(), parquet()];

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { buildCacheFile, compareRules } from '../../src/index.ts';
 import { createKernel } from '../../src/kernel/kernel.ts';
-import { collector, runText } from '../core/harness.ts';
+import { collector, runText } from '../harness.ts';
 import { oneOf } from '../properties/arbitraries.ts';
 import { forAll } from '../properties/harness.ts';
 import { edits, endOf, jsonEdits } from './mutate.ts';

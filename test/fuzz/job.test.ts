@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runJob } from '../../src/adapters/node/index.ts';
-import { scratch } from '../core/harness.ts';
+import { scratch } from '../harness.ts';
 import { oneOf } from '../properties/arbitraries.ts';
 import { forAll } from '../properties/harness.ts';
 import { edits, endOf, jsonEdits } from './mutate.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { runText } from '../core/harness.ts';
-import { buildPaged, joinPaged, splitPaged } from '../core/paged-harness.ts';
+import { runText } from '../harness.ts';
+import { buildPaged, joinPaged, splitPaged } from '../indexes/cache-file/harness.ts';
 import { forAll } from '../properties/harness.ts';
 import { edits, endOf, jsonEdits } from './mutate.ts';
 

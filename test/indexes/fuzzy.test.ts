@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { below, pick, seededRandom } from '../../bench/data/random.mjs';
 import { buildCacheFile, createLookup } from '../../src/index.ts';
 import { filesOfRun } from '../../src/job/files.ts';
-import { collector, failureOf } from '../core/harness.ts';
+import { collector, failureOf } from '../harness.ts';
 import { scoresOf } from './fuzzy-twin.ts';
 
 const times = (length, make) => Array.from({ length }, (_, at) => make(at));

@@ -1,6 +1,6 @@
 // Each kind of index, made to hold the same rows. A new kind is added here, and must then pass suite.test.ts.
 import { buildCacheFile } from '../../src/index.ts';
-import { collector } from '../core/harness.ts';
+import { collector } from '../harness.ts';
 
 const csvOf = (header, rows) => ({ data: [header, ...rows.map((row) => row.join())].join('\n') });
 const byKey = (rows) => ({ reference: csvOf('k,v', rows), on: ['k'] });

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BrowserContext } from 'playwright-core';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { forceNestedWorkers } from '../adapters/worker/nested.ts';
 import { lacksChromium, startChromium } from '../chromium.ts';
-import { forceNestedWorkers } from '../worker/nested.ts';
 import { BUNDLERS, writeApp } from './bundlers.ts';
 import { type Installed, PROJECT } from './install.ts';
 

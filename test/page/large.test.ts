@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { forceNestedWorkers } from '../adapters/worker/nested.ts';
 import { lacksChromium } from '../chromium.ts';
-import { forceNestedWorkers } from '../worker/nested.ts';
 import { eventually, folderWith, serveSite, useWorkbench } from './harness.ts';
 
 describe.skipIf(lacksChromium())('many rows', () => {

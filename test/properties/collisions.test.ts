@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { runText } from '../core/harness.ts';
+import { runText } from '../harness.ts';
 import { chunkSizes, job, maybe } from './arbitraries.ts';
 import { expectPlainOutcome, forAll } from './harness.ts';
 import { spyOnKernels } from './kernel-spy.ts';

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { buildCacheFile, compareRules } from '../../src/index.ts';
-import { collector, runText } from '../core/harness.ts';
+import { collector, runText } from '../harness.ts';
 import { readCsv, writeCsv } from '../plain/read-csv.ts';
 import { cell, job, keyPool, oneOf, rarely, rule } from './arbitraries.ts';
 import { expectPlainOutcome, forAll, plainOutcomeOf } from './harness.ts';

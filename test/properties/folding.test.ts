@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compareRules } from '../../src/index.ts';
-import { runText } from '../core/harness.ts';
+import { runText } from '../harness.ts';
 import { fold, foldCase, RULES } from '../plain/fold.ts';
 import { findProgram, lacks } from '../programs.ts';
 import { oneOf, rule, textOf } from './arbitraries.ts';

@@ -5,7 +5,7 @@ import { arrow } from '../../src/formats/arrow/index.ts';
 import { parquet } from '../../src/formats/parquet/index.ts';
 import { xlsx } from '../../src/formats/xlsx/index.ts';
 import { createLookup, preview } from '../../src/index.ts';
-import { collector } from '../core/harness.ts';
+import { collector } from '../harness.ts';
 import { manyOf, maybe, oneOf, textOf } from './arbitraries.ts';
 import { forAll } from './harness.ts';
 

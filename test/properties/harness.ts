@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { RowmatchError } from '../../src/index.ts';
-import { runText } from '../core/harness.ts';
+import { runText } from '../harness.ts';
 import { plainLookup } from '../plain/lookup.ts';
 import { PlainError } from '../plain/read-csv.ts';
 

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { partsOf } from '../../src/base/advice.ts';
 import { xlsx } from '../../src/formats/xlsx/index.ts';
 import { createLookup, preview } from '../../src/index.ts';
-import { collector, STOCK } from '../core/harness.ts';
+import { collector, STOCK } from '../harness.ts';
 import { writeField } from '../plain/read-csv.ts';
 import { forAll, inChunks } from './harness.ts';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { buildCacheFile, createLookup } from '../../src/index.ts';
 import { duckdb } from '../../src/sources/duckdb/index.ts';
-import { collector } from '../core/harness.ts';
+import { collector } from '../harness.ts';
 import { addressOf, plainEnrich } from '../plain/matching.ts';
 import { manyOf, maybe, oneOf, textOf } from './arbitraries.ts';
 import { forAll } from './harness.ts';

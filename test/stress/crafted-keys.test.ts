@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runText } from '../core/harness.ts';
+import { runText } from '../harness.ts';
 import { spyOnKernels } from '../properties/kernel-spy.ts';
 
 const COUNT = 4096;

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { buildCacheFile, createLookup } from '../../src/adapters/node/index.ts';
-import { collector, failureOf, STOCK, scratch } from '../core/harness.ts';
+import { collector, failureOf, STOCK, scratch } from '../harness.ts';
 import { lacks } from '../programs.ts';
 import { spyOnKernels } from '../properties/kernel-spy.ts';
 

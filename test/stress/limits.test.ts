@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { failureOf, runText } from '../core/harness.ts';
+import { failureOf, runText } from '../harness.ts';
 import { runScript } from './child.ts';
 
 const MiB = 1 << 20;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, test, vi } from 'vitest';
-import { STOCK, scratch } from '../core/harness.ts';
+import { STOCK, scratch } from '../harness.ts';
 import { findProgram, lacks } from '../programs.ts';
 import { runScript } from './child.ts';
 

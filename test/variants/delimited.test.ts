@@ -2,7 +2,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { preview } from '../../src/index.ts';
-import { failureOf, runText } from '../core/harness.ts';
+import { failureOf, runText } from '../harness.ts';
 
 const ROWS = [
   ['K1', 'Zoë, north'],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failureOf, runText } from '../core/harness.ts';
+import { failureOf, runText } from '../harness.ts';
 
 const fileOf = (key) => `sku,bin\n"${key}",north\n`;
 /** Runs with the spelling in the input, and then in the reference. */
