@@ -39,10 +39,13 @@ function concat(parts: Wording[]): Advice {
   return { message, cures };
 }
 
-/** Only an Advice among the values brings options with it. A string is text, whatever it holds. */
+/**
+ * Only an Advice among the values brings options with it. A string is text, whatever it holds. A line break in the
+ * template itself is one space, so a long message can be wrapped.
+ */
 export function advice(texts: TemplateStringsArray, ...values: (Wording | number | undefined)[]): Advice {
   const parts = values.map((value) => (typeof value === 'object' && value?.cures ? value : String(value)));
-  return concat(texts.flatMap((text, at) => [text, parts[at] ?? '']));
+  return concat(texts.flatMap((text, at) => [text.replace(/\n */g, ' '), parts[at] ?? '']));
 }
 
 /** Words that stand for some options. */

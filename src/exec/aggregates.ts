@@ -62,7 +62,8 @@ export function newAggregator(scope: Scope, { plan, layout, loaded }: Level, inp
     const aggregated = { value, plan, origin: layout.origin };
     function fail(line: number, bytes: Uint8Array): never {
       if (bytes.length > 0) throw unreadValueError({ value: decodeText(bytes), line: line || undefined }, aggregated);
-      const problem = advice`the list of ${quote(value.column.name)} would be longer than 16 MiB. Take ${option('aggregate', 'count')}, or a row for each match with ${option('duplicates', 'all')}.`;
+      const problem = advice`the list of ${quote(value.column.name)} would be longer than 16 MiB. Take
+        ${option('aggregate', 'count')}, or a row for each match with ${option('duplicates', 'all')}.`;
       throw errorAt('limit_exceeded', { ...input, lookup: plan.name, line }, problem);
     }
     return scope.create(AGGREGATE, {

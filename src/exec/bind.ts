@@ -202,7 +202,8 @@ function addColumns({ plan, levels }: LoadedLookup, lookup: number, binding: Bin
   for (const name of [...values.map(({ options }) => options.as), plan.matchedColumn, plan.matchedByColumn]) {
     if (name === undefined) continue;
     if (taken.has(name)) {
-      const message = advice`${plan.name} cannot add a column ${quote(name)}: that name is taken. Choose another, or ${option('replace')} it.`;
+      const message = advice`${plan.name} cannot add a column ${quote(name)}: that name is taken. Choose another, or
+        ${option('replace')} it.`;
       throw invalidJob(message, { lookup: plan.name, column: name });
     }
     taken.add(name);

@@ -37,7 +37,8 @@ export function chooseColumns(
   function find(column: string): number[] {
     const indexes = indexesOf(column);
     if (indexes.length > 0) return indexes;
-    const message = advice`${chooser} names ${quote(column)}, but the match output has only ${quoteAll(names)}.${didYouMean(column, names)}`;
+    const message = advice`${chooser} names ${quote(column)}, but the match output has only
+      ${quoteAll(names)}.${didYouMean(column, names)}`;
     throw new RowmatchError('unknown_column', message, { column });
   }
 
@@ -54,7 +55,8 @@ export function chooseColumns(
     const [index, another] = column ? find(column) : [find(column)[unnamed++]];
     if (index === undefined) throw invalidJob(advice`${chooser} has more empty names than there are such columns.`);
     if (another !== undefined) {
-      const message = advice`${chooser} names ${quote(column)}, and the match output has several such columns. Rename one.`;
+      const message = advice`${chooser} names ${quote(column)}, and the match output has several such columns. Rename
+        one.`;
       throw new RowmatchError('ambiguous_column', message, { column });
     }
     const name = as ?? names[index];

@@ -75,7 +75,8 @@ export class RangeValues {
     if (!this.#guess || readings.includes(this.#guess.reading)) return;
     const { example } = this.#guess;
     const cure = stating(this.#subject, readings[0], example.value);
-    const problem = advice`can be read in two ways. Only a much later value shows that ${meaningOf(readings[0], example.value)}, so set ${cure}.`;
+    const problem = advice`can be read in two ways. Only a much later value shows that
+      ${meaningOf(readings[0], example.value)}, so set ${cure}.`;
     throw valueError(this.#subject, example, problem);
   }
 
@@ -94,7 +95,8 @@ export class RangeValues {
   }
 
   #textBoundsError(example: Example): Error {
-    const problem = advice`looks like a number or a date, but the database holds the bounds as text, where 10 comes before 9. State the range's ${option('type')}, or if text is meant, set ${option('type', 'text')}.`;
+    const problem = advice`looks like a number or a date, but the database holds the bounds as text, where 10 comes
+      before 9. State the range's ${option('type')}, or if text is meant, set ${option('type', 'text')}.`;
     return valueError(this.#subject, example, problem);
   }
 }

@@ -89,11 +89,13 @@ export function newRedirects(scope: Scope, binding: Binding, onBadRow: Dispositi
     const details = { ...detailsOf(lookup, row), column: names.join(', '), value: keyValue(key) };
     const pairs = key.map((cell, at) => `${quote(names[at])} = ${quote(cell)}`).join(', ');
     const hint = hintFor(kernel, lookup.levels[0], keys, [key]);
-    const cure = advice`Keep such rows with ${option('noMatch', 'ignore')}, set them aside with ${option('noMatch', 'no-match-output')}, or leave them out with ${option('noMatch', 'drop')}.`;
+    const cure = advice`Keep such rows with ${option('noMatch', 'ignore')}, set them aside with
+      ${option('noMatch', 'no-match-output')}, or leave them out with ${option('noMatch', 'drop')}.`;
     return errorAt(
       'no_match',
       details,
-      advice`${isChain ? `${lookup.plan.name} finds no row` : 'no row of the reference matches'} ${isChain ? 'for ' : ''}${pairs}. ${hint ? advice`${hint} ` : ''}${cure}`,
+      advice`${isChain ? `${lookup.plan.name} finds no row` : 'no row of the reference matches'}
+        ${isChain ? 'for ' : ''}${pairs}. ${hint ? advice`${hint} ` : ''}${cure}`,
     );
   }
 
@@ -140,7 +142,8 @@ export function newRedirects(scope: Scope, binding: Binding, onBadRow: Dispositi
         const cell = unpackCells(
           entryAt(kernel, kernel.call.matchOf(binding.lookups.indexOf(lookup), row) as EntryHandle).values,
         )[value];
-        const cure = advice`Raise ${option('maxLength')}, cut such values with ${option('onTruncate', 'ignore')}, or set the rows aside with ${option('onTruncate', 'error-output')}.`;
+        const cure = advice`Raise ${option('maxLength')}, cut such values with ${option('onTruncate', 'ignore')}, or set
+          the rows aside with ${option('onTruncate', 'error-output')}.`;
         return errorAt(
           'truncation',
           { ...detailsOf(lookup, row), column, value: cell ?? '' },

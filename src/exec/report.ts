@@ -31,7 +31,8 @@ function lookupReport(kernel: Kernel, [{ level, handle, prober }, ...fallbacks]:
 function nullWarnings(kernel: Kernel, { level, handle }: RunLevel): Warning[] {
   const count = kernel.read(LEVEL, handle, 'nullMatches');
   if (count === 0 || level.plan.isLive) return [];
-  const message = advice`In ${level.plan.name}, ${counted(count, 'row')} with an empty key matched a reference row with one. To stop that, set ${option('nullKeys', 'never')}.`;
+  const message = advice`In ${level.plan.name}, ${counted(count, 'row')} with an empty key matched a reference row with
+    one. To stop that, set ${option('nullKeys', 'never')}.`;
   return [warningOf('null_keys_matched', { lookup: level.plan.name }, message)];
 }
 

@@ -233,7 +233,8 @@ export async function openFileList(options: FileOptions, whole: TableRequest): P
   if (fileColumn && list.columns.some(({ name }) => name === fileColumn)) {
     await list.close();
     const origin = isAlone ? list.origin : whole.origin;
-    const message = advice`There is a column ${quote(fileColumn)} in ${nameOf(origin)} already. Choose another ${option('fileColumn')}.`;
+    const message = advice`There is a column ${quote(fileColumn)} in ${nameOf(origin)} already. Choose another
+      ${option('fileColumn')}.`;
     throw invalidJob(message, { ...origin, column: fileColumn });
   }
   return tableOfList(list, fileColumn, isAlone);

@@ -145,7 +145,8 @@ export async function openTable(options: FileOptions, unnamed: TableRequest): Pr
   const hasLines = Array.isArray(data) ? Array.isArray(data[0] ?? []) : FORMATS_WITH_LINES.includes(formatName);
   if (options.skipLastLines && !hasLines)
     throw invalidJob(
-      advice`${option('skipLastLines')} is for delimited text, JSON Lines and sheets, and ${nameOf(origin)} is none of them.`,
+      advice`${option('skipLastLines')} is for delimited text, JSON Lines and sheets, and ${nameOf(origin)} is none of
+        them.`,
       origin,
     );
   if (Array.isArray(data)) {

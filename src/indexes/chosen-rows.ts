@@ -74,7 +74,8 @@ function checkSettled(kernel: Kernel, rows: Row[], { key, cells }: Choice, plan:
   const other = plan.wantsRepeats ? rows[1] : rows.find(differs);
   if (!other) return;
   const lines = [rows[0], other].map(({ entry }) => lineOfFile(placed(layout, originalKeyAt(kernel, entry))));
-  const problem = advice`a decision chooses among the rows of ${quoteKey(key)}, such as lines ${lines.join(' and ')}, by the column ${quote(unknown[0])}, which the lookup does not load. Name it in ${option('add')}.`;
+  const problem = advice`a decision chooses among the rows of ${quoteKey(key)}, such as lines ${lines.join(' and ')}, by
+    the column ${quote(unknown[0])}, which the lookup does not load. Name it in ${option('add')}.`;
   throw errorAt('invalid_job', { ...layout.origin, column: unknown[0] }, problem);
 }
 

@@ -111,7 +111,9 @@ function staleWarnings(kernel: Kernel, stale: Pair[], { origin }: Layout, read: 
   const example = originalKeyAt(kernel, stale[0].entry);
   const such = `${quoteKey(example.key.slice(example.key.length / 2))} (line ${lineOfFile(placed(read, example))})`;
   const what = stale[0].winner ? 'row' : 'key';
-  const message = advice`In the ${option('decisions')}, ${counted(stale.length, 'pair')} ${stale.length === 1 ? 'names' : 'name'} a ${what} that ${nameOf(origin)} does not have, such as ${such}. Their rows miss until that is mended.`;
+  const message = advice`In the ${option('decisions')}, ${counted(stale.length, 'pair')}
+    ${stale.length === 1 ? 'names' : 'name'} a ${what} that ${nameOf(origin)} does not have, such as ${such}. Their rows
+    miss until that is mended.`;
   return [warningOf('stale_decisions', origin, message)];
 }
 
@@ -135,7 +137,8 @@ function settle(
 function headerWarnings({ columns, origin }: OpenTable, names: string[]): Warning[] {
   const header = columns.map(({ name }) => name);
   if (header.length === 0 || header.some((name) => indexesOf(name, names).length > 0)) return [];
-  const message = advice`The first line of the ${option('decisions')}, ${quoteAll(header)}, was read as a header and not as a pair. A header that names ${quoteAll(names)} leaves no doubt.`;
+  const message = advice`The first line of the ${option('decisions')}, ${quoteAll(header)}, was read as a header and not
+    as a pair. A header that names ${quoteAll(names)} leaves no doubt.`;
   return [warningOf('skipped_lines', origin, message)];
 }
 
@@ -155,7 +158,8 @@ export async function readDecisions(
   );
   try {
     if (table.columns.length < names.length && table.columns.length > 0) {
-      const problem = advice`${option('decisions')} need ${names.length} columns, the input's keys and then the reference's: ${names.map(quote).join(', ')}.`;
+      const problem = advice`${option('decisions')} need ${names.length} columns, the input's keys and then the
+        reference's: ${names.map(quote).join(', ')}.`;
       throw errorAt('invalid_file', table.origin, problem);
     }
     const header = table.columns.map(({ name }) => looseName(name));

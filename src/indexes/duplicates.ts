@@ -37,7 +37,8 @@ export function duplicateError(
   first?: Occurrence,
 ): RowmatchError {
   const earlier = first ? `equals ${quoteKey(first.key)} on line ${lineOfFile(first)}` : 'finds more than one row';
-  const cure = advice`Remove one, or choose with ${option('duplicates', 'first')}, ${option('duplicates', 'last')} or ${option('duplicates', 'all')}.`;
+  const cure = advice`Remove one, or choose with ${option('duplicates', 'first')}, ${option('duplicates', 'last')} or
+    ${option('duplicates', 'all')}.`;
   const details = { ...origin, file: repeat.file ?? origin.file, line: repeat.line, value: keyValue(repeat.key) };
   return errorAt(
     'duplicate_key',
@@ -59,7 +60,8 @@ export function duplicateWarnings(plan: LevelPlan, origin: Origin, count: number
   ];
 }
 
-const CHOOSE = advice`Mend the bounds, or choose with ${option('duplicates', 'first')} or ${option('duplicates', 'last')}.`;
+const CHOOSE = advice`Mend the bounds, or choose with ${option('duplicates', 'first')} or
+  ${option('duplicates', 'last')}.`;
 
 interface RangeRow {
   key: Cell[];

@@ -18,7 +18,9 @@ const COMPARED_COLUMNS = 32;
 
 export function emptyBoundError(layout: Layout, place: Origin & { line: number }): RowmatchError {
   const names = argumentsOf(layout).map(({ column }) => column.name);
-  const problem = advice`this row has no bound in ${names.map(quote).join(' or ')}, and is not plainly the open end of a table. If it is a note or lacks a value, leave such rows out with ${option('emptyBound', 'skip')}. If it is meant to be open, set ${option('emptyBound', 'open')}.`;
+  const problem = advice`this row has no bound in ${names.map(quote).join(' or ')}, and is not plainly the open end of a
+    table. If it is a note or lacks a value, leave such rows out with ${option('emptyBound', 'skip')}. If it is meant to
+    be open, set ${option('emptyBound', 'open')}.`;
   return errorAt('ambiguous_value', { ...place, column: names[0] }, problem);
 }
 

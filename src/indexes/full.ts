@@ -62,7 +62,8 @@ export function checkCacheSize(plan: LevelPlan, { origin, values }: Layout, byte
   const fewer = canAddFewer ? advice`, or ${option('add')} fewer columns` : '';
   throw new RowmatchError(
     'out_of_memory',
-    advice`The full cache of ${nameOf(origin)} needs more than its ${plan.cache.sizeBytes / MEGABYTE} MB. Raise ${option('sizeMB')}${fewer}.`,
+    advice`The full cache of ${nameOf(origin)} needs more than its ${plan.cache.sizeBytes / MEGABYTE} MB. Raise
+      ${option('sizeMB')}${fewer}.`,
     origin,
   );
 }
@@ -166,7 +167,8 @@ function domainWarnings(kernel: Kernel, rows: TableHandle, { search, origin }: L
   if (search?.kind !== 'suffix' || search.keys[0].plan.boundary || !first) return [];
   const key = originalKeyAt(kernel, first).key.at(-1)?.trim() ?? '';
   if (!DOMAIN.test(key)) return [];
-  const message = advice`The suffix ${quote(key)} also finds ${quote(`not${key}`)}. To find only a domain and its subdomains, set ${option('boundary', '.')}.`;
+  const message = advice`The suffix ${quote(key)} also finds ${quote(`not${key}`)}. To find only a domain and its
+    subdomains, set ${option('boundary', '.')}.`;
   return [warningOf('suffix_without_boundary', origin, message)];
 }
 

@@ -104,7 +104,8 @@ export function checkKeyType(plan: KeyPlan, column: Column, origin: Origin): voi
       ? advice`State the key's ${option('type')}, such as decimal or integer.`
       : 'Turn it into text first.';
   const pair = `${quote(labelOf(plan.inputs))} = ${quote(labelOf(plan.references))}`;
-  const message = advice`In the key ${pair}, the column ${quote(column.name)} of ${nameOf(origin)} is ${column.type}, which cannot be compared exactly. ${cure}`;
+  const message = advice`In the key ${pair}, the column ${quote(column.name)} of ${nameOf(origin)} is ${column.type},
+    which cannot be compared exactly. ${cure}`;
   throw new RowmatchError('invalid_key_type', message, { ...origin, column: column.name });
 }
 

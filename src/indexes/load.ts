@@ -37,7 +37,8 @@ async function readOnlyKeys(
   const { file, data, top } = onlyKeys;
   const table = scope.newTable();
   if (file && (await filesOf(use)?.exists(file)) === false) {
-    const message = advice`${file} does not exist yet, so ${origin.lookup} loaded no rows. A run with ${option('keyCounts')} writes it.`;
+    const message = advice`${file} does not exist yet, so ${origin.lookup} loaded no rows. A run with
+      ${option('keyCounts')} writes it.`;
     return { table, warnings: [warningOf('no_key_counts', origin, message)] };
   }
   const counts = await openTable(

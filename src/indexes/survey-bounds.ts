@@ -19,7 +19,9 @@ import { cureForNull, type SurveyedRows } from './survey-values.ts';
 const FEWEST_ADDRESS_DIGITS = 8;
 const MOST_IPV4_DIGITS = 10;
 
-export const OFFSET_CURES = advice`Compare the clock times of text as written with ${option('offsets', 'ignore')}, or take a time with no offset for UTC with ${option('offsets', 'utc')}. Parquet, Arrow and databases keep no clock time beside an instant.`;
+export const OFFSET_CURES = advice`Compare the clock times of text as written with ${option('offsets', 'ignore')}, or
+  take a time with no offset for UTC with ${option('offsets', 'utc')}. Parquet, Arrow and databases keep no clock time
+  beside an instant.`;
 
 export interface BoundSurvey {
   /** Looks at the batch now in the kernel. */
@@ -50,7 +52,8 @@ function offsetsOf(findings: Findings, plan: LevelPlan, subject: Subject): Range
  */
 function concludeStored(findings: Findings, subject: Subject): { reading: Reading; warnings: Warning[] } {
   const asText = (cause: string): ReturnType<typeof concludeStored> => {
-    const message = advice`${cause} The cache file compares its range as text, where 10 comes before 9. Build it again, or if text is meant, set ${option('type', 'text')}.`;
+    const message = advice`${cause} The cache file compares its range as text, where 10 comes before 9. Build it again,
+      or if text is meant, set ${option('type', 'text')}.`;
     return { reading: TEXT, warnings: [warningOf('text_range', subject.origin, message)] };
   };
   try {

@@ -144,7 +144,8 @@ function checkAdded({ add = [] }: LevelPlan, duplicates: string | undefined, ref
     if (referenceFormat) normalizerOf(type ?? 'decimal', {}, referenceFormat);
     refuseIf(
       aggregate && (duplicates === 'all' || duplicates === 'fail'),
-      advice`an aggregate makes one row of all the matches, so it cannot go with ${faultyOption('duplicates', duplicates)}`,
+      advice`an aggregate makes one row of all the matches, so it cannot go with
+        ${faultyOption('duplicates', duplicates)}`,
     );
   }
 }
@@ -175,7 +176,8 @@ export function checkLevel(level: LevelPlan, stated: Pick<FallbackOptions, 'null
   checkKeys(level, refuseIf);
   refuseIf(
     level.duplicates === 'all' && !level.wantsRepeats && (stated.duplicates === 'last' || stated.duplicates === 'fail'),
-    advice`${option('maxMatches')} lists repeated keys in reference order, so it cannot go with ${faultyOption('duplicates', stated.duplicates)}`,
+    advice`${option('maxMatches')} lists repeated keys in reference order, so it cannot go with
+      ${faultyOption('duplicates', stated.duplicates)}`,
   );
   checkCache(level, stated.nullKeys === 'match', refuseIf);
   checkAdded(level, stated.duplicates, refuseIf);

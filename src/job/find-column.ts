@@ -67,7 +67,8 @@ export function findColumn(wanted: string, names: (string | undefined)[], origin
   const found = names.filter((name) => name !== undefined);
   const cure = isStated
     ? ''
-    : advice` If those are not its names, set ${option('format')}, ${option('delimiter')}, ${option('skipLines')} or ${option('columns')}.`;
+    : advice` If those are not its names, set ${option('format')}, ${option('delimiter')}, ${option('skipLines')} or
+      ${option('columns')}.`;
   const message = `There is no column ${quote(wanted)} in ${nameOf(origin)}, which has ${quoteAll(found) || 'none'}.`;
   throw new RowmatchError('unknown_column', advice`${message}${didYouMean(wanted, found)}${cure}`, details);
 }

@@ -106,7 +106,8 @@ export function planKeys(
   const [kind, other] = new Set(given.flatMap((key) => searchKindOf(key) ?? []));
   if (other)
     throw invalidJob(
-      advice`In ${lookup}, keys have ${faultyOption('match', kind)} and ${faultyOption('match', other)}. Make them two lookups.`,
+      advice`In ${lookup}, keys have ${faultyOption('match', kind)} and ${faultyOption('match', other)}. Make them two
+        lookups.`,
       { lookup },
     );
   const plan = (wanted?: SearchKind): KeyPlan[] =>

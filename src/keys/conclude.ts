@@ -59,7 +59,8 @@ export function refuseDoubt(readings: Reading[], doubt: Example | undefined, sub
   if (!doubt || !other || (one.isPresumed && !doubt.value.includes(','))) return;
   const cure = (reading: Reading): Advice =>
     advice`${meaningOf(reading, doubt.value)}, set ${stating(subject, reading, doubt.value)}`;
-  const problem = advice`can be read as two different ${isNumber(one) ? 'numbers' : 'dates'}, and no other value settles which. If ${cure(one)}. If ${cure(other)}.`;
+  const problem = advice`can be read as two different ${isNumber(one) ? 'numbers' : 'dates'}, and no other value settles
+    which. If ${cure(one)}. If ${cure(other)}.`;
   throw valueError(subject, doubt, problem);
 }
 
@@ -68,11 +69,13 @@ export function cureForUnread({ value }: Example, { typeOption, formatOption, cu
   if (!/\d/.test(value)) {
     return advice`If it stands for no value, ${cureForNull ?? advice`set ${option('nullText', value)}`}.`;
   }
-  return advice`Write the column's values alike and without units, or state its ${option(typeOption)} and ${option(formatOption)}.`;
+  return advice`Write the column's values alike and without units, or state its ${option(typeOption)} and
+    ${option(formatOption)}.`;
 }
 
 export function nonNumberError(example: Example, subject: Subject): RowmatchError {
-  const problem = advice`does not read as a number of that column, so it cannot be summed. ${cureForUnread(example, subject)}`;
+  const problem = advice`does not read as a number of that column, so it cannot be summed.
+    ${cureForUnread(example, subject)}`;
   return valueError(subject, example, problem, 'invalid_file');
 }
 
@@ -89,7 +92,8 @@ function mixedError(typed: Example, unread: Example, subject: Subject): Rowmatch
   const cause = isAlone
     ? 'may be a number or a date, but has no usual format'
     : `is not written like ${shownWithLine(typed)}`;
-  const asText = advice`To compare the column as text, where 10 comes before 9, set ${option(subject.typeOption, 'text')}.`;
+  const asText = advice`To compare the column as text, where 10 comes before 9, set
+    ${option(subject.typeOption, 'text')}.`;
   return valueError(subject, unread, advice`${cause}. ${cureForUnread(unread, subject)} ${asText}`);
 }
 

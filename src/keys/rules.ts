@@ -89,7 +89,8 @@ export function resolveRule(rule: Rule): ResolvedRule {
     'switches, or a SQL Server collation of the families Latin1_General, Latin1_General_100, ' +
     'SQL_Latin1_General_CP1 and Turkish, such as Latin1_General_CI_AS.';
   throw invalidJob(
-    advice`${quote(rule)} is not a comparison rule.${didYouMean(rule, names)} ${option('compare')} takes ${names.join(', ')}, ${others}`,
+    advice`${quote(rule)} is not a comparison rule.${didYouMean(rule, names)} ${option('compare')} takes
+      ${names.join(', ')}, ${others}`,
     { value: rule },
   );
 }

@@ -100,18 +100,21 @@ function checkLevel({ reference, fuzzy, onlyKeys, fallback }: FallbackOptions, h
     const { file, files, data }: FileOptions = location ?? {};
     if (files) {
       throw invalidJob(
-        advice`A handler watches one file for each reference, so it takes no ${option('files')}. Build them into a cache file.`,
+        advice`A handler watches one file for each reference, so it takes no ${option('files')}. Build them into a cache
+          file.`,
       );
     }
     if (file) checkedPath(file);
     if (file && !hasBucket) {
       throw invalidJob(
-        advice`A handler reads ${quote(file)} from its ${option('bucket')}. Set that, or give ${option('url')} or ${option('data')}.`,
+        advice`A handler reads ${quote(file)} from its ${option('bucket')}. Set that, or give ${option('url')} or
+          ${option('data')}.`,
       );
     }
     if (data instanceof ReadableStream || data instanceof Response) {
       throw invalidJob(
-        advice`A handler may load a reference again, so its ${option('data')} cannot be a stream. Give bytes or ${option('url')}.`,
+        advice`A handler may load a reference again, so its ${option('data')} cannot be a stream. Give bytes or
+          ${option('url')}.`,
       );
     }
   }

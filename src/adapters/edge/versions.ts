@@ -66,7 +66,8 @@ function loadVersion(settings: Settings, remote: RemoteFiles, budget: Budget = (
 
 function doesNotFit({ memoryMB }: Settings, cause?: unknown): RowmatchError {
   const cure = advice`Deploy again to start new isolates, or raise ${option('memoryMB')}.`;
-  const message = advice`The new version of the references does not fit beside the loaded one in ${memoryMB} MB, so this isolate keeps the loaded one. ${cure}`;
+  const message = advice`The new version of the references does not fit beside the loaded one in ${memoryMB} MB, so this
+    isolate keeps the loaded one. ${cure}`;
   return new RowmatchError('out_of_memory', message, { source: 'reference', cause });
 }
 

@@ -135,7 +135,8 @@ export function lookupsFor(lookups: LookupOptions[], variants: Variant[], option
   const name = lookupName(lookups[at], at);
   const levels = levelsOf(lookups[at]).slice(0, options.fallbacks ? undefined : 1);
   if (levels.some((level) => hasMatch(level, 'term'))) {
-    const message = advice`${name} has ${faultyOption('match', 'term')}, which finds many terms in one text, so it has no keys to compare. Run it to see what it finds.`;
+    const message = advice`${name} has ${faultyOption('match', 'term')}, which finds many terms in one text, so it has
+      no keys to compare. Run it to see what it finds.`;
     throw invalidJob(message, { lookup: name });
   }
   const lookupFor = (variant: Variant): LookupOptions => ({

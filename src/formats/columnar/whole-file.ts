@@ -27,6 +27,7 @@ export async function wholeFile(chunks: AsyncIterable<Uint8Array>, origin: Origi
 /** Turns whatever a decoder threw into our error. */
 export function unreadable(cause: unknown, origin: Origin, format: string): RowmatchError {
   if (cause instanceof RowmatchError) return cause;
-  const problem = advice`the file is damaged or is not ${format} (${messageOf(cause)}). Export it again, or set ${option('format')}.`;
+  const problem = advice`the file is damaged or is not ${format} (${messageOf(cause)}). Export it again, or set
+    ${option('format')}.`;
   return errorAt('invalid_file', { ...origin, cause }, problem);
 }

@@ -38,7 +38,8 @@ function checkStart(start: string, encoding: string, origin: Origin): void {
   const [, marked = encoding] = BYTE_ORDER_MARKS.find(([mark]) => start.startsWith(mark)) ?? [];
   // UTF-8 that says so is read as such, whatever the job states.
   if (marked !== encoding && marked !== 'utf-8') {
-    const problem = advice`its byte order mark says that the file is ${marked.toUpperCase()}. Set ${option('encoding', marked)}.`;
+    const problem = advice`its byte order mark says that the file is ${marked.toUpperCase()}. Set
+      ${option('encoding', marked)}.`;
     throw errorAt('invalid_encoding', { ...origin, line: 1 }, problem);
   }
   const [, kind] = BINARY_FILES.find(([signature]) => start.startsWith(signature)) ?? [];
@@ -78,7 +79,8 @@ export function encodingName(label: string, origin: Origin): string {
   try {
     return new TextDecoder(label).encoding;
   } catch (cause) {
-    const message = advice`${quote(label)} is not an ${option('encoding')} that this runtime knows, such as windows-1252 or utf-16le.`;
+    const message = advice`${quote(label)} is not an ${option('encoding')} that this runtime knows, such as windows-1252
+      or utf-16le.`;
     throw invalidJob(message, { ...origin, value: label, cause });
   }
 }

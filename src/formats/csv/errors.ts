@@ -28,8 +28,10 @@ export function faultError(fault: number, origin: Origin, line: number, encoding
   if (fault === FAULT_ENCODING) {
     const gap = DECODER_GAPS[encoding]?.characters;
     const cure = gap
-      ? advice`They may be ${gap}, which some runtimes cannot decode. Save the file as UTF-8, or check ${option('encoding')}.`
-      : advice`Name the file's own with ${option('encoding', 'windows-1252')}, ${option('encoding', 'utf-16le')} or the like, or its ${option('format')} if it is not text.`;
+      ? advice`They may be ${gap}, which some runtimes cannot decode. Save the file as UTF-8, or check
+        ${option('encoding')}.`
+      : advice`Name the file's own with ${option('encoding', 'windows-1252')}, ${option('encoding', 'utf-16le')} or the
+        like, or its ${option('format')} if it is not text.`;
     return errorAt('invalid_encoding', details, advice`the bytes are not in the encoding ${encoding}. ${cure}`);
   }
   if (fault === FAULT_UNCLOSED_QUOTE) {
@@ -53,7 +55,8 @@ export function surplusError(kernel: Kernel, row: RowHandle, width: number, orig
   const counts = `${counted(kernel.read(ROW, row, 'fieldCount'), 'field')}, but there ${width === 1 ? 'is' : 'are'} ${counted(width, 'column')}`;
   const setAside =
     origin.source === 'input' ? advice`, or set such rows aside with ${option('onBadRow', 'error-output')}` : '';
-  const problem = advice`the row has ${counts}. Quote the value that holds the delimiter, or check ${option('delimiter')}${setAside}.`;
+  const problem = advice`the row has ${counts}. Quote the value that holds the delimiter, or check
+    ${option('delimiter')}${setAside}.`;
   return errorAt('field_count', { ...origin, line: kernel.read(ROW, row, 'line') }, problem);
 }
 
@@ -63,7 +66,8 @@ export function strayQuotesWarning(strayQuotes: StrayQuotes | undefined, origin:
     strayQuotes.kind === STRAY_TEXT_AFTER
       ? 'text after a closing quote, so the value lost its quotes. Within quotes, a quote must be doubled; a backslash does not escape it'
       : 'a quoted field that takes in lines which look like rows of their own';
-  const message = advice`Line ${strayQuotes.line} of ${nameOf(origin)} is the first with ${finding}. If quotes are plain text, set ${option('quote', null)}.`;
+  const message = advice`Line ${strayQuotes.line} of ${nameOf(origin)} is the first with ${finding}. If quotes are plain
+    text, set ${option('quote', null)}.`;
   return [warningOf('stray_quotes', origin, message)];
 }
 

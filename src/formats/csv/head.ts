@@ -60,12 +60,14 @@ function unreadable({ fault, line }: Line, { origin, options }: HeadRequest): Ro
 
 function noHeader({ buffer, options, origin }: HeadRequest, end: Position): RowmatchError {
   if (!buffer.isLast || end.offset < buffer.length) {
-    const problem = advice`all lines above it are blank. Check that this is the right file, or set ${option('skipLines', end.line - 1)}.`;
+    const problem = advice`all lines above it are blank. Check that this is the right file, or set
+      ${option('skipLines', end.line - 1)}.`;
     return errorAt('invalid_file', { ...origin, line: end.line }, problem);
   }
   const skipping = (['skipLastLines', 'skipLines'] as const).find((name) => options[name]);
   if (!skipping) return errorAt('empty_file', origin, 'it is empty. It needs a header, at least.');
-  const problem = advice`no line is left for a header. Check that this is the right file, or lower ${option(skipping)}.`;
+  const problem = advice`no line is left for a header. Check that this is the right file, or lower
+    ${option(skipping)}.`;
   return errorAt('empty_file', origin, problem);
 }
 

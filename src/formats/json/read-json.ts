@@ -247,7 +247,8 @@ export function jsonTable(
       '',
     ];
     const cure = output ? 'write JSON or JSON Lines' : advice`list the columns in ${option('add')}`;
-    const problem = advice`the member ${quote(column)} first appears after the columns were settled. Put it in the first object (null will do), or ${cure}.`;
+    const problem = advice`the member ${quote(column)} first appears after the columns were settled. Put it in the first
+      object (null will do), or ${cure}.`;
     return errorAt('field_count', { ...origin, line: kernel.read(ROW, row, 'line'), column }, problem);
   }
 

@@ -136,7 +136,8 @@ async function findSheet(archive: Archive, workbook: Workbook, request: ReadRequ
     fitting.push(`"${name}"`);
   }
   if (fitting.length < 2) return chosen;
-  const problem = advice`several sheets have the job's columns. Set ${option('sheet')} to one of these: ${fitting.join(', ')}.`;
+  const problem = advice`several sheets have the job's columns. Set ${option('sheet')} to one of these:
+    ${fitting.join(', ')}.`;
   throw errorAt('invalid_job', request.origin, problem);
 }
 

@@ -29,7 +29,8 @@ const isSameList = (left: unknown, right: unknown): boolean =>
 function settle(level: FallbackOptions, { header, origin }: OpenCacheFile, lookup: string): FallbackOptions {
   function insist(holds: boolean, fact: Wording): void {
     if (holds) return;
-    const message = advice`${lookup} contradicts ${nameOf(origin)}, a cache file ${fact}. Change the job, or build the file again.`;
+    const message = advice`${lookup} contradicts ${nameOf(origin)}, a cache file ${fact}. Change the job, or build the
+      file again.`;
     throw invalidJob(message, { ...origin, lookup });
   }
 
@@ -50,7 +51,8 @@ function settle(level: FallbackOptions, { header, origin }: OpenCacheFile, looku
   const isNamed = (names: string | string[] = [], key?: FileKey): boolean =>
     isSameList([names].flat().map(looseName), key && namesOf(key).map(looseName));
   const given = (level.on ?? []).map(keyOptions);
-  const keysFact = advice`whose keys are ${quoteAll(header.keys.map((key) => labelOf(namesOf(key)))) || 'none'}; ${option('on')} must cover exactly those`;
+  const keysFact = advice`whose keys are ${quoteAll(header.keys.map((key) => labelOf(namesOf(key)))) || 'none'};
+    ${option('on')} must cover exactly those`;
   let rule = header.compare;
   const on = header.keys.map((key) => {
     const at = given.findIndex(({ reference }) => isNamed(reference, key));

@@ -93,11 +93,13 @@ async function connect({ kernel }: LoadContext, file: OpenCacheFile, { plan, lay
   const { origin } = layout;
   const full = option('cache', 'full');
   if (!pages || !ranges) {
-    const message = advice`In ${plan.name}, a cache file works only with ${full}, unless it is paged. Build it again with rowmatch cache build --paged, or with ${option('paged', true)}.`;
+    const message = advice`In ${plan.name}, a cache file works only with ${full}, unless it is paged. Build it again
+      with rowmatch cache build --paged, or with ${option('paged', true)}.`;
     throw invalidJob(message, origin);
   }
   if (!isEquality(layout) || !hasSameKeys(layout, header)) {
-    const message = advice`The pages of ${nameOf(origin)} serve only the keys and rule that it was built with. For others, use ${full}.`;
+    const message = advice`The pages of ${nameOf(origin)} serve only the keys and rule that it was built with. For
+      others, use ${full}.`;
     throw invalidJob(message, origin);
   }
   return (await import('../on-demand/paged.ts')).connectPaged(kernel, { header, pages, ranges }, plan, layout);

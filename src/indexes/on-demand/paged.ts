@@ -104,14 +104,17 @@ function pagedQuery(kernel: Kernel, { header, pages, ranges }: PagedFile, plan: 
 
   /** It is the input that asks too much, and whoever sent that may be told so. */
   function overBudget(): RowmatchError {
-    const message = advice`The keys of this input need more than ${counted(maxReads, 'read')} of the cache file of ${plan.name}. Ask for fewer at a time, or raise ${option('maxReads')}.`;
+    const message = advice`The keys of this input need more than ${counted(maxReads, 'read')} of the cache file of
+      ${plan.name}. Ask for fewer at a time, or raise ${option('maxReads')}.`;
     return new RowmatchError('limit_exceeded', message, { source: 'input', lookup: plan.name });
   }
 
   function searchFor(key: Uint8Array): Search {
     const character = doubtIn(key);
     if (character) {
-      const message = advice`This runtime's Unicode version folds ${quote(character)} otherwise than the one that built ${nameOf(origin)}, so a key cannot be looked up in its pages. Build the file again with the same version, or use ${option('cache', 'full')}.`;
+      const message = advice`This runtime's Unicode version folds ${quote(character)} otherwise than the one that built
+        ${nameOf(origin)}, so a key cannot be looked up in its pages. Build the file again with the same version, or use
+        ${option('cache', 'full')}.`;
       throw new RowmatchError('invalid_cache_file', message, origin);
     }
     const hash = hashOf(kernel, key, seed);
@@ -215,7 +218,8 @@ export function connectPaged(kernel: Kernel, file: PagedFile, plan: LevelPlan, l
   const { origin } = layout;
   const { referenceRows, duplicateKeys } = header;
   if (pages.layout !== PAGE_LAYOUT) {
-    const message = advice`The pages of ${nameOf(origin)} were laid out by another version of rowmatch. Build the file again, or use ${option('cache', 'full')}.`;
+    const message = advice`The pages of ${nameOf(origin)} were laid out by another version of rowmatch. Build the file
+      again, or use ${option('cache', 'full')}.`;
     throw invalidJob(message, origin);
   }
   const [first, repeat] = pages.firstRepeat ?? [];

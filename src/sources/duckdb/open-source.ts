@@ -24,7 +24,8 @@ function statedTypes(table: string, columns: Column[], types: Record<string, str
       const details = { source: 'reference', column } as const;
       const at = names.includes(column) ? names.indexOf(column) : names.map(loosely).indexOf(loosely(column));
       if (at < 0) {
-        const message = advice`${option('types')} names "${column}", but the table "${table}" has only ${names.map(quoteName).join(', ')}.`;
+        const message = advice`${option('types')} names "${column}", but the table "${table}" has only
+          ${names.map(quoteName).join(', ')}.`;
         throw new RowmatchError('unknown_column', message, details);
       }
       if (TYPE_NAME.test(type)) return [at, type];
@@ -83,7 +84,8 @@ async function loadTable(
     const value = columnsOf<[string]>(await engine.run(bad))[0][0];
     if (value === undefined) continue;
     const column = columns[at].name;
-    const message = advice`The column "${column}" of the table "${name}" holds "${value}", which is not ${type}. Change its entry in ${option('types')}, or name the value in ${option('nullText')}.`;
+    const message = advice`The column "${column}" of the table "${name}" holds "${value}", which is not ${type}. Change
+      its entry in ${option('types')}, or name the value in ${option('nullText')}.`;
     throw new RowmatchError('source_failed', message, { source: 'reference', column, value });
   }
   const values = columns.map((column, at) => {
@@ -151,7 +153,8 @@ export async function openFile(
 ): Promise<OpenedSource> {
   if (!host.versionOf) {
     throw invalidJob(
-      advice`A browser cannot open a DuckDB file by its path. Open it with DuckDB-wasm, and give ${option('database')} the result of duckdbSource().`,
+      advice`A browser cannot open a DuckDB file by its path. Open it with DuckDB-wasm, and give ${option('database')}
+        the result of duckdbSource().`,
     );
   }
   const { versionOf } = host;

@@ -61,7 +61,8 @@ async function connectOdbc(address: string, timeoutSeconds: number, signal?: Abo
   if (!identified) {
     const names = SERVERS.map(({ dialect }) => dialect.name).join(', ');
     throw invalidJob(
-      advice`This ODBC ${option('database')} is none of those whose SQL rowmatch writes: ${names}. Export the table to a file, or give ${option('database')} a source of your own.`,
+      advice`This ODBC ${option('database')} is none of those whose SQL rowmatch writes: ${names}. Export the table to a
+        file, or give ${option('database')} a source of your own.`,
     );
   }
   const [{ dialect, driverOptions, settings, columnsOf, typesOfMarks }, guard] = identified;

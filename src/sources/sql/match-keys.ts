@@ -47,7 +47,8 @@ function operandFor(dialect: Dialect, column: SqlColumn, type: KeyRequest['on'][
     };
   }
   throw invalidJob(
-    advice`${dialect.name} cannot compare the ${column.type} column "${column.name}" as ${faultyOption('type', type)}. Cast the column in ${option('sql')}, or use ${option('cache', 'full')}.`,
+    advice`${dialect.name} cannot compare the ${column.type} column "${column.name}" as ${faultyOption('type', type)}.
+      Cast the column in ${option('sql')}, or use ${option('cache', 'full')}.`,
     { source: 'reference', column: column.name },
   );
 }
@@ -66,7 +67,8 @@ function equality(dialect: Dialect, columns: SqlColumn[], key: KeyRequest['on'][
   const collation = rule && dialect.collations[rule];
   if (rule && !collation) {
     throw invalidJob(
-      advice`${dialect.name} has no collation for ${faultyOption('compare', rule)}. Use ${option('compare', 'database')}, or ${option('cache', 'full')}.`,
+      advice`${dialect.name} has no collation for ${faultyOption('compare', rule)}. Use
+        ${option('compare', 'database')}, or ${option('cache', 'full')}.`,
     );
   }
   return {

@@ -27,7 +27,8 @@ export function findColumn(columns: SqlColumn[], name: string): SqlColumn {
     columns.find((other) => other.name === name) ?? columns.find((other) => loosely(other.name) === loosely(name));
   if (column) return column;
   const found = columns.map((other) => `"${other.name}"`).join(', ');
-  const message = advice`The query gives no column "${name}", only ${found}. Add it to the SELECT, or leave it out of ${option('add')}.`;
+  const message = advice`The query gives no column "${name}", only ${found}. Add it to the SELECT, or leave it out of
+    ${option('add')}.`;
   throw new RowmatchError('unknown_column', message, { source: 'reference', column: name });
 }
 

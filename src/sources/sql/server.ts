@@ -16,7 +16,8 @@ export async function importDriver<Driver>(name: string, needs: string): Promise
   try {
     return createRequire(import.meta.url)(name);
   } catch (cause) {
-    const message = advice`This ${option('database')} needs the package "${name}", which could not be loaded. Install it beside rowmatch with "npm install ${name}".${needs}`;
+    const message = advice`This ${option('database')} needs the package "${name}", which could not be loaded. Install it
+      beside rowmatch with "npm install ${name}".${needs}`;
     throw new RowmatchError('source_failed', message, { source: 'reference', cause });
   }
 }

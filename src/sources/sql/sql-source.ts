@@ -35,7 +35,9 @@ async function refuseNumbersOrderedAsText(
     const refusal = await describe(selectNoRows(dialect.nest({ ...query, tokens }, false))).then(() => '', messageOf);
     if (!textAgainstNumber.test(refusal)) continue;
     throw invalidJob(
-      advice`The query compares ${name}, which is ${value}, with text, where "100" comes before "20". To compare numbers, cast the column, as in CAST(price AS DECIMAL(18,4)), or give a file's column a type in ${option('types')}. To compare text, write CAST(${name} AS VARCHAR).`,
+      advice`The query compares ${name}, which is ${value}, with text, where "100" comes before "20". To compare
+        numbers, cast the column, as in CAST(price AS DECIMAL(18,4)), or give a file's column a type in
+        ${option('types')}. To compare text, write CAST(${name} AS VARCHAR).`,
       { source: 'reference' },
     );
   }

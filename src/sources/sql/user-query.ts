@@ -51,7 +51,8 @@ function* tokenize(text: string, hasBracketedNames: boolean): Iterable<string> {
 }
 
 function notOneSelect(optionName: string, problem: string): RowmatchError {
-  const message = advice`${option(optionName)} must be one SELECT, but ${problem}. A lookup only reads from its reference.`;
+  const message = advice`${option(optionName)} must be one SELECT, but ${problem}. A lookup only reads from its
+    reference.`;
   return new RowmatchError('source_failed', message, { source: 'reference' });
 }
 

@@ -42,7 +42,8 @@ function checkKeys(table: string, { keys }: Definition, { on, all }: KeyRequest)
   if (all) {
     refuse(
       table,
-      advice`was built with one row for each key, so it serves neither ${faultyOption('duplicates', 'all')} nor aggregates. Use a table of your own, or a cache file`,
+      advice`was built with one row for each key, so it serves neither ${faultyOption('duplicates', 'all')} nor
+        aggregates. Use a table of your own, or a cache file`,
     );
   }
   const names = keys.map(({ column }) => column);
@@ -56,7 +57,8 @@ function checkKeys(table: string, { keys }: Definition, { on, all }: KeyRequest)
     if (compare !== 'database' && !isSameRule(compare, key.compare)) {
       refuse(
         table,
-        advice`${built} under the rule ${resolveRule(key.compare).name}. Set ${option('compare', 'database')} to use that`,
+        advice`${built} under the rule ${resolveRule(key.compare).name}. Set ${option('compare', 'database')} to use
+          that`,
       );
     }
   }

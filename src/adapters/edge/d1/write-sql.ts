@@ -117,7 +117,8 @@ export async function writeSql(
     const text = JSON.stringify(row).replaceAll("'", '\\u0027');
     const bytes = encodeText(text).length + 1;
     if (bytes > space) {
-      const problem = advice`the row does not fit the ${counted(MOST_STATEMENT_BYTES, 'byte')} of a D1 statement. ${option('add')} fewer columns.`;
+      const problem = advice`the row does not fit the ${counted(MOST_STATEMENT_BYTES, 'byte')} of a D1 statement.
+        ${option('add')} fewer columns.`;
       throw errorAt('limit_exceeded', { ...level.layout.origin, line }, problem);
     }
     if (batchBytes + bytes > space) {

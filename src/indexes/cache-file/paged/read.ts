@@ -37,7 +37,8 @@ async function rangesOf(location: Location, origin: Origin, { use, signal, own }
   const { readAt, totalBytes = 0 } = source;
   if (!readAt) {
     throw invalidJob(
-      advice`Cannot read ${nameOf(origin)} by ranges, since it is a stream or is empty. Give a file or an address, or use ${option('cache', 'full')}.`,
+      advice`Cannot read ${nameOf(origin)} by ranges, since it is a stream or is empty. Give a file or an address, or
+        use ${option('cache', 'full')}.`,
       origin,
     );
   }
@@ -79,7 +80,8 @@ export async function readAllPages(
 ): Promise<TableHandle> {
   const { call } = kernel;
   if (records.bytes > MOST_BYTES) {
-    const message = advice`The rows of ${nameOf(origin)} are more than a full cache holds. Use ${option('cache', 'partial')}.`;
+    const message = advice`The rows of ${nameOf(origin)} are more than a full cache holds. Use
+      ${option('cache', 'partial')}.`;
     throw new RowmatchError('out_of_memory', message, origin);
   }
   /** For each row: its piece, counted from 1, and where its entry starts in that. */

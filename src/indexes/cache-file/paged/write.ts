@@ -179,7 +179,8 @@ function refuseUnlessEqual({ range, search, origin }: Layout): void {
   if (!range && !search) return;
   const what = search ? faultyOption('match', search.kind) : advice`a ${option('range')}`;
   throw invalidJob(
-    advice`A paged cache file finds equal keys only, so it cannot serve ${what}. Build it without ${faultyOption('paged', true)}.`,
+    advice`A paged cache file finds equal keys only, so it cannot serve ${what}. Build it without
+      ${faultyOption('paged', true)}.`,
     origin,
   );
 }
