@@ -26,7 +26,7 @@ export {
   readVector,
 } from './formats/vectors';
 export { boundOf, keyByInterval } from './indexes/bounds';
-export { buildBatch, entriesAsBatch, numberRows, searchBatch } from './indexes/build';
+export { buildBatch, entriesAsBatch, numberOfRow, numberRows, searchBatch } from './indexes/build';
 export { checksum, pageHash } from './indexes/checksum';
 export { findStrayEmptyBound } from './indexes/empty-bounds';
 export { firstDuplicateFrom, nextEntry } from './indexes/entry';
@@ -40,6 +40,7 @@ export { newRanges } from './indexes/ranges';
 export { newSegmentTree } from './indexes/segment-tree';
 export { addBlankEntry, findEntry, findOrAddEntry, freeTable, newTable } from './indexes/table';
 export { addTerms } from './indexes/terms/build';
+export { linkEntry, linkedEntry } from './indexes/word';
 export { canonicalOf, prepareNormalizer } from './keys/normalizer';
 export { surveyBatch, surveyCell, updateFollower } from './keys/survey';
 export { reserveMessage } from './memory/buffer';

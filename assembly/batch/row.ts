@@ -9,7 +9,7 @@ import { Column } from './column';
 
 export const ROW_BYTES: u32 = 32;
 /** The scanner of delimited text may find a block's worth of rows too many, and describes the one after them. */
-const SPARE_ROWS: u32 = 65;
+export const SPARE_ROWS: u32 = 65;
 export const ROWS = memory.data((BATCH_ROWS + SPARE_ROWS) * ROW_BYTES, 64);
 
 /** A cache line more than they need: lists 4 KiB apart would all compete for one set of the CPU's cache. */
@@ -41,9 +41,8 @@ export class Row {
   /** In delimited text, the end of the last field that the header names. */
   end: usize;
   redirect: Redirect | null;
-  /** Where a row may be copied for several matches: its index as it was read, and whether more copies follow.
-   * In a reference, what `numberRows` gave it. Until then, from `splitAnyRows`, a running count of quoted delimiters. */
-  number: u32;
+  /** Where a row may be copied for several matches: its index as it was read, and whether more copies follow. */
+  indexAsRead: u32;
   hasMoreCopies: bool;
   /** For a JSON object. */
   hasLineBreaks: bool;

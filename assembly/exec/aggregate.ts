@@ -19,6 +19,7 @@ import { callHost } from '../host';
 import { advance, CURSOR_BYTES, Cursor, copyCursor } from '../indexes/cursor';
 import { Entry } from '../indexes/entry';
 import { findEntry, findOrAddEntry, freeTable, newTable, Table } from '../indexes/table';
+import { countOnce } from '../indexes/word';
 import { canonicalOf, DOES_NOT_PARSE, Normalizer } from '../keys/normalizer';
 import { appendSortable } from '../keys/sortable';
 import { readingAt, Survey, surveyCell } from '../keys/survey';
@@ -115,7 +116,7 @@ function appendList(aggregate: Aggregate, index: u32, row: Row): void {
   let count: u32 = 0;
   for (; walker.entry && values.length - start <= <u32>MAX_ROW_BYTES; advance(walker)) {
     const cell = valueAt(walker.entry!, index, row);
-    if (!lengthOf(cell) || (seen && findOrAddEntry(seen, textOf(cell), 0, 0).line++)) continue;
+    if (!lengthOf(cell) || (seen && countOnce(findOrAddEntry(seen, textOf(cell), 0, 0)))) continue;
     if (count++) values.append(aggregate.separator);
     values.append(textOf(cell));
   }

@@ -140,7 +140,7 @@ function matchFrom(pipeline: Pipeline, first: Lookup | null, rowCount: u32): u32
 export function matchBatch(pipeline: Pipeline, rowCount: u32): u32 {
   clearBookmarks();
   for (let i: u32 = 0; i < rowCount && pipeline.makesCopies; i++) {
-    rowAt(i).number = i;
+    rowAt(i).indexAsRead = i;
     rowAt(i).hasMoreCopies = false;
   }
   return matchFrom(pipeline, pipeline.lookups, rowCount);

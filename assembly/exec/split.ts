@@ -8,6 +8,7 @@ import { appendElements } from '../formats/json/text';
 import { CURSOR_BYTES, Cursor, copyCursor, cursorAt } from '../indexes/cursor';
 import { probeAt } from '../indexes/probe';
 import { findOrAddEntry, freeTable, newTable, Table } from '../indexes/table';
+import { countOnce } from '../indexes/word';
 import { KeyPart } from '../keys/keys';
 import { appendCanonical } from '../keys/normalizer';
 import { findMark } from '../keys/steps';
@@ -111,7 +112,7 @@ function isRepeat(splitter: Splitter, row: Row): bool {
   scratch.appendWord(row.index);
   appendCanonical(splitter.part.normalizer, scratch, cellOf(splitter.part.column, row));
   if (!splitter.seen) splitter.seen = newTable();
-  return findOrAddEntry(splitter.seen!, scratch.contents, 0, 0).line++ > 0;
+  return countOnce(findOrAddEntry(splitter.seen!, scratch.contents, 0, 0)) > 0;
 }
 
 /** Keeps the cursors of the probes that matched. Until `endSplit`, `following` holds a number, since the buffer may move. */

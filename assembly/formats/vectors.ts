@@ -132,7 +132,7 @@ export function gatherRows(route: i32, hasCopies: bool): usize {
   const words = gathered.reserve(count * 4);
   for (let i: u32 = 0; i < count; i++) {
     const row = listedRow(routedRows(route), i);
-    store<u32>(words + i * 4, hasCopies ? row.number : row.index);
+    store<u32>(words + i * 4, hasCopies ? row.indexAsRead : row.index);
   }
   return words;
 }

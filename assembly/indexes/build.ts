@@ -11,8 +11,11 @@ import { Bytes, endOf, lengthOf, NO_BYTES, Span, spanBetween, startOf } from '..
 import { Entry } from './entry';
 import { findAll, probeAt } from './probe';
 import { Table } from './table';
+import { linkEntry, linkedEntry } from './word';
 
 const ONLY_SLOTS = memory.data(BATCH_ROWS * 8, 16);
+/** For each row of the batch, what `numberRows` gave it. */
+const NUMBERS = memory.data(BATCH_ROWS * 4, 16);
 const values = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 const original = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
@@ -75,9 +78,13 @@ export function numberRows(base: u32, last: u32, rowCount: u32): u32 {
   let number = last;
   for (let i: u32 = 0; i < rowCount; i++) {
     number = max(base + rowAt(i).line, number + 1);
-    rowAt(i).number = number;
+    store<u32>(NUMBERS + i * 4, number);
   }
   return number;
+}
+
+export function numberOfRow(row: Row): u32 {
+  return load<u32>(NUMBERS + row.index * 4);
 }
 
 /** Gives the first row that is redirected, if any: in a reference, that ends the build. */
@@ -99,7 +106,7 @@ export function buildBatch(builder: Builder, table: Table, rowCount: u32): Row |
     }
     const asWritten = builder.original ? packOriginal(builder.original, probe.row) : probe.key;
     const differs = builder.original !== null && !Bytes.equal(asWritten, probe.key);
-    const line = builder.isNumbered ? probe.row.number : probe.row.line;
+    const line = builder.isNumbered ? numberOfRow(probe.row) : probe.row.line;
     table.add(probe.key, packValues(table, builder.values, probe.row), differs ? asWritten : NO_BYTES, line);
   }
   return null;
@@ -118,7 +125,7 @@ export function entriesAsBatch(start: Entry): u32 {
 }
 
 /**
- * Notes, in the line of each entry of `wanted`, the first entry of the batch that has its key under `key`. It finds
+ * Links each entry of `wanted` to the first entry of the batch that has its key under `key`. It finds
  * near misses for a few keys without building a second large table. A key of one part is also each row's only slot, from
  * which quick keys can be made.
  */
@@ -132,6 +139,6 @@ export function searchBatch(key: KeyPart, wanted: Table, rowCount: u32): void {
   findAll(wanted, count);
   for (let i: u32 = 0; i < count; i++) {
     const hit = probeAt(i).entry;
-    if (hit && !hit.line) hit.line = changetype<u32>(matchOf(0, probeAt(i).row));
+    if (hit && !linkedEntry(hit)) linkEntry(hit, matchOf(0, probeAt(i).row));
   }
 }

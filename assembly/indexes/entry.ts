@@ -13,6 +13,7 @@ export class Entry {
   keyLength: u32;
   valuesLength: u32;
   originalLengthAndFlags: u32;
+  /** Of the row in its file. A table of anything else uses word.ts instead. */
   line: u32;
 
   @inline get keyStart(): usize {

@@ -10,6 +10,7 @@ import { allocate, growFor, release } from '../memory/heap';
 import { Span, spanBetween, spanOf } from '../memory/span';
 import { Entry, JUMP } from './entry';
 import { addChunk, CHUNK_TAIL_BYTES, closeChunk, Slot, Table } from './table';
+import { countOf, setCount } from './word';
 
 const LONGEST_RUN: usize = 1 << 20;
 
@@ -58,19 +59,19 @@ export function slotsOf(table: Table): Span {
   return spanOf(table.slots, table.capacity * SLOT_BYTES);
 }
 
-/** Readies the slots to be written. The table is of no use afterwards, since `line` holds each offset not yet named. */
+/** Readies the slots to be written. Each entry's offset takes the place of its line, so the table is of no use afterwards. */
 export function slotsToOffsets(table: Table): void {
   let offset: u32 = 1;
   for (let entry = table.first; entry; entry = entry!.next) {
-    entry.line = offset;
+    setCount(entry, offset);
     offset += <u32>(endOfEntry(entry) - changetype<usize>(entry));
   }
   for (let i: u32 = 0; i < table.capacity; i++) {
     const slot = changetype<Slot>(table.slots + i * SLOT_BYTES);
     const entry = slot.entry;
     if (!entry) continue;
-    slot.entry = changetype<Entry>(entry.line);
-    entry.line = 0;
+    slot.entry = changetype<Entry>(countOf(entry));
+    setCount(entry, 0);
   }
   nameDuplicates(table);
 }
@@ -79,9 +80,9 @@ export function slotsToOffsets(table: Table): void {
 function nameDuplicates(table: Table): void {
   let slot = changetype<Slot>(table.slots);
   for (let entry = table.first; entry; entry = entry!.next) {
-    if (!entry.line) continue;
+    if (!countOf(entry)) continue;
     while (slot.entry || slot.hash) slot = table.after(slot);
-    slot.hash = entry.line;
+    slot.hash = countOf(entry);
   }
 }
 

@@ -21,6 +21,7 @@ import { SegmentTree } from './segment-tree';
 import { findEntry, findOrAddEntry, freeTable, newTable, Table } from './table';
 import { Terms } from './terms/build';
 import { findAllTerms } from './terms/probe';
+import { countOf, countOnce } from './word';
 
 const PROBED_ROWS = memory.data(BATCH_ROWS * 4, 16);
 const LEFT_OVER = memory.data((BATCH_ROWS + 1) * 4, 16);
@@ -141,11 +142,11 @@ export function openCursors(index: Index, count: u32): void {
 export function listRepeats(table: Table, repeats: Table): void {
   const counts = newTable();
   for (let entry = firstDuplicateFrom(table.first); entry; entry = firstDuplicateFrom(entry!.next)) {
-    findOrAddEntry(counts, entry.key, 0, 0).line++;
+    countOnce(findOrAddEntry(counts, entry.key, 0, 0));
   }
   for (let entry = firstDuplicateFrom(table.first); entry; entry = firstDuplicateFrom(entry!.next)) {
-    const list = findOrAddEntry(repeats, entry.key, findEntry(counts, entry.key)!.line * 4, 0);
-    store<Entry>(list.valuesStart + list.line++ * 4, entry);
+    const list = findOrAddEntry(repeats, entry.key, countOf(findEntry(counts, entry.key)!) * 4, 0);
+    store<Entry>(list.valuesStart + countOnce(list) * 4, entry);
   }
   freeTable(counts);
 }

@@ -6,6 +6,7 @@ import { Bytes, Span } from '../memory/span';
 import { Entry } from './entry';
 import { Group, lowerOf, pointAt, pointNumber, Ranges, upperOf } from './ranges';
 import { Table } from './table';
+import { linkOf } from './word';
 
 const found = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
@@ -20,7 +21,7 @@ function markInnerPoints(ranges: Ranges): void {
     for (let index: u32 = 0; index < group.pointCount; index++) pointAt(group.points, index).skip = 0;
   }
   for (let interval = ranges.intervals.first; interval; interval = interval!.next) {
-    const group = changetype<Group>(interval.line);
+    const group = linkOf<Group>(interval);
     const start = pointAt(group.points, pointNumber(lowerOf(interval)));
     start.skip = max(start.skip, pointNumber(upperOf(interval)));
   }
@@ -39,7 +40,7 @@ function markInnerPoints(ranges: Ranges): void {
 function partnerOf(ranges: Ranges, rows: Table, interval: Entry): Entry | null {
   let row = rows.first;
   for (let other = ranges.intervals.first; other; other = other!.next, row = row!.next) {
-    if (other === interval || other.line !== interval.line || isEmpty(other)) continue;
+    if (other === interval || linkOf<Group>(other) !== linkOf<Group>(interval) || isEmpty(other)) continue;
     if (Bytes.isBefore(lowerOf(other), upperOf(interval)) && Bytes.isBefore(lowerOf(interval), upperOf(other))) break;
   }
   return row;
@@ -55,7 +56,7 @@ export function findOverlaps(ranges: Ranges, rows: Table, examples: u32): Span {
   let row = rows.first;
   for (let interval = ranges.intervals.first; interval; interval = interval!.next, row = row!.next) {
     if (isEmpty(interval)) continue;
-    const group = changetype<Group>(interval.line);
+    const group = linkOf<Group>(interval);
     const start = pointAt(group.points, pointNumber(lowerOf(interval)));
     if (start.skip && count++ < examples) {
       found.appendWord(changetype<u32>(row));

@@ -10,6 +10,7 @@ import { Bytes, endOf, lengthOf, NO_BYTES, Span, spanBetween, startOf } from '..
 import { Bounds, keyWithoutInterval, lower, readInterval, upper } from './bounds';
 import { Entry } from './entry';
 import { findEntry, findOrAddEntry, newTable, Table } from './table';
+import { linkOf, setLink } from './word';
 
 export const POINT_BYTES: u32 = 16;
 export const HEAD_BYTES: u32 = 8;
@@ -57,7 +58,7 @@ export class Group {
 @unmanaged
 export class Ranges {
   groups: Table;
-  /** One entry for each row, in order: the bounds as key and values, and its Group as `line`. */
+  /** One entry for each row, in order: the bounds as key and values, linked to its Group. */
   intervals: Table;
   /** The first of these belongs to no group and has no row. */
   points: usize;
@@ -196,7 +197,7 @@ function addInterval(ranges: Ranges, rows: Table, row: Entry, bounds: Bounds): v
   boundBytes.append(upper.contents);
   const middle = boundBytes.start + NUMBER_BYTES + lower.length;
   const from = spanBetween(boundBytes.start, middle);
-  ranges.intervals.add(from, spanBetween(middle, boundBytes.end), NO_BYTES, changetype<u32>(group));
+  setLink<Group>(ranges.intervals.add(from, spanBetween(middle, boundBytes.end), NO_BYTES, 0), group);
 }
 
 function layOutPoints(ranges: Ranges): void {
@@ -209,7 +210,7 @@ function layOutPoints(ranges: Ranges): void {
     group.pointCount = 0;
   }
   for (let interval = ranges.intervals.first; interval; interval = interval!.next) {
-    const group = changetype<Group>(interval.line);
+    const group = linkOf<Group>(interval);
     pointAt(group.points, group.pointCount++).setValue(lowerOf(interval), headOf(lowerOf(interval)));
     pointAt(group.points, group.pointCount++).setValue(upperOf(interval), headOf(upperOf(interval)));
   }
@@ -276,7 +277,7 @@ export function newRanges(rows: Table, bounds: Bounds, lastWins: bool): Ranges {
   let listed: u32 = 0;
   for (let row = rows.first; row && interval; row = row!.next, interval = interval!.next) {
     const stroke = strokeAt(spare, listed++);
-    const group = changetype<Group>(interval.line);
+    const group = linkOf<Group>(interval);
     stroke.row = row;
     stroke.points = group.points;
     stroke.start = pointNumber(lowerOf(interval));

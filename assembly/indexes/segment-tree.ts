@@ -8,6 +8,7 @@ import { allocate, allocateZeroed } from '../memory/heap';
 import { Entry } from './entry';
 import { Group, lowerOf, POINT_BYTES, pointNumber, Ranges, upperOf } from './ranges';
 import { Table } from './table';
+import { linkOf } from './word';
 
 @unmanaged
 export class SegmentTree {
@@ -35,7 +36,7 @@ function addToNode(tree: SegmentTree, node: u32, number: u32): void {
 function addRows(tree: SegmentTree, ranges: Ranges): void {
   let number: u32 = 0;
   for (let interval = ranges.intervals.first; interval; interval = interval!.next, number++) {
-    const group = changetype<Group>(interval.line);
+    const group = linkOf<Group>(interval);
     const firstLeaf = tree.leafCount + <u32>(group.points - ranges.points) / POINT_BYTES;
     let low = firstLeaf + pointNumber(lowerOf(interval));
     let high = firstLeaf + pointNumber(upperOf(interval));

@@ -9,7 +9,7 @@ import type { Level } from '../indexes/index.ts';
 import { isEquality, type Layout } from '../indexes/layout.ts';
 import { packCells } from '../kernel/cells.ts';
 import type { CellSource } from '../kernel/columns.ts';
-import { entryAt, entryBatches, entryCount, indexTable, originalKeyAt, tableBytes } from '../kernel/entries.ts';
+import { entryBatches, entryCount, indexTable, originalKeyAt, tableBytes } from '../kernel/entries.ts';
 import {
   BUILDER,
   COLUMN,
@@ -124,7 +124,7 @@ function search(
   if (entries.some(Boolean))
     for (const count of entryBatches(kernel, table))
       kernel.call.searchBatch(referenceKey as KeyPartHandle, wanted, count);
-  const found = entries.map((entry) => entry && (entryAt(kernel, entry).line as EntryHandle));
+  const found = entries.map((entry) => entry && kernel.call.linkedEntry(entry));
   scope.freeTable(wanted);
   return found;
 }

@@ -33,7 +33,7 @@ export function lineNumbers(
   function noteRuns(kernel: Kernel, rowCount: number, base: number): void {
     for (let at = 0; at < rowCount; at++) {
       const row = kernel.call.rowAt(at);
-      const [number, line] = [kernel.read(ROW, row, 'number'), kernel.read(ROW, row, 'line')];
+      const [number, line] = [kernel.call.numberOfRow(row) >>> 0, kernel.read(ROW, row, 'line')];
       if (number === base + line) continue;
       const run = runs.at(-1);
       if (run?.line === line && run.last === number - 1) run.last = number;

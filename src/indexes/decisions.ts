@@ -25,7 +25,7 @@ import { wantAll } from './open-reference.ts';
 
 interface Decisions {
   /**
-   * Input keys, each with the reference's entry that it was settled on, or 0, as its line. Where it chose among the
+   * Input keys, each linked to the entry that it was settled on, or to none. Where it chose among the
    * rows of one key, its values are their addresses.
    */
   table: TableHandle;
@@ -101,8 +101,8 @@ function choiceOf(kernel: Kernel, entry: EntryHandle, columns: ValueLayout[]): C
 
 function addDecision(kernel: Kernel, table: TableHandle, { input, winner }: Pair, rows?: EntryHandle[]): void {
   const list = new Uint8Array(Uint32Array.from(rows ?? []).buffer);
-  const line = (rows ? (rows[0] ?? 0) : winner) >>> 0;
-  const decision = kernel.call.findOrAddEntry(table, kernel.send(input), list.length, line);
+  const decision = kernel.call.findOrAddEntry(table, kernel.send(input), list.length, 0);
+  kernel.call.linkEntry(decision, rows ? (rows[0] ?? 0) : winner);
   entryAt(kernel, decision).values.set(list);
 }
 

@@ -9,6 +9,7 @@ import { lanesOf } from '../../memory/span';
 import { Block, bitsBelowLowest, runawayQuotes, withoutStrayQuotes } from './block';
 import { Dialect } from './dialect';
 import { splitPlainRows } from './split-plain';
+import { quotedDelimitersBefore } from './stray';
 
 /** Goes on from `first`, and gives the number of rows in the batch. */
 function splitAnyRows(window: Window, dialect: Dialect, first: Row, wanted: u32): u32 {
@@ -24,7 +25,7 @@ function splitAnyRows(window: Window, dialect: Dialect, first: Row, wanted: u32)
   let fieldEnds = first.fields;
   let line = first.line;
   let quoted: u32 = 0;
-  first.number = 0;
+  store<u32>(quotedDelimitersBefore(first), 0);
   // What the block before ended in: all ones inside quotes; 1 after a closing quote; 1 after a CR.
   let wasInside: u64 = 0;
   let justClosed: u64 = 0;
@@ -88,7 +89,7 @@ function splitAnyRows(window: Window, dialect: Dialect, first: Row, wanted: u32)
       const next = changetype<Row>(row + nth * ROW_BYTES);
       next.start = rowEnd + 1 + <usize>(<u32>load<u16>(rowEnd) === CRLF);
       next.fields = fieldEnds + ((<usize>popcnt(separators & upToEnd)) << 2);
-      next.number = quoted + <u32>popcnt(delimiters & ~separators & upToEnd);
+      store<u32>(quotedDelimitersBefore(next), quoted + <u32>popcnt(delimiters & ~separators & upToEnd));
       next.line = line + <u32>popcnt(lineEnds & upToEnd);
     }
     row += rowCount * ROW_BYTES;

@@ -1,11 +1,18 @@
 // Finds quotes that were read as quoting but were probably meant as text. It looks only at batches in which the
 // scanner met text after a closing quote or a row of several lines, so other text pays nothing.
 import { CR, LF } from '../../ascii';
-import { Row, rowAt } from '../../batch/row';
+import { Row, rowAt, SPARE_ROWS } from '../../batch/row';
 import { Window } from '../../batch/window';
-import { STRAY_SWALLOWS_ROWS, STRAY_TEXT_AFTER } from '../../constants';
+import { BATCH_ROWS, STRAY_SWALLOWS_ROWS, STRAY_TEXT_AFTER } from '../../constants';
 import { firstLane, lanesOf, VECTOR_BYTES } from '../../memory/span';
 import { Dialect } from './dialect';
+
+const QUOTED_DELIMITERS = memory.data((BATCH_ROWS + SPARE_ROWS) * 4, 16);
+
+/** Where the scanner notes how many delimiters stood within quotes in the batch, before this row. */
+export function quotedDelimitersBefore(row: Row): usize {
+  return QUOTED_DELIMITERS + row.index * 4;
+}
 
 /** Whether each line that is not empty would be a row of the right width, were its quotes plain text. */
 function isRowOnEachLine(dialect: Dialect, start: usize, end: usize): bool {
@@ -53,7 +60,8 @@ function fieldsOfLineBefore(dialect: Dialect, end: usize): u32 {
 /** The last line goes first: in a true text of several lines it rarely has a row's delimiters. */
 function swallowsRows(dialect: Dialect, row: Row, next: Row): bool {
   // Too few for two rows need no look at the text.
-  const delimiters = next.number - row.number + (<u32>(next.fields - row.fields) >> 2) - 1;
+  const quoted = load<u32>(quotedDelimitersBefore(next)) - load<u32>(quotedDelimitersBefore(row));
+  const delimiters = quoted + (<u32>(next.fields - row.fields) >> 2) - 1;
   if (delimiters < 2 * (dialect.width - 1)) return false;
   const end = load<usize>(next.fields - 4);
   return fieldsOfLineBefore(dialect, end) === dialect.width && isRowOnEachLine(dialect, row.start, next.start);

@@ -41,7 +41,7 @@ export class Tally {
 export class Fuzzy extends Grams {
   rows: Table;
   repeats: Table | null;
-  /** Input keys, each with the entry that it was settled on, or 0, as its line. */
+  /** Input keys, each linked to the entry that it was settled on, or to none. */
   decisions: Table | null;
   equalCells: u32;
   fuzzyCells: u32;

@@ -8,6 +8,7 @@ import { Entry } from '../entry';
 import { addFoundKey, clearFoundKeys, firstOfFoundKeys } from '../made';
 import { probeAt } from '../probe';
 import { findEntry, findOrAddEntry, Table } from '../table';
+import { linkOf, setLink } from '../word';
 import { Fuzzy, KeyGroup } from './build';
 import { candidateAt, cosineWith, findCandidates } from './candidates';
 import { setPattern } from './compare';
@@ -19,7 +20,7 @@ import { MOST_TEXT_BYTES } from './text';
 const CERTAIN: u32 = 1000;
 const SCORE_BYTES: u32 = 6;
 const RANKED_BYTES: u32 = 16;
-/** In the line of a remembered key: it has been answered, and has no match. */
+/** As the link of a remembered key: it has been answered, and has no match. */
 const NO_MATCH: u32 = 1;
 
 const INPUT = memory.data(MOST_TEXT_BYTES, 16);
@@ -164,7 +165,7 @@ function answer(fuzzy: Fuzzy, made: Table, key: Span): Entry | null {
   // NULLs alone are like nothing.
   if (lengthOf(fuzzy.fuzzyPart(key)) === fuzzy.fuzzyCells) return null;
   const decision = fuzzy.decisions ? findEntry(fuzzy.decisions!, key) : null;
-  const certain = decision ? changetype<Entry | null>(decision.line) : findEntry(fuzzy.rows, key);
+  const certain = decision ? linkOf<Entry | null>(decision) : findEntry(fuzzy.rows, key);
   if (certain) {
     rankedAt(0).entry = certain;
     rankedAt(0).confidence = CERTAIN;
@@ -177,8 +178,8 @@ function answer(fuzzy: Fuzzy, made: Table, key: Span): Entry | null {
 /** The first match of a packed key. `made` remembers it, so each distinct key is scored once. */
 export function findSimilar(fuzzy: Fuzzy, made: Table, key: Span): Entry | null {
   const known = findOrAddEntry(made, key, 0, 0);
-  if (!known.line) known.line = max(NO_MATCH, changetype<u32>(answer(fuzzy, made, key)));
-  return changetype<Entry | null>(known.line === NO_MATCH ? 0 : known.line);
+  if (!linkOf<usize>(known)) setLink<usize>(known, max<usize>(NO_MATCH, changetype<usize>(answer(fuzzy, made, key))));
+  return linkOf<usize>(known) === NO_MATCH ? null : linkOf<Entry>(known);
 }
 
 export function findAllSimilar(fuzzy: Fuzzy, made: Table, count: u32): void {

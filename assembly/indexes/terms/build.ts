@@ -10,6 +10,7 @@ import { cellAt, textOf } from '../../memory/cell';
 import { Bytes, endOf, lengthOf, Span, spanBetween, spanOf, startOf } from '../../memory/span';
 import { Entry } from '../entry';
 import { addBlankEntry, findEntry, findOrAddEntry, Table } from '../table';
+import { linkOf, setLink } from '../word';
 import { addToFilter } from './filter';
 import { CODE_LETTERS, hasPlural, isCode, takesEs, takesIes, takesS } from './plurals';
 import { appendSymbols, cutIntoWords, gapBefore, wordAt, wordCount } from './words';
@@ -25,7 +26,7 @@ export class Terms {
   roots: Table;
   words: Table;
   firstWords: Span;
-  /** An entry for each node, under the addresses of its parent and its word. Its `line` is its first Term. */
+  /** An entry for each node, under the addresses of its parent and its word. It is linked to its first Term. */
   nodes: Table;
   /** The values of each entry are a Term, and its key is that term's gaps. */
   list: Table;
@@ -87,8 +88,8 @@ function newTerm(terms: Terms, row: Entry): Term {
 }
 
 function link(node: Entry, term: Term): void {
-  term.next = changetype<Term | null>(node.line);
-  node.line = changetype<u32>(term);
+  term.next = linkOf<Term | null>(node);
+  setLink<Term>(node, term);
 }
 
 export function writtenTerm(terms: Terms, row: Entry): Span {
@@ -158,7 +159,7 @@ function addTerm(terms: Terms, row: Entry): bool {
   for (let index: u32 = 0; index < last; index++) parent = childOf(terms, parent, wordAt(index));
   const node = childOf(terms, parent, wordAt(last));
   const term = newTerm(terms, row);
-  for (let same = changetype<Term | null>(node.line); same; same = same!.next) {
+  for (let same = linkOf<Term | null>(node); same; same = same!.next) {
     if (same.head !== same || !Bytes.equal(same.gaps, term.gaps)) continue;
     term.head = same;
     same.lastRow.nextRow = term;

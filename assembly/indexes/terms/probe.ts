@@ -12,6 +12,7 @@ import { Entry } from '../entry';
 import { makeMatch } from '../made';
 import { probeAt } from '../probe';
 import { findEntry, findOrAddEntry, Table } from '../table';
+import { linkOf, setLink } from '../word';
 import { stepOf, Term, Terms, writtenTerm } from './build';
 import { mayBeInFilter } from './filter';
 import { isLetter } from './plurals';
@@ -88,7 +89,7 @@ function fitsSpelling(terms: Terms, term: Term): bool {
 function bestAt(terms: Terms, node: Entry, first: u32, last: u32): Term | null {
   let best: Term | null = null;
   let bestRank: u32 = 0;
-  for (let term = changetype<Term | null>(node.line); term; term = term!.next) {
+  for (let term = linkOf<Term | null>(node); term; term = term!.next) {
     const rank: u32 = 2 * lengthOf(term.gaps) + <u32>(term.head === term);
     // A list has the latest first, and of equals the earliest should win.
     if (rank < bestRank || !fitsGaps(term, first, last) || !fitsSpelling(terms, term)) continue;
@@ -186,8 +187,8 @@ function firstMatch(terms: Terms, made: Table): Entry {
   }
   if (!hasRepeats) return matchOfRow(terms, made, winner, found.length > 4 ? recipe.contents : NO_BYTES);
   const known = findOrAddEntry(made, recipe.contents, 0, 0);
-  if (!known.line) known.line = changetype<u32>(matchOfRow(terms, made, winner, recipe.contents));
-  return changetype<Entry>(known.line);
+  if (!linkOf<Entry | null>(known)) setLink<Entry>(known, matchOfRow(terms, made, winner, recipe.contents));
+  return linkOf<Entry>(known);
 }
 
 /** Each probe comes with its root as its entry, and leaves with its first match. */
