@@ -4,8 +4,8 @@ export {
   MOST_MB_IN_MEMORY,
   privateFolder,
   removeAbandonedScratch,
-  Scratch,
   type ScratchOptions,
+  ScratchOutput,
 } from '../dist/adapters/worker/scratch-file.js';
 export { type Advice, partsOf } from '../dist/base/advice.js';
 export { withFormulaEscaped, withFormulaRestored } from '../dist/base/formulas.js';

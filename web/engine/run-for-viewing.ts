@@ -9,12 +9,12 @@ import type { BoundJob } from '../job/bind-files.ts';
 import { columnChoiceOf } from '../job/output-columns.ts';
 import { isText, type Style } from '../job/output-style.ts';
 import { type OutputName, outputsInUse } from '../job/outputs.ts';
-import type { RowIndex, Scratch } from '../library.ts';
+import type { RowIndex, ScratchOutput } from '../library.ts';
 import { runLookups } from './run-lookups.ts';
 
 export interface ViewedOutput {
   name: OutputName;
-  kept: Scratch;
+  kept: ScratchOutput;
   /** Reads its rows. */
   file: Remote<GridFile>;
   columns: string[];
@@ -50,7 +50,7 @@ function keptIn(files: Map<string, File>, path: LookupOptions['keyCounts']): Loo
   });
 }
 
-async function view(name: OutputName, kept: Scratch, format: TextFormat): Promise<ViewedOutput> {
+async function view(name: OutputName, kept: ScratchOutput, format: TextFormat): Promise<ViewedOutput> {
   const index = kept.index as RowIndex;
   const file = await ioWorker().openGridFile(kept.blob(), index, format);
   const { rows, misses, layout } = index;

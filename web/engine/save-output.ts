@@ -7,7 +7,7 @@ import { FOUND, withMissesApart } from '../job/only-misses.ts';
 import { columnChoiceOf } from '../job/output-columns.ts';
 import { isSameStyle, type Style } from '../job/output-style.ts';
 import { outputsInUse } from '../job/outputs.ts';
-import type { Scratch } from '../library.ts';
+import type { ScratchOutput } from '../library.ts';
 import { download } from '../share/download.ts';
 import type { Control, ViewedOutput, Viewing } from './run-for-viewing.ts';
 import { nowhere, runLookups } from './run-lookups.ts';
@@ -27,7 +27,7 @@ const withoutSideOutputs = ({ lookups }: BoundJob): BoundJob['lookups'] =>
  * gives the job that writes to the file. Its other outputs are thrown away.
  */
 async function writeAnew(
-  jobFor: (file: Scratch) => BoundJob,
+  jobFor: (file: ScratchOutput) => BoundJob,
   isAsShown: (report: Report) => boolean,
   { fileName, style: { gzip, ...style } }: Wanted,
   control: Control,

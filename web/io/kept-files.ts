@@ -1,5 +1,5 @@
 // The page's scratch files, which must outlast the downloads that read them.
-import { Scratch, type ScratchOptions } from '../library.ts';
+import { type ScratchOptions, ScratchOutput } from '../library.ts';
 import { download } from '../share/download.ts';
 
 /** A smaller download is made from memory, so that its scratch file can go at any time. */
@@ -9,22 +9,22 @@ const SLOW_DISK_BYTES_PER_MS = 10_000;
 const DOWNLOAD_START_MS = 30_000;
 
 /** Each file, with the time until which a download may be reading it. */
-const busyUntil = new Map<Scratch, number>();
+const busyUntil = new Map<ScratchOutput, number>();
 
-export function newKeptFile(options: ScratchOptions): Scratch {
-  const file = new Scratch(options);
+export function newKeptFile(options: ScratchOptions): ScratchOutput {
+  const file = new ScratchOutput(options);
   busyUntil.set(file, 0);
   return file;
 }
 
-export async function downloadKept(file: Scratch, name: string): Promise<void> {
+export async function downloadKept(file: ScratchOutput, name: string): Promise<void> {
   const content = file.blob();
   if (content.size <= MOST_BYTES_IN_MEMORY) return download(new Blob([await content.arrayBuffer()]), name);
   busyUntil.set(file, Date.now() + DOWNLOAD_START_MS + content.size / SLOW_DISK_BYTES_PER_MS);
   download(content, name);
 }
 
-export function discard(file: Scratch): void {
+export function discard(file: ScratchOutput): void {
   const wait = (busyUntil.get(file) ?? 0) - Date.now();
   if (wait > 0) {
     setTimeout(discard, wait, file);

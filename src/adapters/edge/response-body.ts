@@ -113,15 +113,15 @@ export async function responseBody(
 
 const MOST_HELD_MB = 16;
 
-type Output = WritableStream<Uint8Array>;
+type ByteStream = WritableStream<Uint8Array>;
 
-export interface Part {
+export interface ResponsePart {
   name: string;
   fileName: string;
   type: string;
 }
 
-function heldTooMuch([first, ...others]: Part[]): RowmatchError {
+function heldTooMuch([first, ...others]: ResponsePart[]): RowmatchError {
   const names = others.map(({ name }) => name).join(' and ');
   const message = `The rows for ${names} wait for the end of ${first.name}, and take more than ${MOST_HELD_MB} MB. Name the largest output first, or send fewer rows.`;
   return new RowmatchError('limit_exceeded', message, { source: 'input' });
@@ -132,18 +132,18 @@ function heldTooMuch([first, ...others]: Part[]): RowmatchError {
  * `run` is given a stream for each part. If it fails, the last boundary is never written.
  */
 export async function writeParts<T>(
-  response: Output,
+  response: ByteStream,
   boundary: string,
-  parts: Part[],
-  run: (outputs: Output[]) => Promise<T>,
+  parts: ResponsePart[],
+  run: (outputs: ByteStream[]) => Promise<T>,
 ): Promise<T> {
   const writer = response.getWriter();
-  const startOf = ({ name, fileName, type }: Part): string =>
+  const startOf = ({ name, fileName, type }: ResponsePart): string =>
     `--${boundary}\r\nContent-Disposition: form-data; name="${name}"; filename="${fileName}"\r\nContent-Type: ${type}\r\n\r\n`;
   const [first, ...others] = parts;
   const held = others.map((part) => [encodeText(`\r\n${startOf(part)}`)] as Uint8Array[]);
   let bytesLeft = MOST_HELD_MB * MEGABYTE;
-  const holding = (chunks: Uint8Array[]): Output =>
+  const holding = (chunks: Uint8Array[]): ByteStream =>
     new WritableStream({
       write(chunk) {
         bytesLeft -= chunk.length;
@@ -151,7 +151,7 @@ export async function writeParts<T>(
         chunks.push(chunk);
       },
     });
-  const flowing: Output = new WritableStream({
+  const flowing: ByteStream = new WritableStream({
     start: (controller) => void writer.closed.catch((error) => controller.error(error)),
     write: (chunk) => writer.write(chunk),
   });

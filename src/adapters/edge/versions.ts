@@ -91,10 +91,10 @@ function readsDatabase({ lookups }: Engine): boolean {
   return lookups.some(({ levels }) => levels.some(({ plan }) => plan.reference.database && !plan.isLive));
 }
 
-type Outcome = 'done' | 'abandoned' | { error: unknown };
+type LoadOutcome = 'done' | 'abandoned' | { error: unknown };
 
-interface Attempt extends Heartbeat {
-  waiters: ((outcome: Outcome) => void)[];
+interface LoadAttempt extends Heartbeat {
+  waiters: ((outcome: LoadOutcome) => void)[];
 }
 
 /**
@@ -102,15 +102,15 @@ interface Attempt extends Heartbeat {
  * its own, and one takes over if that request is ended. A failure reaches all who waited, and the next call tries again.
  */
 function sharedWork(work: () => Promise<void>): () => Promise<void> {
-  let current: Attempt | undefined;
+  let current: LoadAttempt | undefined;
 
-  function end(attempt: Attempt, outcome: Outcome): void {
+  function end(attempt: LoadAttempt, outcome: LoadOutcome): void {
     if (current === attempt) current = undefined;
     for (const wake of attempt.waiters.splice(0)) wake(outcome);
   }
 
   async function lead(): Promise<void> {
-    const attempt: Attempt = { beats: 0, waiters: [] };
+    const attempt: LoadAttempt = { beats: 0, waiters: [] };
     current = attempt;
     try {
       await withHeartbeat(attempt, work);
@@ -124,7 +124,7 @@ function sharedWork(work: () => Promise<void>): () => Promise<void> {
   return async () => {
     while (current) {
       const { waiters } = current;
-      const waiting = new Promise<Outcome>((resolve) => waiters.push(resolve));
+      const waiting = new Promise<LoadOutcome>((resolve) => waiters.push(resolve));
       const outcome = await whileAlive([current], waiting, (attempt) => end(attempt, 'abandoned'));
       if (outcome === 'done') return;
       if (outcome !== 'abandoned') throw outcome.error;

@@ -13,7 +13,7 @@ import {
   writableProxy,
   writableTarget,
 } from './proxies.ts';
-import { Scratch } from './scratch-file.ts';
+import { ScratchOutput } from './scratch-file.ts';
 import { scratchProxy } from './scratch-sink.ts';
 
 /** Options whose members the user names, so that one called `url` or `data` means nothing. */
@@ -23,7 +23,7 @@ type Register = (target: ProxyTarget) => number;
 
 function handleFor(value: unknown, option: string, register: Register): Handle | undefined {
   if (value instanceof ReadableStream) return { kind: 'readable', id: register(readableTarget(value)) };
-  if (value instanceof Scratch) return { kind: 'scratch', id: register(value.target()), options: value.options };
+  if (value instanceof ScratchOutput) return { kind: 'scratch', id: register(value.target()), options: value.options };
   if (value instanceof WritableStream) return { kind: 'writable', id: register(writableTarget(value)) };
   if (value instanceof Response) {
     if (!value.ok) return { kind: 'failed-response', status: value.status };

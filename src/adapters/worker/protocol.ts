@@ -39,13 +39,13 @@ export interface Call extends Message {
 }
 
 export interface WorkerSide {
-  call(call: Call): Promise<Outcome>;
+  call(call: Call): Promise<CallOutcome>;
   cancel(id: number): void;
   close(lookup: number): Promise<void>;
 }
 
 export interface CallerSide {
-  use(id: number, method: string, parameter: unknown): Promise<Outcome>;
+  use(id: number, method: string, parameter: unknown): Promise<CallOutcome>;
 }
 
 /** What a handle stands for, on the caller's side. */
@@ -61,7 +61,7 @@ export type Invoke = <T = void>(method: string, parameter?: unknown) => Promise<
 /** An error on its way between threads. Cloning it would keep only its message and stack. */
 export type Failure = { code: ErrorCode; advice: Advice; details: ErrorDetails; cause?: Failure } | { thrown: unknown };
 
-export type Outcome = { value: unknown } | { failure: Failure };
+export type CallOutcome = { value: unknown } | { failure: Failure };
 
 export function packError(error: unknown): Failure {
   if (error instanceof RowmatchError) {
@@ -86,7 +86,7 @@ export function unpackError(failure: Failure): unknown {
   return new RowmatchError(code, advice, { ...details, cause: cause && unpackError(cause) });
 }
 
-export async function outcomeOf(work: () => unknown): Promise<Outcome> {
+export async function outcomeOf(work: () => unknown): Promise<CallOutcome> {
   try {
     return { value: await work() };
   } catch (error) {
@@ -94,7 +94,7 @@ export async function outcomeOf(work: () => unknown): Promise<Outcome> {
   }
 }
 
-export function resultOf<T>(outcome: Outcome): T {
+export function resultOf<T>(outcome: CallOutcome): T {
   if ('failure' in outcome) throw unpackError(outcome.failure);
   return outcome.value as T;
 }

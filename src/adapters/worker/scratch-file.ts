@@ -58,7 +58,7 @@ function inMemory(parts: Blob[]): UnderlyingSink<Uint8Array> {
   };
 }
 
-export class Scratch extends WritableStream<Uint8Array> implements ScratchFile {
+export class ScratchOutput extends WritableStream<Uint8Array> implements ScratchFile {
   readonly options: ScratchOptions;
   readonly #parts: Blob[];
   #written: Written | undefined;
@@ -114,5 +114,5 @@ export class Scratch extends WritableStream<Uint8Array> implements ScratchFile {
 
 /** The fastest destination for an output of a lookup in a worker. */
 export function scratchFile(): ScratchFile {
-  return new Scratch();
+  return new ScratchOutput();
 }

@@ -5,7 +5,7 @@ import { advice, option } from '../../base/advice.ts';
 import { invalidJob, messageOf, RowmatchError } from '../../base/errors.ts';
 import { connect, started } from './connection.ts';
 import { pack } from './pack.ts';
-import { type Call, type Outcome, type ProxyTarget, resultOf } from './protocol.ts';
+import { type Call, type CallOutcome, type ProxyTarget, resultOf } from './protocol.ts';
 
 /** How long a worker of ours may take to remove its scratch files before it is ended. */
 const CLEAN_UP_MS = 5000;
@@ -61,11 +61,11 @@ export function openSession(options: WorkerOption): Session {
   }
   session.signal.addEventListener('abort', () => endTargets(registered, session.signal.reason));
 
-  async function send(call: Call, signal: AbortSignal): Promise<Outcome> {
+  async function send(call: Call, signal: AbortSignal): Promise<CallOutcome> {
     const side = await untilAborted(remote, signal);
     throwIfAborted(signal);
     if (call.name === 'createLookup') lookup = call.id;
-    const answer = (side.call(call) as Promise<Outcome>).catch(notSent);
+    const answer = (side.call(call) as Promise<CallOutcome>).catch(notSent);
     unanswered.add(answer);
     answer.catch(() => {}).then(() => unanswered.delete(answer));
     signal.addEventListener('abort', () => side.cancel(call.id));

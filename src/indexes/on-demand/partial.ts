@@ -20,12 +20,12 @@ import { createStore } from './lfu-store.ts';
  * In workerd a promise or signal belongs to the request that made it, and dies with it. So runs share only plain
  * data and callbacks: each waits on a promise of its own, and listens to no signal but its own.
  */
-export type Outcome = Answer[] | 'abandoned' | { error: unknown };
+export type QueryOutcome = Answer[] | 'abandoned' | { error: unknown };
 
 export interface PendingQuery extends Heartbeat {
   keys: Uint8Array[];
   hashes: number[];
-  waiters: Set<(outcome: Outcome) => void>;
+  waiters: Set<(outcome: QueryOutcome) => void>;
   isSettled?: boolean;
 }
 
@@ -62,7 +62,7 @@ function removePending(pendingKeys: PendingKeys, pending: PendingQuery): void {
 }
 
 /** Only the first outcome of a query reaches those who wait for it. */
-function settle(pendingKeys: PendingKeys, pending: PendingQuery, outcome: Outcome): void {
+function settle(pendingKeys: PendingKeys, pending: PendingQuery, outcome: QueryOutcome): void {
   if (pending.isSettled) return;
   removePending(pendingKeys, pending);
   for (const wake of pending.waiters) wake(outcome);
@@ -75,10 +75,10 @@ async function awaitQueries(
   queries: Set<PendingQuery>,
   own: PendingQuery,
   signal: AbortSignal,
-): Promise<Map<PendingQuery, Outcome>> {
+): Promise<Map<PendingQuery, QueryOutcome>> {
   let abort = (): void => {};
-  const settled = new Promise<Map<PendingQuery, Outcome>>((resolve, reject) => {
-    const outcomes = new Map<PendingQuery, Outcome>();
+  const settled = new Promise<Map<PendingQuery, QueryOutcome>>((resolve, reject) => {
+    const outcomes = new Map<PendingQuery, QueryOutcome>();
     abort = () => reject(signal.reason);
     for (const pending of queries) {
       pending.waiters.add((outcome) => {

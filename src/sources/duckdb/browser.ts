@@ -1,6 +1,6 @@
 // `rowmatch/duckdb` for browsers.
 import type { Plugin } from '../plugin.ts';
-import type { Host, Scratch, Thread, ThreadListener } from './engine.ts';
+import type { DuckdbThread, Host, ScratchDatabase, ThreadListener } from './engine.ts';
 import { createPlugin, type DuckdbOptions } from './plugin.ts';
 
 const SCRATCH_PREFIX = 'rowmatch-duckdb-';
@@ -22,7 +22,7 @@ function resolved(url: URL): URL {
   return new URL(url.href.replace('/rowmatch/dist/sources/duckdb/@duckdb/', '/@duckdb/'));
 }
 
-async function spawn({ onMessage, onFailure }: ThreadListener): Promise<Thread> {
+async function spawn({ onMessage, onFailure }: ThreadListener): Promise<DuckdbThread> {
   // Bundlers copy the files that are named in just this form.
   const wasm = resolved(new URL('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm', import.meta.url));
   const script = resolved(new URL('@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js', import.meta.url));
@@ -65,7 +65,7 @@ async function removeWhenFree(root: FileSystemDirectoryHandle, name: string): Pr
   }
 }
 
-async function createScratch(): Promise<Scratch> {
+async function createScratch(): Promise<ScratchDatabase> {
   const root = await navigator.storage.getDirectory();
   await removeAbandoned(root);
   const name = SCRATCH_PREFIX + crypto.randomUUID();
@@ -74,7 +74,7 @@ async function createScratch(): Promise<Scratch> {
   });
   const folder = await root.getDirectoryHandle(name, { create: true });
   const path = `${name}.duckdb`;
-  const handles: Scratch['handles'] = {};
+  const handles: ScratchDatabase['handles'] = {};
   for (const file of [path, `${path}.wal`]) handles[file] = await folder.getFileHandle(file, { create: true });
   return { path, handles, remove: () => removeWhenFree(root, name).finally(unlock) };
 }

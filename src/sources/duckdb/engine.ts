@@ -6,7 +6,7 @@
  */
 
 /** A worker that runs DuckDB's own worker script. */
-export interface Thread {
+export interface DuckdbThread {
   /** Where that script finds its WebAssembly. */
   wasm: string;
   post(message: unknown, transfer: ArrayBuffer[]): void;
@@ -21,7 +21,7 @@ export interface ThreadListener {
 }
 
 /** Space on disk for one database. */
-export interface Scratch {
+export interface ScratchDatabase {
   path: string;
   /** In a browser, the files that DuckDB must be handed before it can open them by name. */
   handles: Record<string, FileSystemFileHandle>;
@@ -30,8 +30,8 @@ export interface Scratch {
 
 /** All that differs between a server runtime and a browser. */
 export interface Host {
-  spawn(listener: ThreadListener, options: { readOnly: boolean }): Promise<Thread>;
-  createScratch(): Promise<Scratch>;
+  spawn(listener: ThreadListener, options: { readOnly: boolean }): Promise<DuckdbThread>;
+  createScratch(): Promise<ScratchDatabase>;
   /** A text that changes when the database file does. Absent where there are no paths. */
   versionOf?(path: string): Promise<string>;
   /** The first bytes of a file, a character for each. */
@@ -55,7 +55,7 @@ export interface Link {
   connection: number;
 }
 
-export interface Engine extends Link {
+export interface DuckdbEngine extends Link {
   /** Opens a database, in memory unless there is a path, in place of the one before. */
   open(readOnlyPath?: string): Promise<void>;
   run(sql: string): Promise<Uint8Array>;
@@ -75,7 +75,10 @@ const NOTICES = new Set(['LOG', 'INSTANTIATE_PROGRESS', 'PROGRESS_UPDATE']);
 const READ_ONLY_ACCESS = 2;
 const OPFS_PROTOCOL = 3;
 
-export async function startEngine(host: Host, options: { memoryLimitMB: number; readOnly?: boolean }): Promise<Engine> {
+export async function startEngine(
+  host: Host,
+  options: { memoryLimitMB: number; readOnly?: boolean },
+): Promise<DuckdbEngine> {
   const pending = new Map<number, { resolve(data: unknown): void; reject(cause: unknown): void }>();
   let nextId = 1;
   let failure: unknown;
@@ -108,7 +111,7 @@ export async function startEngine(host: Host, options: { memoryLimitMB: number; 
 
   const thread = await host.spawn({ onMessage, onFailure }, { readOnly: options.readOnly ?? false });
   let started: Promise<void> | undefined;
-  const engine: Engine = {
+  const engine: DuckdbEngine = {
     connection: 0,
     bindings: {
       runQuery: (...data) => call('RUN_QUERY', data),

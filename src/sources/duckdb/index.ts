@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Plugin } from '../plugin.ts';
-import type { Host, Scratch, Thread, ThreadListener } from './engine.ts';
+import type { DuckdbThread, Host, ScratchDatabase, ThreadListener } from './engine.ts';
 import { createPlugin, type DuckdbOptions } from './plugin.ts';
 
 /**
@@ -42,7 +42,10 @@ const BOOTSTRAP = `
   });
 `;
 
-async function spawn({ onMessage, onFailure }: ThreadListener, { readOnly }: { readOnly: boolean }): Promise<Thread> {
+async function spawn(
+  { onMessage, onFailure }: ThreadListener,
+  { readOnly }: { readOnly: boolean },
+): Promise<DuckdbThread> {
   const { resolve } = createRequire(import.meta.url);
   const script = resolve('@duckdb/duckdb-wasm/dist/duckdb-node-eh.worker.cjs');
   const wasm = resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm');
@@ -58,7 +61,7 @@ async function spawn({ onMessage, onFailure }: ThreadListener, { readOnly }: { r
   };
 }
 
-async function createScratch(): Promise<Scratch> {
+async function createScratch(): Promise<ScratchDatabase> {
   const folder = await mkdtemp(join(tmpdir(), 'rowmatch-'));
   const whole = { recursive: true, force: true };
   const removeAtExit = (): void => rmSync(folder, whole);

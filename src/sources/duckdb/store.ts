@@ -3,7 +3,7 @@ import type { KeyStore, Overlaps, StoredRows } from '../plugin.ts';
 import { createQueue } from '../sql/database.ts';
 import { untilAborted } from '../sql/deadline.ts';
 import { binaryColumn, columnsOf, toArrow } from './arrow.ts';
-import type { Engine } from './engine.ts';
+import type { DuckdbEngine } from './engine.ts';
 import type { Workspace } from './workspace.ts';
 
 /**
@@ -13,7 +13,7 @@ import type { Workspace } from './workspace.ts';
 
 /** A table with the columns hash, key, low, high and record. */
 export interface RangeTable {
-  engine: Engine;
+  engine: DuckdbEngine;
   name: string;
   rows: number;
   /** A slice of so many rows fits in memory. */

@@ -3,7 +3,7 @@
  * its share moves to a database file, which DuckDB can page.
  */
 import { quoteText } from '../sql/fragment.ts';
-import { type Engine, type Host, type Scratch, startEngine } from './engine.ts';
+import { type DuckdbEngine, type Host, type ScratchDatabase, startEngine } from './engine.ts';
 
 export interface WorkTable {
   /** For use in SQL. It changes when the table moves. */
@@ -16,7 +16,7 @@ export interface WorkTable {
 }
 
 export interface Workspace {
-  engine: Engine;
+  engine: DuckdbEngine;
   /** `columns` is the list of a CREATE TABLE. */
   createTable(columns: string): Promise<WorkTable>;
   close(): Promise<void>;
@@ -31,7 +31,7 @@ export async function openWorkspace(host: Host, memoryLimitMB: number): Promise<
   const engine = await startEngine(host, { memoryLimitMB });
   let freeBytes = memoryLimitMB * 2 ** 20 * SHARE_FOR_TABLES;
   let tables = 0;
-  let scratch: Scratch | undefined;
+  let scratch: ScratchDatabase | undefined;
   let attached: Promise<void> | undefined;
 
   async function attachFile(): Promise<void> {

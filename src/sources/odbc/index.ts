@@ -16,7 +16,7 @@ import {
 import { db2 } from './db2.ts';
 import { oracle } from './oracle.ts';
 import { postgres } from './postgres.ts';
-import type { Connection, Driver, Server } from './server.ts';
+import type { Driver, OdbcConnection, Server } from './server.ts';
 import { guardText, type TextGuard } from './server.ts';
 import { sqlServer } from './sql-server.ts';
 
@@ -30,7 +30,7 @@ function withMarks(statement: Sql): [text: string, values: unknown[]] {
   return [text, statement.flatMap((part) => (typeof part === 'string' ? [] : [part.value]))];
 }
 
-async function identify(connection: Connection, timeout: number): Promise<[Server, TextGuard] | undefined> {
+async function identify(connection: OdbcConnection, timeout: number): Promise<[Server, TextGuard] | undefined> {
   const run = (statement: Sql): Promise<Cell[][]> => connection.query(...withMarks(statement), { timeout });
   try {
     for (const server of SERVERS) {
@@ -47,7 +47,7 @@ async function connectOdbc(address: string, timeoutSeconds: number, signal?: Abo
   const timeout = Math.ceil(timeoutMs / 1000);
   const toSafeError = (error: unknown): Error => driverError(error, address);
 
-  function connect(driverOptions?: string): Promise<Connection> {
+  function connect(driverOptions?: string): Promise<OdbcConnection> {
     const given = address.replace(/^odbc:|;\s*$/gi, '');
     const connectionString = driverOptions ? `${given};${driverOptions}` : given;
     return driver.connect({ connectionString, loginTimeout: timeout, fetchArray: true });
@@ -67,15 +67,15 @@ async function connectOdbc(address: string, timeoutSeconds: number, signal?: Abo
   }
   const [{ dialect, driverOptions, settings, columnsOf, typesOfMarks }, guard] = identified;
   const inTurn = createQueue();
-  let idle: Connection | undefined;
+  let idle: OdbcConnection | undefined;
   let isClosed = false;
   /**
    * Connections with a cursor that would not close, as when the server has gone. They are dropped and never closed:
    * that would free the cursor's statement, which the package frees again when it is collected, and so can crash.
    */
-  const withOpenCursor = new WeakSet<Connection>();
+  const withOpenCursor = new WeakSet<OdbcConnection>();
 
-  async function begin(): Promise<Transaction & { connection: Connection }> {
+  async function begin(): Promise<Transaction & { connection: OdbcConnection }> {
     if (isClosed) throw new Error('the connection has been closed');
     const connection = idle ?? (await connect(driverOptions));
     idle = undefined;
@@ -109,7 +109,7 @@ async function connectOdbc(address: string, timeoutSeconds: number, signal?: Abo
   const transactions = inTransactions(begin, toSafeError);
   const once: typeof transactions.once = (signal, work) => inTurn(() => transactions.once(signal, work));
 
-  async function* batchesOf(connection: Connection, statement: Sql): ReturnType<ServerDatabase['stream']> {
+  async function* batchesOf(connection: OdbcConnection, statement: Sql): ReturnType<ServerDatabase['stream']> {
     guard.sent(statement);
     // With some drivers, the package cuts long text short when it fetches several rows at a time.
     const cursor = await connection.query(...withMarks(statement), { timeout, fetchSize: 1 });

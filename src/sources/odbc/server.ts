@@ -20,7 +20,7 @@ export interface Cursor {
   close(): Promise<void>;
 }
 
-export interface Connection {
+export interface OdbcConnection {
   query(sql: string, values: unknown[], options: { timeout: number; fetchSize: number }): Promise<Cursor>;
   query(sql: string, values: unknown[], options: { timeout: number }): Promise<Cell[][] & { columns: OdbcColumn[] }>;
   beginTransaction(): Promise<void>;
@@ -29,7 +29,7 @@ export interface Connection {
 }
 
 export interface Driver {
-  connect(options: { connectionString: string; loginTimeout: number; fetchArray: true }): Promise<Connection>;
+  connect(options: { connectionString: string; loginTimeout: number; fetchArray: true }): Promise<OdbcConnection>;
 }
 
 type Run = (statement: Sql) => Promise<Cell[][]>;

@@ -21,7 +21,7 @@ export interface SqlColumn extends Column {
   isPadded?: boolean;
 }
 
-export type Rule = 'strict' | 'ci' | 'ci_ai';
+export type CollationRule = 'strict' | 'ci' | 'ci_ai';
 
 export interface Collation {
   /** For the report. */
@@ -61,7 +61,7 @@ export interface Dialect {
   /** Text that `plainText` can finish. */
   toText(value: string, column: SqlColumn): string;
   dayOf(timestamp: string, column: SqlColumn): string;
-  collations: Partial<Record<Rule, Collation>>;
+  collations: Partial<Record<CollationRule, Collation>>;
 }
 
 /** What a driver gives. Every column of a statement that is run has been made text by `toText`. */

@@ -10,7 +10,7 @@ import type { Visit } from './sorter.ts';
 /** A text that is kept for a message is cut to this length, so that the header stays small. */
 export const EXAMPLE_LENGTH = 1000;
 
-type Occurrence = PagesHeader['repeatedKeys'][number];
+type StoredOccurrence = PagesHeader['repeatedKeys'][number];
 
 interface Seen {
   row: number;
@@ -22,7 +22,7 @@ function seenAt(row: number, { buffer, byteOffset }: DataView, at: number): Seen
   return { row, entry: new Entry(new Uint8Array(buffer, byteOffset + at)) };
 }
 
-function occurrenceOf({ entry }: Seen): Occurrence {
+function occurrenceOf({ entry }: Seen): StoredOccurrence {
   return { key: unpackCells(entry.original).map((cell) => cell?.slice(0, EXAMPLE_LENGTH) ?? null), line: entry.line };
 }
 
@@ -33,8 +33,8 @@ export interface RepeatFinder {
 
 export function repeatFinder(): RepeatFinder {
   let duplicateKeys = 0;
-  let examples: { row: number; occurrence: Occurrence }[] = [];
-  let earliest: { row: number; pair: [Occurrence, Occurrence] } | undefined;
+  let examples: { row: number; occurrence: StoredOccurrence }[] = [];
+  let earliest: { row: number; pair: [StoredOccurrence, StoredOccurrence] } | undefined;
   // Most hashes come once, so nothing is made for the first entry of one until a second comes.
   const first = { hash: -1, row: 0, source: new DataView(new ArrayBuffer(0)) as DataView, at: 0 };
   let firstSeen: Seen | undefined;

@@ -13,7 +13,7 @@ const HASH_BITS = 32;
 /** In the scratch file, an entry follows its hash and the number of its row. */
 const TAG_BYTES = 8;
 
-interface Bucket {
+interface HashBucket {
   /** Each holds whole entries. */
   blocks: { offset: number; length: number }[];
   bytes: number;
@@ -25,7 +25,7 @@ interface Bucket {
 /** `source` stays as it is for as long as the hash is the same. */
 export type Visit = (hash: number, row: number, source: DataView, at: number, length: number) => void;
 
-const newBuckets = (): Bucket[] =>
+const newBuckets = (): HashBucket[] =>
   Array.from({ length: BUCKETS }, () => ({ blocks: [], bytes: 0, count: 0, filled: 0 }));
 
 export class Sorter {
@@ -78,7 +78,7 @@ export class Sorter {
     }
   }
 
-  #store(bucket: Bucket, block: Uint8Array): void {
+  #store(bucket: HashBucket, block: Uint8Array): void {
     bucket.blocks.push({ offset: this.#scratch.append(block), length: block.length });
     bucket.bytes += block.length;
   }
@@ -90,7 +90,7 @@ export class Sorter {
     bucket.filled = 0;
   }
 
-  async #replay({ blocks }: Bucket, visit: Visit, pace: () => Promise<void>): Promise<void> {
+  async #replay({ blocks }: HashBucket, visit: Visit, pace: () => Promise<void>): Promise<void> {
     for (const { offset, length } of blocks) {
       const block = new Uint8Array(length);
       this.#scratch.read(offset, block);
@@ -100,7 +100,7 @@ export class Sorter {
     }
   }
 
-  #sort({ blocks, bytes, count }: Bucket, visit: Visit): void {
+  #sort({ blocks, bytes, count }: HashBucket, visit: Visit): void {
     // Buckets are much alike, so with a little to spare these are made once.
     if (this.#sorted.length < bytes) this.#sorted = new Uint8Array(bytes + (bytes >> 3));
     if (this.#order.length < count) this.#order = new BigUint64Array(count + (count >> 3));
