@@ -9,7 +9,8 @@ const loaders = {
   // Edge platforms forbid compiling bytes, so their bundlers import the module.
   'workerd.js': importing('./kernel.wasm'),
   'edge-light.js': importing('./kernel.wasm?module'),
-  // Inlined, it needs no file system, no request and no bundler set-up. `Uint8Array.from` would list every letter first.
+  // Inlined, it needs no file system, no request and no bundler set-up.
+  // `Uint8Array.from` would list every letter first.
   'inline.js': `const base64 = '${base64}';
 export default () => {
   const text = atob(base64);

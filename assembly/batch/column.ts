@@ -33,14 +33,14 @@ import { levelsOf, matchOf, Redirect, Row } from './row';
 const LINE_WORD = memory.data<u8>([0x4c, 0x69, 0x6e, 0x65, 0x20]);
 const description = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
-/** Values up to this index are found from the start of their list. */
+/** The first few values of an entry are found by counting from its start. Later ones use the row's bookmark. */
 export const NEAR_VALUES: u32 = 4;
 const BOOKMARK_BYTES: u32 = 16;
 const BOOKMARKS = memory.data(BATCH_ROWS * BOOKMARK_BYTES, 64);
 /** No row from this index on has a bookmark. */
 const BOOKMARKED_ROWS = memory.data(4, 4);
 
-/** For each row, the key that is being probed, of the several in its cell. */
+/** Where a cell is split into several keys: for each row, the one that is being probed now. */
 const PARTS = memory.data(BATCH_ROWS * 8, 16);
 
 /** The last value that a row was asked for, so that taking all the values of a wide entry takes linear time. */
@@ -53,12 +53,18 @@ class Bookmark {
 
 @unmanaged
 export class Column {
-  /** The cell of a COLUMN_CONSTANT, the mark that a step looks for, or what a COLUMN_VALUE gives where an entry has too few. */
+  /**
+   * The cell of a COLUMN_CONSTANT, the mark that a step looks for, or what a COLUMN_VALUE gives where an entry has too
+   * few.
+   */
   constant: Span;
   /** For a column of the input: the texts that stand for NULL, packed. With none, an empty field is NULL. */
   nullTexts: Span;
   kind: i32;
-  /** Which field, slot, value, key part or cell of a redirect. For a COLUMN_MARKED, the mark, and for a COLUMN_STEP, which step. */
+  /**
+   * Which field, slot, value, key part or cell of a redirect. For a COLUMN_MARKED, the mark, and for a COLUMN_STEP,
+   * which step.
+   */
   index: u32;
   dialect: Dialect;
   /** For a COLUMN_MEMBER: the kind of JSON value that needs no mark. */

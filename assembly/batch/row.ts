@@ -8,11 +8,15 @@ import { Span } from '../memory/span';
 import { Column } from './column';
 
 export const ROW_BYTES: u32 = 32;
-/** The scanner of delimited text may find a block's worth of rows too many, and describes the one after them. */
+/**
+ * The scanner of delimited text takes 64 bytes at a step, so it may pass a full batch by 64 rows and start one more.
+ */
 export const SPARE_ROWS: u32 = 65;
 export const ROWS = memory.data((BATCH_ROWS + SPARE_ROWS) * ROW_BYTES, 64);
 
-/** A cache line more than they need: lists 4 KiB apart would all compete for one set of the CPU's cache. */
+/**
+ * Each list is padded by a cache line. Lists that lie a multiple of 4 KiB apart would evict each other from the cache.
+ */
 const LIST_BYTES: u32 = BATCH_ROWS * 4 + 64;
 const MATCHES = memory.data(MAX_LOOKUPS * LIST_BYTES, 64);
 const LEVELS = memory.data(MAX_LOOKUPS * BATCH_ROWS, 64);
@@ -81,7 +85,7 @@ export function matchOf(lookup: u32, row: Row): Entry | null {
   return load<Entry | null>(matchesOf(lookup) + row.index * 4);
 }
 
-/** Where a lookup notes it: a byte for each row, with the number of the last level that the row reached. */
+/** For `matchedByColumn`: a byte for each row, with the number of the last level that the row reached. */
 export function levelsOf(lookup: u32): usize {
   return LEVELS + lookup * BATCH_ROWS;
 }
@@ -99,7 +103,9 @@ export function setRoutedCount(route: i32, count: u32): void {
   store<u32>(routedRows(route + 1) - 4, count);
 }
 
-/** Whether some row may be redirected. It looks at whole fours, and so at up to three rows of an earlier batch. */
+/**
+ * It looks at four rows at a step, and so may give true for a row that an earlier batch left behind. That is harmless.
+ */
 function mayHaveRedirects(rowCount: u32): bool {
   let any: usize = 0;
   for (let at = ROWS + offsetof<Row>('redirect'); at < ROWS + rowCount * ROW_BYTES; at += 4 * ROW_BYTES) {

@@ -54,7 +54,8 @@ export function firstMalformed(start: usize, end: usize): usize {
   const bySecondHigh = v128.load(BY_SECOND_HIGH);
   const nibble = lanesOf(0x0f);
   const highBit = lanesOf(TWO_TAILS);
-  // Less these, the high bit survives where the byte two back is E0 or more, or the byte three back F0 or more.
+  // A byte must continue a character if the byte two back is E0 or more, or the byte three back is F0 or more.
+  // Subtracting these constants leaves the high bit set in just those cases.
   const belowThird = lanesOf(0xe0 - 0x80);
   const belowFourth = lanesOf(0xf0 - 0x80);
   for (let stride = start; stride < end; stride += STRIDE_BYTES) {

@@ -10,7 +10,7 @@ import { Redirect } from './row';
 
 /** Scanners take this many bytes at a step. */
 export const BLOCK_BYTES: u32 = 64;
-/** A batch ends at this many fields. It exceeds the widest row, so a batch that is full with no row is a fault. */
+/** A batch ends at this many fields. That is more than a row may have, so one row that fills a batch is too wide. */
 export const BATCH_FIELDS: u32 = 2 * MAX_COLUMNS;
 /** The scanner of delimited text may overshoot by two blocks. */
 const FIELD_BYTES: u32 = (BATCH_FIELDS + 2 * BLOCK_BYTES) * 4;
@@ -28,7 +28,7 @@ export class Window extends Buffer {
   slotCount: u32;
   textStart: usize;
   fields: usize;
-  // `openWindow` clears the rest.
+  // `openWindow` clears all the fields below.
   textEnd: usize;
   /** Where the next row starts, and its line. */
   cursor: usize;

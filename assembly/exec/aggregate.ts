@@ -1,6 +1,6 @@
 // Turns all the matches of a row into one entry, whose values are their count, sum and so on. From there on it is a
-// single match like any other. Each set of matches is aggregated once: its entry is kept under the set's identity, which
-// is its first entry, or in overlapping ranges its point.
+// single match like any other. Each set of matches is aggregated once: the result is remembered under the address of
+// the set's first entry. Overlapping ranges can share a first entry, so there the point of the search is used.
 import { byteAt, POINT, skipDigits } from '../ascii';
 import { valueAt } from '../batch/column';
 import { Row } from '../batch/row';

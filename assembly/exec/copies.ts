@@ -27,7 +27,7 @@ export class HeldBatch {
   /** The rows from `next` up to `count` have copies to come. */
   next: u32;
   count: u32;
-  /** Those of its fuzzy and term levels. */
+  /** The matches that its levels make as they are probed, which must outlive the batch. */
   makers: Maker | null;
   /** Whether the input row of the latest copy has more to come. Until its last, the router may keep its matches. */
   isInRow: bool;

@@ -26,10 +26,12 @@ export class Router {
   dropped: f64;
   /** Rows of the match output, copies too. */
   written: f64;
-  /** Where rows are copied: the number of lookups, and a word for each. Otherwise 0. */
+  /** Only if rows are copied for several matches: the number of lookups, and room to remember one match for each. */
   lookupCount: u32;
   pendingMatches: usize;
-  /** Of the copies of the current input row so far: whether one was kept, and where one was to go instead. */
+  /**
+   * For the input row whose copies are passing: whether any copy was kept, and where the first that was not should go.
+   */
   hasKept: bool;
   pending: Redirect | null;
 }

@@ -36,7 +36,9 @@ class Progress {
   unmatched: u32;
 }
 
-/** Its own bytes are the cursors of the batch, which a held batch goes on reading after an await. */
+/**
+ * As a Buffer, it holds the cursors of the batch. They belong to the run, since a held batch reads them after an await.
+ */
 @unmanaged
 export class Splitter extends Buffer {
   separator: Span;
@@ -115,7 +117,10 @@ function isRepeat(splitter: Splitter, row: Row): bool {
   return countOnce(findOrAddEntry(splitter.seen!, scratch.contents, 0, 0)) > 0;
 }
 
-/** Keeps the cursors of the probes that matched. Until `endSplit`, `following` holds a number, since the buffer may move. */
+/**
+ * Keeps the cursors of the probes that matched. Until `endSplit`, `following` holds a number, since the buffer may
+ * move.
+ */
 export function keepRound(splitter: Splitter, probeCount: u32): void {
   for (let i: u32 = 0; i < probeCount; i++) {
     const row = probeAt(i).row;

@@ -3,7 +3,7 @@ import { byteAt, MINUS, POINT, skipDigits, ZERO } from '../ascii';
 import { Buffer } from '../memory/buffer';
 import { endOf, Span, startOf } from '../memory/span';
 
-/** A number has at most 120 whole digits, and 2^32 of them add ten more. */
+/** A number has at most 120 whole digits, and a sum of 2^32 numbers has ten more. */
 const WHOLE_DIGITS = 132;
 export const MOST_SCALE = 256;
 const COUNTERS = memory.data((MOST_SCALE + WHOLE_DIGITS) * 8, 16);

@@ -1,5 +1,5 @@
-// The stretch of values that a reference row matches. A range states it, and a prefix or a network is one too: all texts
-// that start with it, or all addresses in it.
+// The stretch of values that a reference row matches. A range states it, and a prefix or a network is one too: all
+// texts that start with it, or all addresses in it.
 //
 // Intervals are half-open over sortable bytes: an inclusive upper bound gets a zero byte, which makes it the very
 // next value.
@@ -22,7 +22,10 @@ export const lower = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 export const upper = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 const scratch = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 
-/** How to read each row's interval from its `original`. The cells were checked when the row was loaded. */
+/**
+ * How to read each row's interval from the cells that its entry keeps as written. The cells were checked when the row
+ * was loaded.
+ */
 @unmanaged
 export class Bounds {
   kind: i32;
@@ -76,8 +79,9 @@ export function readInterval(bounds: Bounds, row: Entry): void {
 }
 
 /**
- * Where the narrowest interval wins, rows with the same one are duplicates. So this copies a row to `keyed`, under a key
- * that also holds its interval, and then the length of the old key. Rows that match nothing each get a key of their own.
+ * Where the narrowest interval wins, rows with the same one are duplicates. So this copies a row to `keyed`, under a
+ * key that also holds its interval, and then the length of the old key. Rows that match nothing each get a key of their
+ * own.
  */
 function addKeyed(bounds: Bounds, row: Entry, keyed: Table): void {
   readInterval(bounds, row);

@@ -22,7 +22,9 @@ const original = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 @unmanaged
 export class Builder {
   key: KeyPart | null;
-  /** Only the columns of these two lists are used. `original` is empty where the key is stored as written. */
+  /**
+   * The values to add, and the key as it was written, which is left out if no rule changes it. Neither is normalized.
+   */
   values: KeyPart | null;
   original: KeyPart | null;
   /** The bounds of a range, which only have to parse. */
@@ -73,7 +75,10 @@ function areBlank(parts: KeyPart | null, row: Row): bool {
   return true;
 }
 
-/** Numbers each row by its line after `base`, but past `last`, since JSON may have many rows on a line. Gives the new last. */
+/**
+ * Gives each row a number that no other row of the reference has. That is `base` plus its line, or else one more than
+ * `last`, since JSON may have many rows on a line. Gives the highest number so far.
+ */
 export function numberRows(base: u32, last: u32, rowCount: u32): u32 {
   let number = last;
   for (let i: u32 = 0; i < rowCount; i++) {
@@ -126,8 +131,8 @@ export function entriesAsBatch(start: Entry): u32 {
 
 /**
  * Links each entry of `wanted` to the first entry of the batch that has its key under `key`. It finds
- * near misses for a few keys without building a second large table. A key of one part is also each row's only slot, from
- * which quick keys can be made.
+ * near misses for a few keys without building a second large table. A key of one part is put into the row's first slot,
+ * so that the fast loop of quick-keys.ts can read it.
  */
 export function searchBatch(key: KeyPart, wanted: Table, rowCount: u32): void {
   for (let i: u32 = 0; i < rowCount; i++) {

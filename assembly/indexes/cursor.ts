@@ -1,4 +1,5 @@
-// The matches of one row. A cursor is a few words, so a probe can stop at any match and go on later, however many it has.
+// The matches of one row. A cursor is a few words, so a probe can stop at any match and go on later, however many it
+// has.
 import { BATCH_ROWS } from '../constants';
 import { endOf, NO_BYTES, Span, startOf } from '../memory/span';
 import { Entry } from './entry';
@@ -12,7 +13,10 @@ const CURSORS = memory.data(BATCH_ROWS * CURSOR_BYTES, 64);
 export class Cursor {
   /** The match that it is at; none once it is past the last. */
   entry: Entry | null;
-  /** In a list, the addresses of the entries still to come. In a tree, the point and the first row not yet given. */
+  /**
+   * For a list of matches: the part of the list that is still to come. For a segment tree: the point that was searched
+   * for, and the number of the first row that has not been given.
+   */
   at: u32;
   until: u32;
   tree: SegmentTree | null;

@@ -1,7 +1,10 @@
 import { ENTRY_DUPLICATE, ENTRY_HEADER_BYTES } from '../constants';
 import { Span, spanOf } from '../memory/span';
 
-/** In place of a key length: the entries go on at the address in `valuesLength`, or end if that is 0. */
+/**
+ * Entries lie in chunks. A chunk ends with a header that has this key length, and the address of the next chunk's first
+ * entry, or 0, as its `valuesLength`.
+ */
 export const JUMP: u32 = u32.MAX_VALUE;
 
 /**

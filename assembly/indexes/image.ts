@@ -17,7 +17,7 @@ const LONGEST_RUN: usize = 1 << 20;
 const SCRAMBLE_KEY_BYTES = 24;
 const SCRAMBLE_KEY = memory.data(SCRAMBLE_KEY_BYTES, 8);
 
-/** The scrambled offsets of the records, less those that the index has named so far. */
+/** The sum of the hashed offsets of all records, less those that the index has named so far. It must end at 0. */
 let balance: u64 = 0;
 
 function scramble(offset: u32): u64 {
@@ -59,7 +59,10 @@ export function slotsOf(table: Table): Span {
   return spanOf(table.slots, table.capacity * SLOT_BYTES);
 }
 
-/** Readies the slots to be written. Each entry's offset takes the place of its line, so the table is of no use afterwards. */
+/**
+ * Readies the slots to be written. Each entry's offset takes the place of its line, so the table is of no use
+ * afterwards.
+ */
 export function slotsToOffsets(table: Table): void {
   let offset: u32 = 1;
   for (let entry = table.first; entry; entry = entry!.next) {
@@ -76,7 +79,10 @@ export function slotsToOffsets(table: Table): void {
   nameDuplicates(table);
 }
 
-/** A record that lost to another of its key has no slot, so the hash of a free slot names it. */
+/**
+ * The check at loading needs every record to be named once. A duplicate has no slot of its own, so its offset is put in
+ * the unused hash of a free slot.
+ */
 function nameDuplicates(table: Table): void {
   let slot = changetype<Slot>(table.slots);
   for (let entry = table.first; entry; entry = entry!.next) {
@@ -92,7 +98,7 @@ export function beginRecords(table: Table, length: u32, count: u32): usize {
   growFor(<u64>length + <u64>(count + 1) * (2 * SLOT_BYTES));
   addChunk(table, length + CHUNK_TAIL_BYTES);
   fillRandom(SCRAMBLE_KEY, SCRAMBLE_KEY_BYTES);
-  // So many slots name no record. They are free, which ends every probe.
+  // This many slots must name no record. Without free slots, a search for an absent key would never end.
   balance = scramble(0) * (count + 1);
   return table.chunkEnd;
 }

@@ -2,8 +2,8 @@
 // reference row's values followed by the computed ones, and that row's line and key as written. Writers and aggregates
 // treat it as any entry.
 //
-// A probe makes only its first match. In place of a key, that has a recipe for the others, which later.ts follows when a
-// cursor gets to them. So a batch never holds all the matches of all its rows.
+// A probe makes only its first match. In place of a key, that has a recipe for the others, which later.ts follows when
+// a cursor gets to them. So a batch never holds all the matches of all its rows.
 import { Buffer } from '../memory/buffer';
 import { Bytes, endOf, lengthOf, NO_BYTES, Span, spanBetween, startOf } from '../memory/span';
 import { Entry } from './entry';

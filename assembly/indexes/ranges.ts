@@ -1,5 +1,5 @@
-// The index for ranges, prefixes and networks. The bounds of all rows with one key cut the line into segments, and each segment is
-// given the row that wins there. A search (range-search.ts) is then one hash probe and one descent, however
+// The index for ranges, prefixes and networks. The bounds of all rows with one key cut the line into segments, and each
+// segment is given the row that wins there. A search (range-search.ts) is then one hash probe and one descent, however
 // rows overlap.
 //
 // Values are compared by their heads, the first eight bytes as one number, and byte by byte only where those are equal.
@@ -15,7 +15,7 @@ import { linkOf, setLink } from './word';
 export const POINT_BYTES: u32 = 16;
 export const HEAD_BYTES: u32 = 8;
 const GROUP_BYTES: u32 = 12;
-/** Each bound of an interval follows the number of its point. */
+/** An interval keeps, in the word before each of its bounds, the number of the point at that bound. */
 const NUMBER_BYTES: u32 = 4;
 /** Each tier of heads has every eighth of the one below, and eight heads fill a cache line. */
 export const TIER_BITS: u32 = 3;
@@ -82,7 +82,9 @@ export function headAt(heads: usize, index: u32): i64 {
   return load<i64>(heads + index * HEAD_BYTES);
 }
 
-/** Signed, since vectors compare only so. */
+/**
+ * The first eight bytes of a value as one number. It is signed, since SIMD has no unsigned comparison of this width.
+ */
 export function headOf(value: Span): i64 {
   const head = bswap<u64>(load<u64>(startOf(value)));
   return (lengthOf(value) < HEAD_BYTES ? head & ~(u64.MAX_VALUE >> (8 * lengthOf(value))) : head) ^ i64.MIN_VALUE;
@@ -101,7 +103,7 @@ export function pointNumber(bound: Span): u32 {
   return load<u32>(startOf(bound) - NUMBER_BYTES);
 }
 
-/** Of two values with one head, a short one is all in it, so their bytes need not be fetched. */
+/** Compares two values whose heads are equal. If either fits in its head, their lengths decide, and no byte is read. */
 function isTieBefore(left: Span, right: Span): bool {
   const isShort = min(lengthOf(left), lengthOf(right)) <= HEAD_BYTES;
   return isShort ? lengthOf(left) < lengthOf(right) : Bytes.isBefore(left, right);
@@ -167,7 +169,10 @@ function strokeAt(strokes: usize, index: u32): Stroke {
   return changetype<Stroke>(strokes + index * POINT_BYTES);
 }
 
-/** Gives false if another row had taken some of the interval. */
+/**
+ * Gives the row each segment of its interval that has no row yet, which is called painting. Gives false if some had
+ * one.
+ */
 function paint(stroke: Stroke): bool {
   const points = stroke.points;
   const start = stroke.start;
@@ -252,7 +257,7 @@ function paintNarrowestFirst(strokes: usize, count: u32): void {
   release(starts);
 }
 
-/** But for BOUNDS_BETWEEN, the rows must have been through `keyByInterval`, and be indexed. */
+/** Unless the rows have two bounds each, they must have been through `keyByInterval`, and be indexed. */
 export function newRanges(rows: Table, bounds: Bounds, lastWins: bool): Ranges {
   const ranges = changetype<Ranges>(allocateZeroed(offsetof<Ranges>()));
   ranges.groups = newTable();

@@ -26,7 +26,9 @@ function startOfNode(tree: SegmentTree, node: u32): u32 {
   return load<u32>(tree.starts + node * 4);
 }
 
-/** Counts a row, or once there is space for the lists, puts it in. Either moves the node's start on. */
+/**
+ * It runs twice for each row: first to count the rows of each node, and then, once the lists have room, to fill them.
+ */
 function addToNode(tree: SegmentTree, node: u32, number: u32): void {
   const start = startOfNode(tree, node + 1);
   if (tree.numbers) store<u32>(tree.numbers + start * 4, number);

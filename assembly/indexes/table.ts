@@ -13,7 +13,7 @@ import { Entry, JUMP } from './entry';
 const SMALLEST_CHUNK: u32 = 4096;
 const LARGEST_CHUNK: u32 = 1 << 20;
 const CHUNK_LINK_BYTES: u32 = 16;
-/** After the last entry: a jump, and slack for a vector store. */
+/** The end of each chunk is kept free for a JUMP header, and for a vector store that runs past the last entry. */
 export const CHUNK_TAIL_BYTES: u32 = 48;
 
 @unmanaged

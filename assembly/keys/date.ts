@@ -37,8 +37,9 @@ const MINUTES_A_DAY = 24 * 60;
 /** Two-digit years run from 1950 to 2049. */
 const CENTURY_PIVOT = 50;
 const MONTH_NAME_WIDTH = 10;
-const MONTH_NAMES =
-  'january   february  march     april     may       june      july      august    september october   november  december  ';
+/** Each name is padded to that width. The line break is part of the padding. */
+const MONTH_NAMES = `january   february  march     april     may       june     
+july      august    september october   november  december  `;
 
 /** The numbers of the date in hand, indexed by DATE_YEAR and the like. */
 const PARTS = memory.data((DATE_SECOND + 1) * 4, 4);

@@ -108,8 +108,8 @@ export function classOf(folding: Folding, at: usize): i32 {
 }
 
 /**
- * Most text has only characters that are known and stand alone. This loop does just that text, and gives 0 for any other.
- * It makes no calls, which lets V8 keep its values in registers.
+ * Most text has only characters that are known and stand alone. This loop does just that text, and gives 0 for any
+ * other. It makes no calls, which lets V8 keep its values in registers.
  */
 function foldKnown(pages: usize, text: Span, target: usize): usize {
   const end = endOf(text);

@@ -1,4 +1,5 @@
-// Booleans, UUIDs and infinity. Each writer gives the end of the canonical text that it wrote, or 0 if the text is not one.
+// Booleans, UUIDs and infinity. Each writer gives the end of the canonical text that it wrote, or 0 if the text is not
+// one.
 import { byteAt, CASE_BIT, CLOSE_BRACE, isHexDigit, MINUS, OPEN_BRACE, PLUS, startsWithWord, ZERO } from '../ascii';
 import { Bytes, endOf, lengthOf, Span, spanOf, startOf } from '../memory/span';
 

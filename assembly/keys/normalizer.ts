@@ -1,5 +1,5 @@
-// Two cells match when their canonical forms are the same bytes. A Normalizer says how to get there: by a rule for text,
-// or by parsing for the other types.
+// Two cells match when their canonical forms are the same bytes. A Normalizer says how to get there: by a rule for
+// text, or by parsing for the other types.
 import { byteAt, isDigit, POINT, SPACE, TILDE, ZERO } from '../ascii';
 import {
   LITERAL_MARK,
@@ -63,8 +63,9 @@ export class Normalizer {
   wordsAreNull: bool;
   isStrict: bool;
   /**
-   * A cell needs only `caseBit` on its capitals if its bytes are all from `plainLowest` to that plus `plainRange`,
-   * neither end is below `lowestEdge`, and it starts with no zero that would be dropped.
+   * These describe a plain cell, which quick-keys.ts normalizes by setting `caseBit` on its capitals and nothing else.
+   * All its bytes lie from `plainLowest` to that plus `plainRange`. Its first and last are at least `lowestEdge`, so
+   * there is nothing to trim. And if `dropsZeros`, it does not start with a zero.
    */
   plainLowest: u32;
   plainRange: u32;

@@ -10,7 +10,7 @@ import { appendCanonical, isNumeric, Normalizer } from './normalizer';
 import { writeSortableNumber } from './number';
 import { trimWhiteSpace } from './trim';
 
-/** Not in UTF-8. */
+/** No UTF-8 text holds this byte, so it cannot be taken for part of a key. */
 const CLUSTER_MARK: u32 = 0xf9;
 
 const canonical = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
@@ -22,7 +22,9 @@ function isSplitOff(at: usize): bool {
   return (code >= 0x300 && code <= 0x36f) || code === 0x3099 || code === 0x309a || (code >= 0x1160 && code <= 0x11ff);
 }
 
-/** Folded text is decomposed, so `e` would be a prefix of `é`. A mark before the letter, for each accent, prevents that. */
+/**
+ * Folded text is decomposed, so `e` would be a prefix of `é`. A mark before the letter for each accent prevents it.
+ */
 function appendClusters(buffer: Buffer, text: Span): void {
   const end = endOf(text);
   let copied = startOf(text);
@@ -48,7 +50,8 @@ function appendReversed(buffer: Buffer, text: Span): void {
 }
 
 function appendArranged(normalizer: Normalizer, buffer: Buffer, text: Span): void {
-  // No bytes would mean NULL, so a bound gets one more. An empty prefix matches no more than NULL does.
+  // A value of no bytes is NULL. A bound starts with an extra byte, so that the empty string can be one.
+  // A prefix does not, since an empty prefix is meant to match nothing.
   if (normalizer.order === ORDER_PLAIN) buffer.appendByte(0);
   if (normalizer.order === ORDER_REVERSED) appendReversed(buffer, text);
   else if (normalizer.order === ORDER_CLUSTERS && normalizer.folding) appendClusters(buffer, text);

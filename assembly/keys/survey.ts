@@ -1,9 +1,9 @@
 // Finds out how a column of text is written. It starts with some readings, such as "numbers with a decimal point" and
 // "numbers with a decimal comma", and each value rules out those that cannot read it.
 //
-// Two readings that are both left may read a value differently, as those two do with `1.200`. That is a doubt. It stands
-// until a later value, such as `12,50`, rules one of them out. The host is told of the few values that matter, so that
-// it can quote them, and it draws the conclusion (src/keys/survey.ts).
+// Two readings that are both left may read a value differently, as those two do with `1.200`. That is a doubt. It
+// stands until a later value, such as `12,50`, rules one of them out. The host is told of the few values that matter,
+// so that it can quote them, and it draws the conclusion (src/keys/survey.ts).
 import { skipDigits } from '../ascii';
 import { Column, cellOf } from '../batch/column';
 import { rowAt } from '../batch/row';
@@ -52,7 +52,9 @@ export class Survey {
   /** In an input, a value that no reading takes is a bad row, and says nothing about the others. */
   passesUnread: bool;
   passesInfinity: bool;
-  /** If set, it is kept a copy of the first reading that is left. */
+  /**
+   * The normalizer of an input's key. If set, it is overwritten with the first reading that is left, as that changes.
+   */
   follower: Normalizer | null;
   /** The host's callback. It gets the line, the value and a SURVEY_ constant. */
   tell: i32;

@@ -38,7 +38,7 @@ export function trim(text: Span, trims: i32): Span {
   let start = startOf(trimmed);
   let end = endOf(trimmed);
   if (trims & TRIM_TRAILING) while (end > start && byteAt(end - 1) === SPACE) end--;
-  // A zero leads only a digit: `000` is `0`, and `0A` stays apart from `A`.
+  // A zero is dropped only before another digit: `000` becomes `0`, and `0A` stays apart from `A`.
   if (trims & TRIM_ZEROS) while (start + 1 < end && byteAt(start) === ZERO && isDigit(byteAt(start + 1))) start++;
   return spanBetween(start, end);
 }

@@ -5,7 +5,7 @@ import { outOfMemory } from '../host';
 const ALIGNMENT: usize = 16;
 const HEADER_BYTES: usize = 16;
 const PAGE_BITS: u64 = 16;
-/** Memory doubles until it grows by this much, 16 MiB, and later grows by a sixteenth. */
+/** Memory doubles while it is small. After that it grows by this much, 16 MiB, or by a sixteenth if that is more. */
 const GROWTH_PAGES = 256;
 /** Vector loads may run this far past the end of any block. */
 const READ_SLACK: u64 = 128;

@@ -40,7 +40,9 @@ export interface OutputCounts {
 
 export type CacheMode = 'full' | 'partial' | 'none';
 
-/** Counted for one run. Rows that a key brings beyond the one it was queried for count as hits of its kind. */
+/**
+ * Counted for one run. Only the first row with a key counts as queried. The others are hits, or hits of the miss cache.
+ */
 export interface CacheStats {
   cacheHits: number;
   missCacheHits: number;

@@ -23,10 +23,9 @@ const SYMBOLS = /[^\p{L}\p{M}\p{N}]|\p{Variation_Selector}/gu;
 const BREVE = '\u0306';
 /** Whether a dot belongs to the I depends on the marks between them. */
 const CAPITAL_I_WITH_MARKS = /[Iİ]\p{M}*/gu;
-const PLAIN_LETTERS: Record<string, string> = {
-  ...{ ø: 'o', ł: 'l', đ: 'd', ħ: 'h', ı: 'i', æ: 'ae', œ: 'oe' },
-  ...{ Ø: 'O', Ł: 'L', Đ: 'D', Ħ: 'H', Æ: 'AE', Œ: 'OE' },
-};
+const PLAIN_LETTERS: Record<string, string> = Object.fromEntries(
+  'øo łl đd ħh ıi æae œoe ØO ŁL ĐD ĦH ÆAE ŒOE'.split(' ').map((pair) => [pair[0], pair.slice(1)]),
+);
 const LETTERS_WITH_STROKES = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, 'g');
 
 /** NFKC goes one step too far for half-width Hangul and the full-width macron, so those are mapped here. */

@@ -91,7 +91,8 @@ function ruleFor(reasons: Reason[], needed: Setting[]): Setting | undefined {
 }
 
 function textOfSetting(setting: Setting): string {
-  return `${setting.option}: ${setting === IGNORE_ZEROS ? '{ "ignoreLeadingZeros": true }' : JSON.stringify(setting.value)}`;
+  const value = setting === IGNORE_ZEROS ? '{ "ignoreLeadingZeros": true }' : JSON.stringify(setting.value);
+  return `${setting.option}: ${value}`;
 }
 
 /** What overcomes all these reasons, together with `formats`. Nothing overcomes an invisible character. */

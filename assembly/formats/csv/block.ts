@@ -37,7 +37,7 @@ export class Block {
     return bits ^ (bits << 32);
   }
 
-  /** Writes the address of each set bit, and then rubbish, until it has written `count` or up to three more. */
+  /** Writes the address of each set bit, four at a step. So up to three words after the first `count` are rubbish. */
   @inline static flatten(target: usize, block: usize, mask: u64, count: u32): void {
     const end = target + (count << 2);
     let at = target;

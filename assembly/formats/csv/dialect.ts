@@ -10,7 +10,7 @@ export class Dialect {
   /** A space after a delimiter is not part of the value. */
   isSpaced: bool;
 
-  /** Without a branch, since nothing could predict it at the edge of a block. */
+  /** It has no branch, since the CPU cannot predict which byte stands at the edge of a block. */
   @inline isBoundary(byte: u32): bool {
     return <bool>(<u32>(byte === this.delimiter) | <u32>(byte === LF) | <u32>(byte === CR));
   }

@@ -57,9 +57,9 @@ function fieldsOfLineBefore(dialect: Dialect, end: usize): u32 {
   }
 }
 
-/** The last line goes first: in a true text of several lines it rarely has a row's delimiters. */
+/** Whether a quoted field holds whole rows. Its last line is checked first, since that rules out most true texts. */
 function swallowsRows(dialect: Dialect, row: Row, next: Row): bool {
-  // Too few for two rows need no look at the text.
+  // With too few delimiters for two rows, there is no need to look at the text.
   const quoted = load<u32>(quotedDelimitersBefore(next)) - load<u32>(quotedDelimitersBefore(row));
   const delimiters = quoted + (<u32>(next.fields - row.fields) >> 2) - 1;
   if (delimiters < 2 * (dialect.width - 1)) return false;

@@ -12,7 +12,9 @@ import { mayHoldFormula } from './formulas';
 import { writePlainRows } from './write-plain';
 import { CsvWriter, needsEscape, Part, writeCell, writeCells } from './writer';
 
-/** Few enough to be searched while the CPU's first cache holds them, and for one formula to cost little. */
+/**
+ * Rows are searched for formulas in groups this small, so that they are still in the cache and cheap to write again.
+ */
 const ROWS_A_TRY: u32 = 64;
 
 const number = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));

@@ -53,7 +53,10 @@ export class CsvWriter {
     output.end = end + 1;
   }
 
-  /** Follows at least one cell, whose slack it uses. `rowStart` is the length that the output had before the row. */
+  /**
+   * Call it after a cell, which has left room for the line end. `rowStart` is the length that the output had before the
+   * row.
+   */
   @inline endRow(output: Buffer, rowStart: u32): void {
     // One empty cell would make a blank line, which readers pass over.
     if (output.length === rowStart + 1) {

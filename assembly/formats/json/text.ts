@@ -136,7 +136,10 @@ function isJson(text: Span): bool {
   return skipValue(checked.start) === checked.end;
 }
 
-/** Appends the elements of a cell that is marked as JSON, as a packed list of their texts. Gives false if it is no array. */
+/**
+ * Appends the elements of a cell that is marked as JSON, as a packed list of their texts. Gives false if it is no
+ * array.
+ */
 export function appendElements(output: Buffer, cell: Span): bool {
   const start = startOf(cell);
   if (!lengthOf(cell) || byteAt(start) !== <u32>LITERAL_MARK || byteAt(start + 1) !== OPEN_BRACKET) return false;

@@ -1,7 +1,8 @@
 // The fuzzy index: for each gram, the distinct keys that have it. It stands on a hash table of the rows, whose key is
 // the equal keys and then the fuzzy ones, so an equal text is found at once and repeated keys are one candidate.
 //
-// Keys are numbered by group (their equal keys) and then in reference order, so a group is a stretch of each posting list.
+// Keys are numbered by group (their equal keys) and then in reference order, so a group is a stretch of each posting
+// list.
 import { CELL_MARK } from '../../constants';
 import { Buffer } from '../../memory/buffer';
 import { allocate, allocateZeroed, release, shrink } from '../../memory/heap';
@@ -36,7 +37,7 @@ export class Tally {
   scale: f32;
 }
 
-/** Its own fields are the table of grams. The host sets the others up to `mostRows`. */
+/** It extends the table of grams. The host sets the fields up to `mostRows`, and the build sets the rest. */
 @unmanaged
 export class Fuzzy extends Grams {
   rows: Table;
@@ -103,7 +104,9 @@ function isWinner(fuzzy: Fuzzy, entry: Entry): bool {
   return !entry.isDuplicate || findEntry(fuzzy.rows, entry.key) === entry;
 }
 
-/** The first step of a build. The host then calls `countGrams` for each key, `placePostings`, and `postGrams` for each. */
+/**
+ * The first step of a build. The host then calls `countGrams` for each key, `placePostings`, and `postGrams` for each.
+ */
 export function numberKeys(fuzzy: Fuzzy): u32 {
   fuzzy.groups = newTable();
   fuzzy.texts = changetype<Buffer>(allocateZeroed(offsetof<Buffer>()));
@@ -142,7 +145,10 @@ export function countGrams(fuzzy: Fuzzy, number: u32): void {
   }
 }
 
-/** Each list starts with a word that is no key's number, so that a repeated gram shows by the posting before it. */
+/**
+ * A key that has a gram twice is posted once, which is found by a look at the posting before. So that the first posting
+ * has one before it too, each list starts with a number that no key has.
+ */
 export function placePostings(fuzzy: Fuzzy): void {
   fuzzy.smallness = 1 / Mathf.log(<f32>fuzzy.keyCount + 2);
   let length: u32 = 0;

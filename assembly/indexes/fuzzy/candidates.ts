@@ -1,5 +1,5 @@
-// Finds the keys that share the most weight of grams with a text. It walks the lists of the rarest grams first and stops
-// at a budget, so a search takes bounded time however large the reference is, and however alike its rows are.
+// Finds the keys that share the most weight of grams with a text. It walks the lists of the rarest grams first and
+// stops at a budget, so a search takes bounded time however large the reference is, and however alike its rows are.
 import { MAX_FUZZY_MATCHES } from '../../constants';
 import { Buffer } from '../../memory/buffer';
 import { Fuzzy, KeyGroup } from './build';
@@ -12,7 +12,10 @@ const BUDGET_FOR_ROOT: f32 = 12;
 const LIST_BYTES: u32 = 16;
 
 const LISTS = memory.data(MOST_GRAMS * LIST_BYTES, 16);
-/** The best so far, in falling order: the bits of a score, and then those of a key's number, inverted. */
+/**
+ * The best candidates so far, best first. Each is one integer, with its score above its key's number. The number is
+ * inverted, so that the earlier key wins a tie.
+ */
 const BEST = memory.data(MAX_FUZZY_MATCHES * 8, 8);
 const touched = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 /** The grams of the text that is searched for, with their weights squared. */
@@ -86,7 +89,10 @@ function listGrams(fuzzy: Fuzzy, group: KeyGroup, text: Text): u32 {
   return listCount;
 }
 
-/** Notes each key that is new at `firstFree`, and gives where those end. */
+/**
+ * Adds the list's weight to the tally of each of its keys. Keys that had none are listed from `firstFree` on, and it
+ * gives the end of that list.
+ */
 function walk(fuzzy: Fuzzy, list: List, length: u32, firstFree: usize): usize {
   const square = list.square;
   const end = list.start + length * 4;
@@ -128,7 +134,7 @@ export function findCandidates(fuzzy: Fuzzy, group: KeyGroup, text: Text, wanted
   let free = touched.reserve(4 * budget);
   for (let nth: u32 = 0, left = budget; nth < listCount; nth++) {
     const list = listAt(nth);
-    // A part of a list favours the early rows, so it is walked only where there is nothing else.
+    // Walking only the start of a list would favour the early rows, so that is done only if nothing was found yet.
     if (list.length > left && left < budget) break;
     const length = min(list.length, left);
     free = walk(fuzzy, list, length, free);
@@ -141,7 +147,7 @@ export function candidateAt(nth: u32): u32 {
   return ~load<u32>(BEST + nth * 8);
 }
 
-/** Of the weights of all the grams, between a key and the text that was last searched for. */
+/** The cosine of the angle between the weighted grams of a key and those of the text that was last searched for. */
 export function cosineWith(fuzzy: Fuzzy, number: u32): f32 {
   let product: f32 = 0;
   for (let nth: u32 = 0, count = hashGrams(fuzzy.text(number)); nth < count; nth++) {

@@ -1,6 +1,6 @@
 // Compares one text, the pattern, with others by longest common subsequence (LCS), which takes a few bit operations for
-// each letter of the other text (Hyyrö, 2004). For words, each 32-bit lane holds one word of the pattern, so a pass over
-// a word compares it with four.
+// each letter of the other text (Hyyrö, 2004). For words, each 32-bit lane holds one word of the pattern, so a pass
+// over a word compares it with four.
 import { FUZZY_LETTERS, FUZZY_WORDS } from '../../constants';
 import { allocateZeroed } from '../../memory/heap';
 import { FEWEST_INITIALS } from './grams';
@@ -16,7 +16,9 @@ const NEAR_NUMBER: f32 = 0.5;
 
 const LANES_BYTES: u32 = FUZZY_WORDS * 4;
 const BLOCKS_BYTES: u32 = (FUZZY_LETTERS + 1) / 8;
-/** For each letter of the pattern, where it stands in each word, and then in the whole. The first row is for all others. */
+/**
+ * For each letter of the pattern, where it stands in each word, and then in the whole. The first row is for all others.
+ */
 const MASKS_BYTES: u32 = LANES_BYTES + BLOCKS_BYTES;
 const UNIT_COUNT: u32 = 1 << 16;
 
@@ -78,7 +80,7 @@ function discountOf(word: Word): f32 {
   return word.isNumber ? NEAR_NUMBER : 1;
 }
 
-/** Of a word to the four of the pattern whose lanes are at this offset. */
+/** How alike a word is to each of four words of the pattern, whose lanes are at this offset. */
 function likenessOf(text: Text, word: Word, lanes: u32): v128 {
   let unmatched = i32x4.splat(-1);
   for (let at: u32 = word.start; at < <u32>word.start + word.length; at++) {

@@ -132,7 +132,8 @@ function lacksSuffix(text: Text, own: Figure, otherText: Text, other: Figure): b
 
 /**
  * Pairs equal numbers, each once. Two that are in the other order have changed places if each fits the other's
- * neighbours better than its own: `Flat 8, 1 Mill Lane` conflicts with `Flat 1, 8 Mill Lane`, not `1 Mill Lane, Flat 8`.
+ * neighbours better than its own: `Flat 8, 1 Mill Lane` conflicts with `Flat 1, 8 Mill Lane`, not `1 Mill Lane, Flat
+ * 8`.
  */
 function conflictOfNumbers(input: Text, row: Text): u32 {
   listFigures(ofInput, input);

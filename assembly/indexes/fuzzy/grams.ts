@@ -1,5 +1,5 @@
-// The grams of a text, by which rows are found: each word, each three units in a row, the first letter, and the initials
-// as if they were a word. A gram is known by its hash alone.
+// The grams of a text, by which rows are found: each word, each three units in a row, the first letter, and the
+// initials as if they were a word. A gram is known by its hash alone.
 import { FUZZY_LETTERS, FUZZY_WORDS } from '../../constants';
 import { allocateZeroed, release } from '../../memory/heap';
 import { mixed, Text } from './text';

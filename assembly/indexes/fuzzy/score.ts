@@ -7,7 +7,9 @@ import { conflictOf, NUMBER_CONFLICT } from './conflicts';
 import { IDEOGRAPH, Text, Word } from './text';
 import * as weights from './weights';
 
-/** The odds of a row that conflicts stay below this, however much else it shares, so it is never the likelier answer. */
+/**
+ * The odds of a row that conflicts stay below this, however much else it shares, so it is never the likelier answer.
+ */
 const MOST_CONFLICT_ODDS: f32 = 0.5;
 /** Shorter words, such as Ltd and Inc, are seldom a name, however rare they are in a small reference. */
 const FEWEST_NAME_LETTERS: u8 = 4;
@@ -102,7 +104,10 @@ export function logOddsOf(fuzzy: Fuzzy, input: Text, row: Text, cosine: f32): f3
   return fuzzy.fuzzyCells === 1 && isOtherName() ? withConflict(logOdds) : logOdds;
 }
 
-/** The share of the letters that the two have in common, in order or, if that is more, word by word. `input` is the pattern. */
+/**
+ * The share of the letters that the two have in common, in order or, if that is more, word by word. `input` is the
+ * pattern.
+ */
 export function similarityOf(input: Text, row: Text): f32 {
   if (!input.wordCount || !row.wordCount) return 0;
   measureBoth(input, row);

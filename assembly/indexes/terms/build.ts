@@ -1,5 +1,5 @@
-// The index for Term Lookup: a trie whose steps are whole words. A text costs one look at a filter for each word, and more only
-// where a term starts, so the number of terms hardly matters. Plurals are put in as terms of their own.
+// The index for Term Lookup: a trie whose steps are whole words. A text costs one look at a filter for each word, and
+// more only where a term starts, so the number of terms hardly matters. Plurals are put in as terms of their own.
 import { byteAt, CASE_BIT, SPACE } from '../../ascii';
 import { matchOf, rowAt } from '../../batch/row';
 import { CELL_MARK, MAX_TERM_WORDS } from '../../constants';
@@ -48,7 +48,7 @@ export class Term {
   row: Entry;
   /** Its place in the reference. */
   number: u32;
-  /** The one that counts for it: the first row that is the same term, in the singular. */
+  /** The first row that has this term, in the singular. Hits on any form or repeat of the term are counted there. */
   head: Term;
   /** On a head, the last such row; they are linked by `nextRow`. */
   lastRow: Term;
@@ -145,7 +145,9 @@ function packGaps(): bool {
   return gaps.length > start;
 }
 
-/** The row's key is its equal keys and then its folded term. Gives false if that has symbols alone, or too many words. */
+/**
+ * The row's key is its equal keys and then its folded term. Gives false if that has symbols alone, or too many words.
+ */
 function addTerm(terms: Terms, row: Entry): bool {
   let mark = endOf(row.key) - 1;
   while (byteAt(mark) !== <u32>CELL_MARK) mark--;

@@ -1,5 +1,5 @@
-// A Bloom filter of the words that start a term. Most words of a text start none, and the filter says so from one word of
-// memory that stays in the processor's cache, where the trie's tables would not.
+// A Bloom filter of the words that start a term. Most words of a text start none, and the filter says so from one word
+// of memory that stays in the processor's cache, where the trie's tables would not.
 import { endOf, GOLDEN_RATIO, lengthOf, Span, startOf } from '../../memory/span';
 
 /** Of the first eight bytes and the last eight, with no branch. */

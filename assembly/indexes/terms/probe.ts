@@ -48,7 +48,9 @@ function fitsBefore(wanted: Span, gap: Span): bool {
   return length <= scratch.length && Bytes.equal(wanted, spanOf(scratch.end - length, length));
 }
 
-/** A lone letter and the signs after it are one name, so C# does not hold C. The plus of `C+zinc` only joins two words. */
+/**
+ * A lone letter and the signs after it are one name, so C# does not hold C. The plus of `C+zinc` only joins two words.
+ */
 function fitsAfter(wanted: Span, last: u32): bool {
   const length = lengthOf(wanted);
   const isLoneLetter = lengthOf(wordAt(last)) === 1 && isLetter(byteAt(startOf(wordAt(last))));
