@@ -14,6 +14,7 @@ export { formatOfPath, promisedFormat } from '../dist/formats/format.js';
 export { distinctNames } from '../dist/formats/writer.js';
 export { MAX_COLUMNS as EXCEL_COLUMNS, MAX_ROWS as EXCEL_ROWS } from '../dist/formats/xlsx/excel.js';
 export type { TextLayout } from '../dist/io/sink.js';
+export * from '../dist/job/files.js';
 export { indexesOf, indexFinder, looseName } from '../dist/job/find-column.js';
 export { type ComputedColumn, computedColumnsOf, keyOptions, ruleOfMatch } from '../dist/job/keys.js';
 export {

@@ -5,8 +5,9 @@ import { RowmatchError } from '../base/errors.ts';
 import type { Progress } from '../base/report.ts';
 import type { LoadContext, LoadedLookup } from '../indexes/index.ts';
 import { loadLookups } from '../indexes/load.ts';
+import { levelsOf } from '../job/files.ts';
 import { planLookups } from '../job/plan.ts';
-import { type FallbackOptions, type LookupOptions, lookupSchema } from '../job/schema.ts';
+import { type LookupOptions, lookupSchema } from '../job/schema.ts';
 import { validate } from '../job/validate.ts';
 import { createKernel, type Kernel } from '../kernel/kernel.ts';
 import type { Plugin } from '../sources/plugin.ts';
@@ -76,12 +77,8 @@ export async function withResources<T>(
   }
 }
 
-function usesCacheFile({ reference, fallback }: FallbackOptions): boolean {
-  return reference?.cacheFile !== undefined || (fallback !== undefined && usesCacheFile(fallback));
-}
-
 async function withCacheFiles(lookups: LookupOptions[], context: LoadContext): Promise<LookupOptions[]> {
-  if (!lookups.some(usesCacheFile)) return lookups;
+  if (!lookups.flatMap(levelsOf).some(({ reference }) => reference?.cacheFile)) return lookups;
   return (await import('../indexes/cache-file/apply.ts')).applyCacheFiles(lookups, context);
 }
 

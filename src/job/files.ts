@@ -1,19 +1,125 @@
-// The one list of the paths that a job reads and writes, from which the guard decides what may be written.
+// The one walk over the files that a job names. Resolving paths, guarding outputs and binding a page's files use it.
 import type { FallbackOptions, FileOptions, FormatName, Job, LookupOptions, Reference } from './schema.ts';
 import { databaseKind } from './source.ts';
 
-type ReadRole = 'input' | 'reference' | 'SQL file' | 'job file' | 'list of keys' | 'decisions';
-type WrittenRole =
-  | 'match output'
-  | 'no-match output'
-  | 'error output'
-  | 'key counts'
-  | 'unused rows'
-  | 'findings'
-  | 'cache file'
-  | 'SQL for D1'
-  | 'report';
+/** The options that name a file, and what messages call that file. */
+const READ_ROLES = {
+  input: 'input',
+  reference: 'reference',
+  tables: 'reference',
+  cacheFile: 'reference',
+  database: 'reference',
+  sql: 'SQL file',
+  onlyKeys: 'list of keys',
+  decisions: 'decisions',
+} as const;
+const WRITTEN_ROLES = {
+  match: 'match output',
+  noMatch: 'no-match output',
+  error: 'error output',
+  keyCounts: 'key counts',
+  unused: 'unused rows',
+} as const;
 
+type ReadOption = keyof typeof READ_ROLES;
+type WrittenOption = keyof typeof WRITTEN_ROLES;
+
+/** Where in a job a file is named. */
+export interface FilePlace {
+  option: ReadOption | WrittenOption;
+  /** It is an entry of that option's `files`. */
+  isListed?: boolean;
+}
+
+/** Gives what is to stand for a file. A bare path comes as `{ file }`, and SQL is given back as text in `data`. */
+export type FileMapper = (file: FileOptions, place: FilePlace) => FileOptions;
+
+export const isRead = (option: FilePlace['option']): option is ReadOption => option in READ_ROLES;
+
+/** A lookup and its fallbacks, as they are stated. */
+export const levelsOf = (level: FallbackOptions): FallbackOptions[] =>
+  level.fallback ? [level, ...levelsOf(level.fallback)] : [level];
+
+export function mapLevels<T extends FallbackOptions>(
+  lookup: T,
+  change: (level: FallbackOptions) => FallbackOptions,
+): T {
+  return { ...lookup, ...change(lookup), fallback: lookup.fallback && mapLevels(lookup.fallback, change) };
+}
+
+/** For an option that takes a bare path, which is what it is given back if there still is one. */
+function mapBare<T>(given: T, map: FileMapper, place: FilePlace): T {
+  const mapped = map(typeof given === 'string' ? { file: given } : (given as FileOptions), place);
+  const { file, ...others } = mapped;
+  if (file === undefined) return others as T;
+  return (Object.keys(others).length > 0 ? mapped : file) as T;
+}
+
+/** Streams, sources and whatever else is not a path are left alone. */
+const mapPath = <T>(path: T, map: FileMapper, option: FilePlace['option']): T =>
+  typeof path === 'string' ? mapBare(path, map, { option }) : path;
+
+function mapTable<T extends FileOptions>(table: T, map: FileMapper, option: ReadOption): T {
+  if (!table.files) return map(table, { option }) as T;
+  // The guard may come before the check of the job, so `files` may be anything.
+  const files = [table.files].flat().map((entry) => mapBare(entry ?? {}, map, { option, isListed: true }));
+  return map({ ...table, files }, { option }) as T;
+}
+
+function mapSql<T extends Reference['sql']>(sql: T, map: FileMapper): T {
+  if (typeof sql !== 'object') return sql;
+  const mapped = map(sql, { option: 'sql' });
+  return (mapped.data ?? mapped) as T;
+}
+
+export function mapReferenceFiles(reference: Reference, map: FileMapper): Reference {
+  const { cacheFile, database, sql, tables } = reference;
+  return {
+    ...mapTable(reference, map, 'reference'),
+    tables:
+      tables &&
+      Object.fromEntries(Object.entries(tables).map(([name, table]) => [name, mapTable(table, map, 'tables')])),
+    cacheFile: cacheFile && mapBare(cacheFile, map, { option: 'cacheFile' }),
+    database: mapPath(database, map, 'database'),
+    sql: mapSql(sql, map),
+  };
+}
+
+export function mapLookupFiles(lookup: LookupOptions, map: FileMapper): LookupOptions {
+  return {
+    ...mapLevels(lookup, ({ reference, onlyKeys, fuzzy, keyQuery }) => ({
+      reference: reference && mapReferenceFiles(reference, map),
+      onlyKeys: onlyKeys && mapTable(onlyKeys, map, 'onlyKeys'),
+      fuzzy: fuzzy && { ...fuzzy, decisions: fuzzy.decisions && mapTable(fuzzy.decisions, map, 'decisions') },
+      keyQuery: keyQuery && { ...keyQuery, sql: mapSql(keyQuery.sql, map) },
+    })),
+    keyCounts: mapPath(lookup.keyCounts, map, 'keyCounts'),
+    unused: mapPath(lookup.unused, map, 'unused'),
+  };
+}
+
+/** A copy of the job, with what `map` gives in the place of each file that it reads or writes. */
+export function mapFiles(job: Job, map: FileMapper): Job {
+  const input = mapTable(job.input ?? {}, map, 'input');
+  const output = { ...job.output };
+  for (const option of ['match', 'noMatch', 'error'] as const) output[option] = mapPath(output[option], map, option);
+  return { ...job, input, output, lookups: job.lookups.map((lookup) => mapLookupFiles(lookup, map)) };
+}
+
+/** What `mapFiles` meets, in order. */
+export function filesIn({ input = {}, lookups = [], output }: Partial<Job>): (FileOptions & FilePlace)[] {
+  const found: (FileOptions & FilePlace)[] = [];
+  mapFiles({ input, lookups, output }, (file, place) => {
+    found.push({ ...file, ...place });
+    return file;
+  });
+  return found;
+}
+
+type ReadRole = (typeof READ_ROLES)[ReadOption] | 'job file';
+type WrittenRole = (typeof WRITTEN_ROLES)[WrittenOption] | 'findings' | 'cache file' | 'SQL for D1' | 'report';
+
+/** A path as the guard sees it. */
 export interface JobFile {
   path: string;
   /** As messages name it. */
@@ -26,60 +132,26 @@ export interface JobFile {
 }
 
 /** Streams, data and whatever else is not a path give nothing. */
-export function read(role: ReadRole, path: unknown): JobFile[] {
-  return typeof path === 'string' ? [{ path, role, isWritten: false }] : [];
+export function read(role: ReadRole, path: unknown, isListed?: boolean): JobFile[] {
+  return typeof path === 'string' ? [{ path, role, isWritten: false, isListed }] : [];
 }
 
 export function written(role: WrittenRole, path: unknown, content: JobFile['content']): JobFile[] {
   return typeof path === 'string' ? [{ path, role, isWritten: true, content }] : [];
 }
 
-function readAsTable(role: ReadRole, { file, files = [] }: FileOptions = {}): JobFile[] {
-  // The guard may come before the check of the job.
-  const listed = [files].flat().flatMap((entry) => read(role, typeof entry === 'object' ? entry?.file : entry));
-  return [...read(role, file), ...listed.map((entry) => ({ ...entry, isListed: true }))];
+export function filesOfRun(job: Partial<Job>): JobFile[] {
+  const content = job.output?.format ? 'stated' : 'by name';
+  return filesIn(job).flatMap(({ file, option, isListed }) => {
+    if (!isRead(option)) return written(WRITTEN_ROLES[option], file, option === 'keyCounts' ? 'csv' : content);
+    if (option !== 'database') return read(READ_ROLES[option], file, isListed);
+    return databaseKind(file) === 'duckdb' ? [file, `${file}.wal`].flatMap((path) => read('reference', path)) : [];
+  });
 }
 
-const readAsSql = (sql: Reference['sql']): JobFile[] => read('SQL file', typeof sql === 'object' && sql.file);
-
-export function readByReference(reference: Reference): JobFile[] {
-  const { cacheFile, database, tables = {}, sql } = reference;
-  const isFile = typeof database === 'string' && databaseKind(database) === 'duckdb';
-  const paths = [cacheFile, ...(isFile ? [database, `${database}.wal`] : [])];
-  return [
-    ...[reference, ...Object.values(tables)].flatMap((table) => readAsTable('reference', table)),
-    ...paths.flatMap((path) => read('reference', path)),
-    ...readAsSql(sql),
-  ];
-}
-
-/** With its fallbacks. */
-export function readByLookup({ reference, fuzzy, onlyKeys, keyQuery, fallback }: FallbackOptions): JobFile[] {
-  return [
-    ...readByReference(reference ?? {}),
-    ...read('list of keys', onlyKeys?.file),
-    ...read('decisions', fuzzy?.decisions?.file),
-    ...readAsSql(keyQuery?.sql),
-    ...(fallback ? readByLookup(fallback) : []),
-  ];
-}
-
-export function readByJob({ input, lookups }: Job): JobFile[] {
-  return [...readAsTable('input', input ?? {}), ...lookups.flatMap(readByLookup)];
-}
-
-export function filesOfRun(job: Job): JobFile[] {
-  const { match, noMatch, error, format } = job.output ?? {};
-  const content = format ? 'stated' : 'by name';
-  return [
-    ...readByJob(job),
-    ...written('match output', match, content),
-    ...written('no-match output', noMatch, content),
-    ...written('error output', error, content),
-    ...job.lookups.flatMap(({ keyCounts }) => written('key counts', keyCounts, 'csv')),
-    ...job.lookups.flatMap(({ unused }) => written('unused rows', unused, content)),
-  ];
-}
+export const readByJob = (job: Partial<Job>): JobFile[] => filesOfRun(job).filter(({ isWritten }) => !isWritten);
+export const readByLookup = (lookup: LookupOptions): JobFile[] => readByJob({ lookups: [lookup] });
+export const readByReference = (reference: Reference): JobFile[] => readByLookup({ reference });
 
 export function filesOfComparison(job: Job, findings: unknown): JobFile[] {
   return [...readByJob(job), ...written('findings', findings, 'csv')];

@@ -3,10 +3,9 @@ import type { JSX } from 'preact';
 import type { Job, LookupOptions, Report, RowmatchError } from 'rowmatch';
 import { createLookup } from '../engine/engine.ts';
 import { bindFiles } from '../job/bind-files.ts';
-import type { Fallback } from '../job/options.ts';
 import { columnChoiceOf } from '../job/output-columns.ts';
 import { ruleOf } from '../job/rules.ts';
-import { cacheOptions, jobSchema, planLookups, validate } from '../library.ts';
+import { cacheOptions, jobSchema, mapLevels, planLookups, validate } from '../library.ts';
 import { current, files, job } from '../state/job.ts';
 import { obstacle } from '../state/obstacle.ts';
 import { isQuickToStudy } from '../state/study.ts';
@@ -25,14 +24,8 @@ const SHOWN: Report['warnings'][number]['code'][] = [
 ];
 
 /** Only the full cache reads every key. It is given the rule that the chosen mode would use. */
-function inFullCache<T extends Fallback>(level: T): T {
-  return {
-    ...level,
-    cache: undefined,
-    onlyKeys: undefined,
-    fallback: level.fallback && inFullCache(level.fallback),
-  };
-}
+const inFullCache = (lookup: LookupOptions): LookupOptions =>
+  mapLevels(lookup, () => ({ cache: undefined, onlyKeys: undefined }));
 
 async function check(checked: Job, columns: string[], signal: AbortSignal): Promise<Report['warnings']> {
   planLookups(validate(jobSchema, checked).lookups);

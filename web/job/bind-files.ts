@@ -1,7 +1,7 @@
 // Puts the user's files in the place of a job's paths, as rowmatch/node does with a file system.
-import type { FileOptions, Job, LookupOptions, Reference } from 'rowmatch';
-import { type Fallback, keysOf, type Params } from './options.ts';
-import { pathOf } from './paths.ts';
+import type { Job, LookupOptions, Reference } from 'rowmatch';
+import { type FileMapper, filesIn, isRead, mapFiles, mapLevels, mapReferenceFiles } from '../library.ts';
+import type { Params } from './options.ts';
 
 /** A job with `data` for every file that it reads. Its outputs are still paths. */
 export type BoundJob = Job;
@@ -27,57 +27,47 @@ function fileAt(path: string, { files }: Surroundings): File {
   return file;
 }
 
-function bindFile<T extends FileOptions>(options: T, around: Surroundings): T {
-  const path = pathOf(options);
-  if (options.files) {
-    const files = options.files.map((each) => bindFile(typeof each === 'string' ? { file: each } : each, around));
-    return { ...options, files };
-  }
-  return path === undefined ? options : { ...options, file: undefined, url: undefined, data: fileAt(path, around) };
+/** SQL is given as text, so its files are read first. */
+async function binderFor(lookups: LookupOptions[], around: Surroundings): Promise<FileMapper> {
+  const queries = new Map<string, string>();
+  for (const { option, file = '' } of filesIn({ lookups }))
+    if (option === 'sql') queries.set(file, await fileAt(file, around).text());
+
+  return (given, { option }) => {
+    const { file, url, ...others } = given;
+    const path = file ?? url;
+    if (path === undefined || !isRead(option) || option === 'database') return given;
+    if (option === 'sql') return { data: queries.get(path) };
+    if (option === 'onlyKeys' && !around.files.has(path)) return given;
+    const data = fileAt(path, around);
+    return data instanceof RemoteFile ? { url: data.name } : { ...others, data };
+  };
 }
 
-async function bindSql<T extends Reference['sql']>(sql: T, around: Surroundings): Promise<T | string> {
-  return typeof sql === 'object' ? fileAt(sql.file, around).text() : sql;
+function withParams(reference: Reference, { params }: Surroundings): Reference {
+  if (reference.database)
+    throw new Error('A browser cannot reach a database. Run this job with the command line, or choose a file.');
+  return reference.sql ? { ...reference, params: { ...params, ...reference.params } } : reference;
 }
 
 export async function bindReference(reference: Reference, around: Surroundings): Promise<Reference> {
-  const { cacheFile, database, sql, tables, params } = reference;
-  if (database)
-    throw new Error('A browser cannot reach a database. Run this job with the command line, or choose a file.');
-  if (cacheFile) {
-    const { data } = bindFile(reference, around);
-    return { cacheFile: data instanceof RemoteFile ? { url: data.name } : { data } };
-  }
-  if (!sql) return bindFile(reference, around);
-  return {
-    ...reference,
-    sql: await bindSql(sql, around),
-    tables: Object.fromEntries(Object.entries(tables ?? {}).map(([name, file]) => [name, bindFile(file, around)])),
-    params: { ...around.params, ...params },
-  };
+  return mapReferenceFiles(withParams(reference, around), await binderFor([{ reference }], around));
 }
 
 /** Before any run has counted keys, the hot level is given a file of counts with no rows. */
-function bindOnlyKeys({ onlyKeys }: Fallback, keyCount: number, { files }: Surroundings): Fallback['onlyKeys'] {
-  if (!onlyKeys?.file) return onlyKeys;
-  return { top: onlyKeys.top, data: files.get(onlyKeys.file) ?? `${'key,'.repeat(keyCount)}count,matched\n` };
-}
-
-async function bindLevel<T extends Fallback>(level: T, around: Surroundings, parentKeyCount = 0): Promise<T> {
-  const { reference, fuzzy, keyQuery, fallback } = level;
-  const keyCount = level.on ? keysOf(level).length : parentKeyCount;
-  return {
-    ...level,
-    reference: reference && (await bindReference(reference, around)),
-    fuzzy: fuzzy && { ...fuzzy, decisions: fuzzy.decisions && bindFile(fuzzy.decisions, around) },
-    onlyKeys: bindOnlyKeys(level, keyCount, around),
-    keyQuery: keyQuery && { ...keyQuery, sql: await bindSql(keyQuery.sql, around) },
-    fallback: fallback && (await bindLevel(fallback, around, keyCount)),
-  };
+function withEmptyCounts(lookup: LookupOptions): LookupOptions {
+  let keyCount = 0;
+  return mapLevels(lookup, ({ on, onlyKeys }) => {
+    keyCount = on?.length ?? keyCount;
+    return onlyKeys?.file ? { onlyKeys: { top: onlyKeys.top, data: `${'key,'.repeat(keyCount)}count,matched\n` } } : {};
+  });
 }
 
 export async function bindFiles(job: Job, files: Surroundings['files']): Promise<BoundJob> {
   const around = { files, params: job.params };
-  const lookups: LookupOptions[] = await Promise.all(job.lookups.map((lookup) => bindLevel(lookup, around)));
-  return { ...job, input: bindFile(job.input, around), lookups };
+  const lookups = job.lookups.map((lookup) =>
+    mapLevels(lookup, ({ reference }) => ({ reference: reference && withParams(reference, around) })),
+  );
+  const bound = mapFiles({ ...job, lookups }, await binderFor(lookups, around));
+  return { ...bound, lookups: bound.lookups.map(withEmptyCounts) };
 }

@@ -1,7 +1,9 @@
 // A job has short and long ways to say the same thing. The page edits the long, and writes the short where it can.
 
 import type { Job, LookupOptions } from 'rowmatch';
-import { type ComputedColumn, cacheOptions, computedColumnsOf, keyOptions } from '../library.ts';
+import { type ComputedColumn, cacheOptions, computedColumnsOf, keyOptions, levelsOf } from '../library.ts';
+
+export { levelsOf };
 
 export type Side = 'input' | 'reference';
 export type Key = ReturnType<typeof keyOptions>;
@@ -60,8 +62,6 @@ export function inputNamesOf(lookup: LookupOptions): string[] {
     [...keysOf(lookup), ...(lookup.range ? [lookup.range] : [])].flatMap(({ input }) => input)
   );
 }
-
-export const levelsOf = (level: Fallback): Fallback[] => [level, ...(level.fallback ? levelsOf(level.fallback) : [])];
 
 /** A cache file is read in place under every cache mode. */
 export function needsDuckdb({ lookups }: Job): boolean {

@@ -1,14 +1,18 @@
 // The page keeps a job as the command line reads it, with paths. Each path stands for a file that the user has given.
 import type { FileOptions, Job, Reference } from 'rowmatch';
-import { levelsOf, type Params } from './options.ts';
+import { type FilePlace, filesIn, isRead } from '../library.ts';
+import type { Params } from './options.ts';
 
 export const isCacheFileName = (name: string): boolean => /\.rmc$/i.test(name);
 
 /** A job file cannot make the page fetch anything, so the user gives the file for a `url` too. */
-export function pathsOf({ file, url, files, cacheFile }: Reference): string[] {
-  const places = files ?? [file ?? url ?? cacheFile];
-  return places.flatMap((each) => (typeof each === 'object' ? pathsOf(each as Reference) : (each ?? [])));
+function pathsAt(job: Partial<Job>, isWanted: (option: FilePlace['option']) => boolean): string[] {
+  return filesIn(job).flatMap(({ file, url, option }) => (isWanted(option) ? (file ?? url ?? []) : []));
 }
+
+/** Those of a table itself, without what its query reads. */
+export const pathsOf = (reference: Reference): string[] =>
+  pathsAt({ lookups: [{ reference }] }, (option) => option === 'reference' || option === 'cacheFile');
 
 /** Of several files, the first. */
 export const pathOf = (options: Reference): string | undefined => pathsOf(options)[0];
@@ -35,17 +39,9 @@ export function withMainFile(reference: Reference, file: FileOptions | Reference
   return { ...reference, tables: { ...reference.tables, [table]: file } };
 }
 
-/** All that a run must read. A file of key counts may be missing, so it is not among them. */
-export function pathsReadBy({ input, lookups }: Job): string[] {
-  const paths = lookups
-    .flatMap(levelsOf)
-    .flatMap(({ reference = {}, fuzzy, keyQuery }) => [
-      ...[reference, fuzzy?.decisions ?? {}, ...Object.values(reference.tables ?? {})].flatMap(pathsOf),
-      ...[reference.sql, keyQuery?.sql].map((sql) => (typeof sql === 'object' ? sql.file : undefined)),
-    ]);
-  return [...new Set([...pathsOf(input), ...paths])].filter((path) => path !== undefined);
+/** All that a run must read. A file of key counts may be missing, and a browser opens no database. */
+export function pathsReadBy(job: Partial<Job>): string[] {
+  return [...new Set(pathsAt(job, (option) => isRead(option) && option !== 'onlyKeys' && option !== 'database'))];
 }
 
-export function keyCountsReadBy({ lookups }: Job): string[] {
-  return [...new Set(lookups.flatMap(levelsOf).flatMap(({ onlyKeys }) => onlyKeys?.file ?? []))];
-}
+export const keyCountsReadBy = (job: Job): string[] => [...new Set(pathsAt(job, (option) => option === 'onlyKeys'))];

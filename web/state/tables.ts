@@ -63,7 +63,7 @@ export function readingOf(reference: Reference): Reading {
   if (!owner || statedIn(reference).length === 0) return NOT_GIVEN.value;
   const { params } = job.value;
   // A query may read further files, which can arrive later or be replaced.
-  const read = pathsReadBy({ input: {}, lookups: [{ reference }] }).map((each) => files.value.get(each));
+  const read = pathsReadBy({ lookups: [{ reference }] }).map((each) => files.value.get(each));
   const key = JSON.stringify([
     reference,
     reference.sql && params,

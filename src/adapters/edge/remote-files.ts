@@ -5,7 +5,8 @@ import { type ByteSource, type Files, fromByteStream, fromData, mayBeEncoded } f
 import { failedRequest, type RangeFile, replacedError, urlRanges, type VersionWatcher } from '../../io/ranges.ts';
 import { targetOf } from '../../io/request.ts';
 import { openUrl, within } from '../../io/url-source.ts';
-import type { FileOptions, Reference } from '../../job/schema.ts';
+import { mapReferenceFiles } from '../../job/files.ts';
+import type { Reference } from '../../job/schema.ts';
 
 interface RangeOptions {
   range: { offset: number; length: number };
@@ -90,21 +91,13 @@ export function remoteFiles(bucket: Bucket | undefined): RemoteFiles {
     return path;
   }
 
-  function adopt(reference: Reference): Reference {
-    function asPath<T extends FileOptions>(location: T): T {
-      const adopted =
-        location.url && !location.file ? { ...location, url: undefined, file: pathFor(location.url) } : location;
+  const adopt = (reference: Reference): Reference =>
+    mapReferenceFiles(reference, (given) => {
+      const { url, data, ...others } = given;
+      const adopted = url && !given.file && data === undefined ? { ...others, file: pathFor(url) } : given;
       if (adopted.file) timeouts.set(adopted.file, reference.timeoutSeconds);
       return adopted;
-    }
-    const { cacheFile, tables } = reference;
-    const cacheLocation: FileOptions = typeof cacheFile === 'string' ? { file: cacheFile } : (cacheFile ?? {});
-    return {
-      ...asPath(reference),
-      cacheFile: cacheLocation.data === undefined ? (asPath(cacheLocation).file ?? cacheFile) : cacheFile,
-      tables: tables && Object.fromEntries(Object.entries(tables).map(([name, table]) => [name, asPath(table)])),
-    };
-  }
+    });
 
   async function open(path: string): Promise<ByteSource> {
     const url = urls.get(path);

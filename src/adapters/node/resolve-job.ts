@@ -7,16 +7,9 @@ import { advice, option } from '../../base/advice.ts';
 import { invalidJob, messageOf } from '../../base/errors.ts';
 import { isAddress, redactAddress } from '../../base/secrets.ts';
 import { didYouMean, quote } from '../../base/wording.ts';
-import { OUTPUT_NAMES } from '../../exec/outputs.ts';
 import { checkedPath } from '../../job/address.ts';
-import {
-  type FallbackOptions,
-  type FileOptions,
-  type Job,
-  jobSchema,
-  type LookupOptions,
-  type Reference,
-} from '../../job/schema.ts';
+import { type FileMapper, mapFiles, mapLevels, mapLookupFiles, mapReferenceFiles } from '../../job/files.ts';
+import { type Job, jobSchema, type LookupOptions, type Reference } from '../../job/schema.ts';
 import { validate } from '../../job/validate.ts';
 import { refuseFolder, STANDARD_STREAM } from './paths.ts';
 
@@ -49,94 +42,56 @@ function fill(text: string, { params }: Surroundings, escapeValue: (value: strin
   });
 }
 
-/** Anything but a path is left as it is. */
-function pathOf<T>(value: T, around: Surroundings): T {
-  if (typeof value !== 'string' || value === STANDARD_STREAM) return value;
-  const path = checkedPath(fill(value, around));
+function resolvePath(given: string, around: Surroundings): string {
+  if (given === STANDARD_STREAM) return given;
+  const path = checkedPath(fill(given, around));
   const joined = isAbsolute(path) ? path : join(around.folder, path);
   // Joining drops the ./ that marks an odd name as a file's.
-  return (isAddress(joined) ? `./${joined}` : joined) as T;
+  return isAddress(joined) ? `./${joined}` : joined;
 }
 
-function resolveListed(entry: NonNullable<FileOptions['files']>[number], around: Surroundings): typeof entry {
-  return typeof entry === 'string' ? pathOf(entry, around) : resolveFile(entry, around);
+function resolver(around: Surroundings): FileMapper {
+  return ({ file, url, ...others }, { option }) => ({
+    ...others,
+    file: file && (option === 'database' && isAddress(file) ? file : resolvePath(file, around)),
+    ...(url && { url: fill(url, around, encodeURIComponent) }),
+  });
 }
 
-function resolveFile<T extends FileOptions>(file: T, around: Surroundings): T {
-  return {
-    ...file,
-    file: pathOf(file.file, around),
-    ...(file.files && { files: file.files.map((entry) => resolveListed(entry, around)) }),
-    ...(file.url && { url: fill(file.url, around, encodeURIComponent) }),
-  };
-}
-
-function resolveSql<T extends Reference['sql']>(sql: T, around: Surroundings): T {
-  return typeof sql === 'object' ? { ...sql, file: pathOf(sql.file, around) } : sql;
-}
-
-function resolveDatabase(database: Reference['database'], around: Surroundings): Reference['database'] {
-  if (typeof database === 'string') return isAddress(database) ? database : pathOf(database, around);
+function resolveDatabase(database: Reference['database']): Reference['database'] {
   if (typeof database !== 'object' || 'describe' in database) return database;
   const address = process.env[database.env];
-  if (!address)
-    throw invalidJob(
-      `The environment variable ${redactAddress(database.env)}, which should name the database, is not set.`,
-    );
-  return address;
+  if (address) return address;
+  const name = redactAddress(database.env);
+  throw invalidJob(`The environment variable ${name}, which should name the database, is not set.`);
 }
 
-export function resolveReference(reference: Reference, around: Surroundings): Reference {
-  const { cacheFile, database, sql, table, tables } = reference;
+/** Fills in all that a reference takes from its surroundings, but for its files. */
+function filled(reference: Reference, around: Surroundings): Reference {
+  const { database, sql, table, params } = reference;
   return {
-    ...resolveFile(reference, around),
-    cacheFile: pathOf(cacheFile, around),
-    database: resolveDatabase(database, around),
-    sql: resolveSql(sql, around),
+    ...reference,
+    database: resolveDatabase(database),
     table: table && fill(table, around),
-    tables:
-      tables && Object.fromEntries(Object.entries(tables).map(([name, file]) => [name, resolveFile(file, around)])),
-    params: sql || database ? { ...around.params, ...reference.params, ...around.overrides } : reference.params,
+    params: sql || database ? { ...around.params, ...params, ...around.overrides } : params,
   };
 }
 
-function resolveLevel<T extends FallbackOptions>(level: T, around: Surroundings): T {
-  const { reference, fuzzy, onlyKeys, keyQuery, fallback } = level;
-  return {
-    ...level,
-    reference: reference && resolveReference(reference, around),
-    fuzzy: fuzzy && { ...fuzzy, decisions: fuzzy.decisions && resolveFile(fuzzy.decisions, around) },
-    onlyKeys: onlyKeys && resolveFile(onlyKeys, around),
-    keyQuery: keyQuery && { ...keyQuery, sql: resolveSql(keyQuery.sql, around) },
-    fallback: fallback && resolveLevel(fallback, around),
-  };
-}
+const filledLookup = (lookup: LookupOptions, around: Surroundings): LookupOptions =>
+  mapLevels(lookup, ({ reference }) => ({ reference: reference && filled(reference, around) }));
 
-export function resolveLookup(lookup: LookupOptions, around: Surroundings): LookupOptions {
-  return {
-    ...resolveLevel(lookup, around),
-    keyCounts: pathOf(lookup.keyCounts, around),
-    unused: pathOf(lookup.unused, around),
-  };
-}
+export const resolveReference = (reference: Reference, around: Surroundings): Reference =>
+  filled(mapReferenceFiles(reference, resolver(around)), around);
 
-const sqlText = <T extends Reference['sql']>(sql: T): T | string =>
-  typeof sql === 'object' ? readText(sql.file) : sql;
+export const resolveLookup = (lookup: LookupOptions, around: Surroundings): LookupOptions =>
+  filledLookup(mapLookupFiles(lookup, resolver(around)), around);
 
-export function referenceWithSql(reference: Reference): Reference {
-  return { ...reference, sql: sqlText(reference.sql) };
-}
+const readSql: FileMapper = (given, { option }) =>
+  option === 'sql' ? { data: readText(given.file as string) } : given;
 
 /** Puts the text of each SQL file in the place of its path. This comes last, since the guard needs the paths. */
-export function withSql<T extends FallbackOptions>(level: T): T {
-  const { reference, keyQuery, fallback } = level;
-  return {
-    ...level,
-    reference: reference && referenceWithSql(reference),
-    keyQuery: keyQuery && { ...keyQuery, sql: sqlText(keyQuery.sql) },
-    fallback: fallback && withSql(fallback),
-  };
-}
+export const withSql = (lookup: LookupOptions): LookupOptions => mapLookupFiles(lookup, readSql);
+export const referenceWithSql = (reference: Reference): Reference => mapReferenceFiles(reference, readSql);
 
 function parseJobFile(path: string): unknown {
   const text = readText(checkedPath(path));
@@ -157,11 +112,6 @@ export function resolveJob(source: Job | string, overrides: Params = {}): Job {
     params: { ...job.params, ...overrides },
     overrides,
   };
-  const destinations = OUTPUT_NAMES.map((name) => [name, pathOf(job.output?.[name], around)]);
-  return {
-    input: resolveFile(job.input, around),
-    lookups: job.lookups.map((lookup) => resolveLookup(lookup, around)),
-    output: { ...job.output, ...Object.fromEntries(destinations) },
-    onBadRow: job.onBadRow,
-  };
+  const { input, lookups, output, onBadRow } = mapFiles(job, resolver(around));
+  return { input, lookups: lookups.map((lookup) => filledLookup(lookup, around)), output, onBadRow };
 }
