@@ -10,7 +10,7 @@ export {
 export { type Advice, partsOf } from '../dist/base/advice.js';
 export { withFormulaEscaped, withFormulaRestored } from '../dist/base/formulas.js';
 export { delimiterOfOutput, OUTPUT_NAMES, outputsSentTo } from '../dist/exec/outputs.js';
-export { formatOfPath, promisedFormat } from '../dist/formats/format.js';
+export { formatOfPath, promisedFormat } from '../dist/formats/file-names.js';
 export { distinctNames } from '../dist/formats/writer.js';
 export { MAX_COLUMNS as EXCEL_COLUMNS, MAX_ROWS as EXCEL_ROWS } from '../dist/formats/xlsx/excel.js';
 export type { TextLayout } from '../dist/io/sink.js';

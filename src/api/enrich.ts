@@ -10,7 +10,7 @@ import { runPass } from '../exec/pass.ts';
 import { Pipeline } from '../exec/pipeline.ts';
 import type { Disposition } from '../exec/redirects.ts';
 import { makeReport } from '../exec/report.ts';
-import type { Batch } from '../formats/format.ts';
+import type { Batch } from '../formats/batch.ts';
 import { isRow, namesIn, objectBatcher, type Row, readObjects } from '../formats/objects/read-objects.ts';
 import { addedReader, addedWriter, objectWriter } from '../formats/objects/write-objects.ts';
 import { tableOfBatches, type VectorScanner } from '../formats/vector-scanner.ts';

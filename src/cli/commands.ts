@@ -13,8 +13,7 @@ import { isAddress, isSecretName, redactAddress } from '../base/secrets.ts';
 import { counted, formatCount, quote, showInvisible } from '../base/wording.ts';
 import { startToolEngine, validLookups } from '../exec/engine.ts';
 import type { CacheFileInfo } from '../indexes/cache-file/header.ts';
-import { filesOf } from '../io/byte-source.ts';
-import { writeWhole } from '../io/sink.ts';
+import { filesOf, writeWhole } from '../io/files.ts';
 import {
   filesOfCacheBuild,
   filesOfComparison,

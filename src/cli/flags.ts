@@ -3,7 +3,8 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Advice, type Cure, reword } from '../base/advice.ts';
 import type { Warning } from '../base/report.ts';
 import { KEY_TYPES } from '../base/rows.ts';
-import { EMPTY_BOUNDS, FORMAT_NAMES, MATCHES, OFFSETS } from '../job/schema.ts';
+import { FORMAT_NAMES } from '../job/formats.ts';
+import { EMPTY_BOUNDS, MATCHES, OFFSETS } from '../job/schema.ts';
 
 export type Side = 'input' | 'reference';
 

@@ -1,6 +1,6 @@
 // Keeps the finished files of a command out of place until its report is written, since that can still fail.
 import { wrapError } from '../base/errors.ts';
-import type { Files } from '../io/byte-source.ts';
+import type { Files } from '../io/files.ts';
 import type { Sink } from '../io/sink.ts';
 
 export interface HeldFiles {

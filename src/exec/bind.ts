@@ -5,7 +5,7 @@ import { invalidJob, nameOf, type Origin, RowmatchError } from '../base/errors.t
 import type { Warning } from '../base/report.ts';
 import type { Column } from '../base/rows.ts';
 import { quote } from '../base/wording.ts';
-import { jsonKindOf } from '../formats/format.ts';
+import { jsonKindOf } from '../formats/batch.ts';
 import type { OpenTable, Scanner } from '../formats/table.ts';
 import type { OutputColumn } from '../formats/writer.ts';
 import type { Level, LoadedLookup } from '../indexes/index.ts';

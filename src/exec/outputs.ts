@@ -1,13 +1,14 @@
 // Connects the outputs that a caller names: each destination, in its format.
 import { advice, option } from '../base/advice.ts';
 import { invalidJob, wrapError } from '../base/errors.ts';
-import { writeCsv } from '../formats/csv/write-csv.ts';
-import { findFormat, formatOfPath, isJson } from '../formats/format.ts';
+import { formatOfPath } from '../formats/file-names.ts';
+import { findFormat } from '../formats/find-format.ts';
 import { rowWriter } from '../formats/rows.ts';
 import type { OutputRows, WriteRequest, Writer } from '../formats/writer.ts';
 import type { Destination, RowListener, Sink } from '../io/sink.ts';
+import { DEFAULT_FORMAT, FORMATS, type FormatName } from '../job/formats.ts';
 import type { LookupPlan } from '../job/plan.ts';
-import type { FormatName, LookupOptions, OutputOptions } from '../job/schema.ts';
+import type { LookupOptions, OutputOptions } from '../job/schema.ts';
 import { ROUTE_MATCH } from '../kernel/generated.ts';
 import type { Plugin } from '../sources/plugin.ts';
 import type { Pipeline } from './pipeline.ts';
@@ -82,7 +83,9 @@ export function checkConnected(plans: LookupPlan[], output: OutputOptions, onBad
 
 /** JSON stays JSON, and everything else becomes delimited text, unless the job or the file's name says otherwise. */
 export function formatOfOutput(destination: Destination, output: OutputOptions, inputFormat: FormatName): FormatName {
-  return output.format ?? formatOfPath(destination) ?? (isJson(inputFormat) ? inputFormat : 'csv');
+  return (
+    output.format ?? formatOfPath(destination) ?? (FORMATS[inputFormat].passesObjects ? inputFormat : DEFAULT_FORMAT)
+  );
 }
 
 /** A .tsv gets tabs, and a .csv made from a .tsv gets commas. Otherwise the input's delimiter stays. */
@@ -109,22 +112,21 @@ export function writerFactory(
   role: string,
   destination?: Destination,
 ): (rows: OutputRows) => Promise<Writer> {
-  const format = name === 'csv' || isJson(name) ? undefined : findFormat(name, use);
+  const format = findFormat(name, use);
   return async (rows) => {
     const path = typeof destination === 'string' ? destination : undefined;
     const hasPaths = rows.input.columns.some(({ isPath }) => isPath);
     const columns = hasPaths ? (await import('./path-columns.ts')).placePaths(rows, name, options) : rows.columns;
     const request = { ...rows, columns, options, path, write: sink.write };
-    if (!format) {
-      const json = name !== 'csv' && (await import('../formats/json/write-json.ts'));
-      const text = json ? json.writeJson(request, name === 'jsonl') : writeCsv(request);
+    if ('writeText' in format) {
+      const text = await format.writeText(request);
       return sink.rows ? tellingRows(text, request, sink.rows) : text;
     }
     const fail = (cause: unknown): never => {
       throw wrapError(cause, 'io_failed', `Cannot write the ${role} output as ${name}`);
     };
-    const writer =
-      'writeBatches' in format ? await format.writeBatches(request).catch(fail) : rowWriter(format, request);
+    const opening = 'writeBatches' in format ? format.writeBatches(request) : rowWriter(format, request);
+    const writer = await opening.catch(fail);
     return {
       add: () => writer.add(),
       flush: () => writer.flush()?.catch(fail),

@@ -2,11 +2,11 @@
 import { advice, option } from '../base/advice.ts';
 import { invalidJob } from '../base/errors.ts';
 import { quote } from '../base/wording.ts';
-import { isJson } from '../formats/format.ts';
 import { holdersOf } from '../formats/paths.ts';
 import type { OutputColumn, OutputRows } from '../formats/writer.ts';
 import { looseName } from '../job/find-column.ts';
-import type { FormatName, OutputOptions } from '../job/schema.ts';
+import { FORMATS, type FormatName } from '../job/formats.ts';
+import type { OutputOptions } from '../job/schema.ts';
 import { ROUTE_MATCH } from '../kernel/generated.ts';
 
 /** A nested column is written whole, so a path within it cannot be left out alone. */
@@ -38,9 +38,9 @@ export function placePaths(rows: OutputRows, format: FormatName, options: Output
   const { columns, input, route } = rows;
   const isMatch = route === ROUTE_MATCH;
   // From JSON to JSON, the writer changes each object in place.
-  if ((isMatch && options.columns) || (input.json && isJson(format))) return columns;
+  if ((isMatch && options.columns) || (input.json && FORMATS[format].passesObjects)) return columns;
   const paths = new Set(input.columns.filter(({ isPath }) => isPath).map(({ name }) => name));
   if (isMatch) checkOmitted(rows, paths);
-  const keepsStructs = input.hasSchema && format !== 'csv' && format !== 'xlsx';
+  const keepsStructs = input.hasSchema && (FORMATS[format].isColumnar || FORMATS[format].passesObjects);
   return keepsStructs ? withoutPaths(columns, paths) : columns;
 }

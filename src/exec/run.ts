@@ -3,14 +3,15 @@
 import { untilAborted } from '../base/abort.ts';
 import type { Progress, Report } from '../base/report.ts';
 import { escapeCell, escapesFormulas } from '../formats/csv/escapes.ts';
-import { isJson } from '../formats/format.ts';
-import { fileNameOf, formatOfFile, openTable } from '../formats/open-table.ts';
+import { fileNameOf, formatOfFile } from '../formats/file-names.ts';
+import { openTable } from '../formats/open-table.ts';
 import type { OpenTable } from '../formats/table.ts';
 import type { OutputRows, Writer } from '../formats/writer.ts';
-import { filesOf } from '../io/byte-source.ts';
-import { type Destination, openSink, type Sink } from '../io/sink.ts';
+import { filesOf, openSink } from '../io/files.ts';
+import type { Destination, Sink } from '../io/sink.ts';
+import { FORMATS, type FormatName } from '../job/formats.ts';
 import { allKeysOf } from '../job/keys.ts';
-import type { FileOptions, FormatName, OutputOptions, Workers } from '../job/schema.ts';
+import type { FileOptions, OutputOptions, Workers } from '../job/schema.ts';
 import { unpackCells } from '../kernel/cells.ts';
 import { entriesOf, entryAt } from '../kernel/entries.ts';
 import { Scope } from '../kernel/scope.ts';
@@ -187,7 +188,7 @@ export async function run(
     }
 
     // JSON needs its columns settled only if some output is not JSON.
-    const format = formats.find((each) => !isJson(each)) ?? formats[0];
+    const format = formats.find((each) => !FORMATS[each].passesObjects) ?? formats[0];
     input = await openInput(engine, file, signal, format, isChoosing(output));
     const report = await runInput(engine, input, outputs, sides, { ...options, signal });
     await untilAborted(Promise.all([...streams, ...files].map((sink) => sink.flush())), signal);

@@ -7,18 +7,20 @@ import { errorAt, invalidJob, nameOf, type Origin } from '../base/errors.ts';
 import { type Warning, warningOf } from '../base/report.ts';
 import { counted, quote } from '../base/wording.ts';
 import { looseName } from '../job/find-column.ts';
+import { DEFAULT_FORMAT, FORMATS } from '../job/formats.ts';
 import type { FileOptions } from '../job/schema.ts';
 import { encodeCell } from '../kernel/cells.ts';
 import type { InputSource } from '../kernel/columns.ts';
 import { COLUMN, COLUMN_CONSTANT, COLUMN_MEMBER, type ColumnHandle, WINDOW } from '../kernel/generated.ts';
 import { type FieldsOf, Scope } from '../kernel/scope.ts';
-import type { FormatColumn } from './format.ts';
-import { isJson, jsonKindOf } from './format.ts';
+import { type FormatColumn, jsonKindOf } from './batch.ts';
+import { formatOfFile } from './file-names.ts';
+import type { TableRequest } from './format.ts';
 import { lineNumbers } from './line-numbers.ts';
 import { closeAll, type Member, pairColumns, type Survey, surveyFiles } from './list-columns.ts';
 import { labelsOf, listFiles, partitionOf } from './list-files.ts';
-import { formatOfFile, openTable } from './open-table.ts';
-import type { OpenTable, Scanner, TableRequest } from './table.ts';
+import { openFile } from './open-file.ts';
+import type { OpenTable, Scanner } from './table.ts';
 import { keepNullTexts } from './vector-scanner.ts';
 
 type ColumnFields = Partial<FieldsOf<typeof COLUMN>>;
@@ -64,7 +66,7 @@ class FileList {
     await table.close();
     throwIfAborted(request.signal);
     const next = this.members[++this.number];
-    this.table = next.table ?? (await openTable(next.options, request));
+    this.table = next.table ?? (await openFile(next.options, request));
     this.origin.file = this.table.origin.file;
     this.#pair();
   }
@@ -86,7 +88,7 @@ class FileList {
   #pair(): void {
     const { columns, csv, origin } = this.table;
     const { output, isNeeded } = this.request;
-    if (this.isAllJson && output && isJson(output)) return;
+    if (this.isAllJson && output && FORMATS[output].passesObjects) return;
     this.paired = pairColumns(this.columns, columns);
     const taken = new Set(this.paired);
     const surplus = columns.find(({ name }, index) => !taken.has(index) && isNeeded(name));
@@ -214,19 +216,21 @@ export async function openFileList(options: FileOptions, whole: TableRequest): P
   const { fileColumn } = options;
   const files = await listFiles(options, whole);
   const isAlone = files.length === 1;
-  if (isAlone && !fileColumn && partitionOf(files[0].options).size === 0) return openTable(files[0].options, whole);
+  if (isAlone && !fileColumn && partitionOf(files[0].options).size === 0) return openFile(files[0].options, whole);
 
   const own = (names: string[]): string[] =>
     names.filter((name) => !fileColumn || looseName(name) !== looseName(fileColumn));
-  const isAllJson = files.every((file) => !Array.isArray(file.options.data) && isJson(formatOfFile(file.options)));
-  const writesJson = !!whole.output && isJson(whole.output);
+  const isAllJson = files.every(
+    ({ options }) => !Array.isArray(options.data) && FORMATS[formatOfFile(options)].passesObjects,
+  );
+  const writesJson = !!(whole.output && FORMATS[whole.output].passesObjects);
   const request: TableRequest = {
     ...whole,
     named: own(whole.named),
     keyNames: own(whole.keyNames),
     headerNames: own(whole.headerNames),
     // Objects pass through only if every file has them. Otherwise their columns must be settled.
-    output: writesJson && !isAllJson ? 'csv' : whole.output,
+    output: writesJson && !isAllJson ? DEFAULT_FORMAT : whole.output,
   };
   const kind = { isAllJson, passesObjects: isAllJson && writesJson, isListed: !!options.files };
   const list = new FileList(await surveyFiles(files, request, kind), request, isAllJson);

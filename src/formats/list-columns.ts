@@ -5,10 +5,11 @@ import { errorAt, type Origin, RowmatchError } from '../base/errors.ts';
 import { quote, quoteAll } from '../base/wording.ts';
 import { indexesOf, looseName } from '../job/find-column.ts';
 import type { FileOptions } from '../job/schema.ts';
-import type { FormatColumn } from './format.ts';
+import type { FormatColumn } from './batch.ts';
+import type { TableRequest } from './format.ts';
 import { type ListedFile, partitionOf } from './list-files.ts';
-import { openTable } from './open-table.ts';
-import type { OpenTable, TableRequest } from './table.ts';
+import { openFile } from './open-file.ts';
+import type { OpenTable } from './table.ts';
 
 /** A file of a list that is not empty. */
 export interface Member {
@@ -50,7 +51,7 @@ export function pairColumns(wanted: FormatColumn[], found: FormatColumn[], isExa
   return paired;
 }
 
-const exactType = ({ native }: FormatColumn): string => JSON.stringify((native as { dataType?: unknown })?.dataType);
+const exactType = ({ native }: FormatColumn): string => JSON.stringify(native?.dataType);
 
 const holdsNumbers = ({ type, mixes }: FormatColumn): boolean =>
   mixes === 'numbers' || type === 'integer' || type === 'decimal' || type === 'float';
@@ -136,7 +137,7 @@ export async function surveyFiles(
   try {
     for (const { options, canReopen } of files) {
       throwIfAborted(request.signal);
-      const table = await openTable(options, request).catch((error) => {
+      const table = await openFile(options, request).catch((error) => {
         if (!(error instanceof RowmatchError) || error.code !== 'empty_file')
           throw isListed ? forOneFile(error) : error;
         emptiness ??= error;

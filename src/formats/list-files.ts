@@ -1,9 +1,10 @@
 // Which files a job's `files` stands for, and what their paths say of their rows.
 import { invalidJob, nameOf, wrapError } from '../base/errors.ts';
-import { filesOf, requireFiles } from '../io/byte-source.ts';
+import { filesOf, requireFiles } from '../io/files.ts';
+import { FORMATS } from '../job/formats.ts';
 import type { FileOptions } from '../job/schema.ts';
-import { fileNameOf, formatOfFile } from './open-table.ts';
-import type { TableRequest } from './table.ts';
+import { fileNameOf, formatOfFile } from './file-names.ts';
+import type { TableRequest } from './format.ts';
 
 export interface ListedFile {
   options: FileOptions;
@@ -99,7 +100,7 @@ function unescaped(text: string): string {
 
 /** The values that a partitioned set keeps in the `name=value` folders right above a file, and not in the file. */
 export function partitionOf(file: FileOptions): Map<string, string | null> {
-  const isColumnar = ['parquet', 'arrow'].includes(formatOfFile(file));
+  const { isColumnar } = FORMATS[formatOfFile(file)];
   const folders = isColumnar ? (fileNameOf(file)?.split(/[/\\]/).slice(0, -1) ?? []) : [];
   const parts = folders.map((folder) => PARTITION.exec(folder));
   const nearest = parts.slice(parts.lastIndexOf(null) + 1) as RegExpExecArray[];

@@ -6,8 +6,9 @@ import { BATCH_ROWS, type ColumnHandle, ROUTE_MATCH, ROUTER, WINDOW } from '../k
 import type { Kernel } from '../kernel/kernel.ts';
 import { Scope } from '../kernel/scope.ts';
 import { valuesOf } from '../kernel/vectors.ts';
+import type { Batch } from './batch.ts';
 import { withFooterAdvice } from './footer.ts';
-import type { Batch, Format, FormatRows } from './format.ts';
+import type { Format, FormatRows } from './format.ts';
 import type { OpenTable } from './table.ts';
 import { fillVector, iteratorOf, tableOfBatches, type VectorOptions } from './vector-scanner.ts';
 import { FLUSH_BYTES, MatchList, type WriteRequest, type Writer } from './writer.ts';
@@ -113,10 +114,11 @@ function gatherRows(list: MatchList, columns: ColumnHandle[], rows: Cell[][]): n
   return bytes;
 }
 
-export function rowWriter(format: Format, { scope, list, columns, options, write }: WriteRequest): Writer {
+export async function rowWriter(format: Format, request: WriteRequest): Promise<Writer> {
+  const { scope, list, columns, options, write } = request;
   const handles = columns.map(({ source }) => newColumn(scope, source));
   const described = columns.map(({ source, isMixed, ...column }) => (isMixed ? { name: column.name } : column));
-  const writer = format.write(described, write, { header: options.header ?? true });
+  const writer = await format.write(described, write, { header: options.header ?? true });
   const rows: Cell[][] = [];
   let bytes = 0;
   return {

@@ -3,34 +3,12 @@ import { nameOf, type Origin, RowmatchError } from '../base/errors.ts';
 import type { Progress, Warning } from '../base/report.ts';
 import { counted } from '../base/wording.ts';
 import type { ReadBuffer } from '../io/read-buffer.ts';
+import type { TextFormatName } from '../job/formats.ts';
 import type { InputSource } from '../kernel/columns.ts';
 import { MAX_COLUMNS, type RowHandle, type WindowHandle } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Scope } from '../kernel/scope.ts';
-import type { CsvRecipe } from './csv/read-csv.ts';
-import type { Batch, FilePlugin, FormatColumn, ReadRequest } from './format.ts';
-import type { JsonRecipe } from './json/read-json.ts';
-import type { Position } from './text-scanner.ts';
-
-export interface TableRequest extends Pick<ReadRequest, 'origin' | 'named' | 'isNeeded' | 'output'> {
-  kernel: Kernel;
-  use: FilePlugin[];
-  signal: AbortSignal;
-  /** The names that the header should hold, and the names of all keys. */
-  headerNames: string[];
-  keyNames: string[];
-  /** The job chooses among the columns, so those of JSON must be known even if its objects pass through. */
-  choosesColumns?: boolean;
-}
-
-/** A file's bytes as UTF-8, past its BOM and without its footer. */
-export interface OpenText {
-  buffer: ReadBuffer;
-  /** It had one, or was in another encoding, which an output must then not be mistaken for. */
-  hasBom: boolean;
-  encoding?: string;
-  nullTexts?: string[];
-}
+import type { Batch, FormatColumn, NativeTable } from './batch.ts';
 
 export interface CsvDialect {
   delimiter: string;
@@ -55,8 +33,7 @@ export interface OpenTable {
   /** What an output of the same kind keeps from delimited text, and from JSON. */
   csv?: CsvDialect & { headerBytes?: Uint8Array; lineEnd: string; hasBom: boolean };
   json?: { isBare: boolean; isEmpty?: boolean };
-  /** The reader's note for a writer of the same format. */
-  native?: unknown;
+  native?: NativeTable;
   /** In a list of files: whether the one being read has the dialect and the columns of the first. */
   isLikeFirst?(): boolean;
   /** Where each entry needs a number of its own in place of its line: in a list of files, and for `unused`. */
@@ -77,8 +54,18 @@ export interface OpenTable {
   close(): Promise<void>;
 }
 
-/** Plain data, from which another thread makes the same table around other bytes. */
-export type TextRecipe = CsvRecipe | JsonRecipe;
+/** Plain data, from which another thread makes the same table around other bytes. Each format adds its own. */
+export interface TextRecipe {
+  format: TextFormatName;
+}
+
+export interface Position {
+  /** From the start of the read buffer. */
+  offset: number;
+  line: number;
+  /** In JSON, what may come next. */
+  expected?: number;
+}
 
 /** How a scanner of text lets others read some of its rows. */
 export interface Slicing<Notes = unknown> {
@@ -111,7 +98,7 @@ export interface Scanner {
   /** In JSON: an object has a member with the name of one that is added. */
   noteClash?(name: string): void;
 
-  /** Reads up to `count` rows, of `mostRows` that are wanted in all, and gives their number. If that is 0, call `pull`. */
+  /** Reads up to `count` rows, of `mostRows` that are wanted in all. Gives their number; after 0, call `pull`. */
   next(count: number, mostRows?: number): number;
   /** Waits for more of the table, if `next` cannot go on without it. */
   pull(): Promise<void>;

@@ -5,7 +5,7 @@ import type { ReadBuffer } from '../io/read-buffer.ts';
 import { FAULT_LONG_ROW, FAULT_NONE, MAX_ROW_BYTES, WINDOW, type WindowHandle } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Scope } from '../kernel/scope.ts';
-import type { Scanner, Slicing } from './table.ts';
+import type { Position, Scanner, Slicing } from './table.ts';
 
 /** A little more than a chunk of a file, so that one slice also holds the row that the chunk before cut. */
 export const SLICE_BYTES = 1088 << 10;
@@ -16,14 +16,6 @@ const TYPICAL_ROW_BYTES = 64;
 const LARGEST_SLICE = MAX_ROW_BYTES + 2;
 /** So that reading ahead in wide rows does not take all memory. */
 const MOST_BYTES_AHEAD = 16 << 20;
-
-export interface Position {
-  /** From the start of the read buffer. */
-  offset: number;
-  line: number;
-  /** In JSON, what may come next. */
-  expected?: number;
-}
 
 /** The kernel's reader for one format. */
 export interface Grammar {

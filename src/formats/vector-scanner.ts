@@ -18,8 +18,9 @@ import {
 import { type Kernel, type Span, spanOf } from '../kernel/kernel.ts';
 import type { Scope } from '../kernel/scope.ts';
 import { type TextVector, VectorBuilder } from '../kernel/vectors.ts';
+import type { Batch } from './batch.ts';
 import { surplusError } from './csv/errors.ts';
-import type { Batch, FormatBatches } from './format.ts';
+import type { FormatBatches } from './format.ts';
 import type { OpenTable, Scanner } from './table.ts';
 
 /** The text of one batch in the kernel, unless it is a single row. */

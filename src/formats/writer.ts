@@ -6,7 +6,7 @@ import { type ColumnHandle, type RepeatsHandle, VECTOR } from '../kernel/generat
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Scope } from '../kernel/scope.ts';
 import type { TextVector } from '../kernel/vectors.ts';
-import type { FormatColumn } from './format.ts';
+import type { FormatColumn } from './batch.ts';
 import type { OpenTable, Scanner } from './table.ts';
 
 /** A writer hands on what it holds once there is this much, and at the end of each slice of the input. */

@@ -1,7 +1,7 @@
 // What a loaded reference is to the rest of the engine. Every kind of index gives the kernel one struct, which the
 // pipeline probes with each batch of keys; assembly/indexes/index.ts is the other half of this interface.
 import type { CacheStats, Progress, Warning } from '../base/report.ts';
-import type { FormatColumn } from '../formats/format.ts';
+import type { FormatColumn } from '../formats/batch.ts';
 import type { LevelPlan, LookupPlan } from '../job/plan.ts';
 import type { Reference } from '../job/schema.ts';
 import { tableBytes } from '../kernel/entries.ts';

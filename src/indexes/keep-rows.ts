@@ -1,6 +1,7 @@
 // For `unused`: a copy of every row of a reference, as it is written there. No index will do, since an index leaves out
 // the rows that cannot match, and holds keys as they are compared.
-import type { FormatColumn } from '../formats/format.ts';
+
+import type { FormatColumn } from '../formats/batch.ts';
 import { tableBytes } from '../kernel/entries.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { RowTaker } from './build.ts';

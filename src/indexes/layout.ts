@@ -4,7 +4,7 @@ import { advice, option } from '../base/advice.ts';
 import { errorAt, invalidJob, nameOf, type Origin, RowmatchError } from '../base/errors.ts';
 import type { Cell, Column, KeyType } from '../base/rows.ts';
 import { counted, quote } from '../base/wording.ts';
-import type { FormatColumn } from '../formats/format.ts';
+import type { FormatColumn } from '../formats/batch.ts';
 import type { OpenTable } from '../formats/table.ts';
 import { columnFinder, looseName } from '../job/find-column.ts';
 import {

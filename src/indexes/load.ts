@@ -8,7 +8,7 @@ import { withFormulaRestored } from '../base/formulas.ts';
 import { type Warning, warningOf } from '../base/report.ts';
 import { openTable } from '../formats/open-table.ts';
 import { rowsOf } from '../formats/rows.ts';
-import { filesOf } from '../io/byte-source.ts';
+import { filesOf } from '../io/files.ts';
 import { looseName } from '../job/find-column.ts';
 import { allKeysOf, fuzzyKeysOf } from '../job/keys.ts';
 import { groupBySignature, type LevelPlan, type LookupPlan, referenceNamesOf } from '../job/plan.ts';

@@ -1,6 +1,3 @@
-import { type RowmatchError, wrapError } from '../base/errors.ts';
-import { type Files, requireFiles } from './byte-source.ts';
-
 /** What it takes to read a text output back. */
 export interface TextLayout {
   columns: string[];
@@ -34,7 +31,7 @@ export interface Sink {
 
 export type Destination = string | WritableStream<Uint8Array>;
 
-const ownSinks = new WeakMap<WritableStream, () => Promise<Sink>>();
+export const ownSinks = new WeakMap<WritableStream, () => Promise<Sink>>();
 
 /** A destination that stands for a sink, which saves the copy that a stream needs of each chunk. */
 export function withOwnSink(open: () => Promise<Sink>): WritableStream<Uint8Array> {
@@ -66,52 +63,4 @@ export function gzipped(sink: Sink): Sink {
     commit: sink.commit,
     abort: (reason) => plain.abort(reason).then(() => sink.abort(reason)),
   };
-}
-
-/**
- * A path that ends in .gz is compressed. Every failure is an `io_failed`. `onBroken` hears at once of a stream whose
- * reader has gone, which a run that waits for input would otherwise not notice.
- */
-export async function openSink(
-  destination: Destination,
-  files: Files | undefined,
-  onBroken?: (error: RowmatchError) => void,
-): Promise<Sink> {
-  const file = typeof destination === 'string' ? destination : undefined;
-  const errorOf = (cause: unknown): RowmatchError =>
-    wrapError(cause, 'io_failed', `Cannot write ${file ?? 'an output'}`, { file });
-  const fail = (cause: unknown): never => {
-    throw errorOf(cause);
-  };
-  const open = async (): Promise<Sink> =>
-    typeof destination === 'string'
-      ? requireFiles(files, destination).create(destination)
-      : (ownSinks.get(destination)?.() ?? streamSink(destination, (cause) => onBroken?.(errorOf(cause))));
-  const target = await open().catch(fail);
-  const sink = /\.gz$/i.test(file ?? '') ? gzipped(target) : target;
-  return {
-    rows: sink.rows,
-    write: (bytes) => sink.write(bytes).catch(fail),
-    flush: () => sink.flush().catch(fail),
-    commit: () => sink.commit().catch(fail),
-    abort: sink.abort,
-  };
-}
-
-/** Gives `work` a destination that appears whole if the work succeeds, and otherwise not at all. */
-export async function writeWhole<T>(
-  destination: Destination,
-  files: Files | undefined,
-  work: (sink: Sink) => Promise<T>,
-): Promise<T> {
-  const sink = await openSink(destination, files);
-  try {
-    const result = await work(sink);
-    await sink.flush();
-    await sink.commit();
-    return result;
-  } catch (error) {
-    await sink.abort(error);
-    throw error;
-  }
 }

@@ -2,12 +2,17 @@
 
 import { follow } from '../base/abort.ts';
 import { counted } from '../base/wording.ts';
-import type { ByteSource, Files } from './byte-source.ts';
-import { codingOf, targetAfter, targetOf } from './request.ts';
+import type { ByteSource } from './byte-source.ts';
+import { codingOf, type Target, targetAfter, targetOf } from './request.ts';
 
 const PARTIAL_CONTENT = 206;
 /** A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface GzipReplies {
+  /** Where `fetch` does not notice a gzip reply that is cut: asks again, and inflates the reply strictly. */
+  openGzipReply?(target: Target, signal: AbortSignal): Promise<ByteSource | undefined>;
+}
 
 export class TimeoutError extends Error {}
 
@@ -35,7 +40,7 @@ export async function openUrl(
   url: string,
   seconds: number,
   bodyOf: (response: Response) => ByteSource,
-  { signal, files }: { signal?: AbortSignal; files?: Files } = {},
+  { signal, files }: { signal?: AbortSignal; files?: GzipReplies } = {},
 ): Promise<ByteSource> {
   const { controller, release } = follow(signal);
   function fail(cause: unknown): never {

@@ -1,5 +1,7 @@
 // The one walk over the files that a job names. Resolving paths, guarding outputs and binding a page's files use it.
-import type { FallbackOptions, FileOptions, FormatName, Job, LookupOptions, Reference } from './schema.ts';
+
+import type { FormatName } from './formats.ts';
+import type { FallbackOptions, FileOptions, Job, LookupOptions, Reference } from './schema.ts';
 import { databaseKind } from './source.ts';
 
 /** The options that name a file, and what messages call that file. */

@@ -5,10 +5,8 @@ import type { Data } from '../io/byte-source.ts';
 import { MAX_FUZZY_MATCHES } from '../kernel/generated.ts';
 import { ruleSchema } from '../keys/rules.ts';
 import { transformSchema } from '../keys/transform.ts';
+import { FORMAT_NAMES } from './formats.ts';
 import type { FetchRows, Source } from './source.ts';
-
-export const FORMAT_NAMES = ['csv', 'json', 'jsonl', 'xlsx', 'parquet', 'arrow'] as const;
-export type FormatName = (typeof FORMAT_NAMES)[number];
 
 export const MATCHES = ['equal', 'prefix', 'suffix', 'network', 'fuzzy', 'term'] as const;
 export const AGGREGATES = ['count', 'sum', 'min', 'max', 'list'] as const;

@@ -39,7 +39,7 @@ describe('a column that passes through', () => {
   const layouts = fixture('layouts.arrows');
 
   test.each(['types.arrow', 'polars.arrow'])('keeps its field, from %s', async (name) => {
-    const fieldsOf = async (file) => (await format.readBatches(fromData(file), requestOf())).native.arrowFields;
+    const fieldsOf = async (file) => (await format.readBatches(fromData(file), requestOf())).native.arrow.fields;
     const fields = await fieldsOf(fixture(name));
     const [match] = await run(asArrow(fixture(name)), {
       ...KEEP_ALL,

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { parquetMetadata } from 'hyparquet';
 import { describe, expect, test } from 'vitest';
 import { arrow } from '../../src/formats/arrow/index.ts';
-import type { Format, FormatColumn } from '../../src/formats/format.ts';
+import type { FormatColumn } from '../../src/formats/batch.ts';
+import type { Format } from '../../src/formats/format.ts';
 import { parquet } from '../../src/formats/parquet/index.ts';
 import { fixture, jsonLines, read, write } from './harness.ts';
 

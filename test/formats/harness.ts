@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Cell } from '../../src/base/rows.ts';
-import type { Format, FormatColumn, ReadRequest } from '../../src/formats/format.ts';
+import type { FormatColumn } from '../../src/formats/batch.ts';
+import type { Format, ReadRequest } from '../../src/formats/format.ts';
 import { openTable } from '../../src/formats/open-table.ts';
 import { rowsOf } from '../../src/formats/rows.ts';
 import { createLookup } from '../../src/index.ts';
@@ -66,7 +67,7 @@ export async function read(format: Format, data: string | Uint8Array, request?: 
 export async function write(format: Format, columns: FormatColumn[], rows: Cell[][], header = true) {
   if (!format.write) return writeInCore(format, columns, rows);
   const chunks: Uint8Array[] = [];
-  const writer = format.write(columns, async (bytes) => void chunks.push(bytes.slice()), { header });
+  const writer = await format.write(columns, async (bytes) => void chunks.push(bytes.slice()), { header });
   await writer.write(rows);
   await writer.end();
   return Buffer.concat(chunks);

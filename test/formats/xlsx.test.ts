@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import type { Format, FormatColumn } from '../../src/formats/format.ts';
+import type { FormatColumn } from '../../src/formats/batch.ts';
+import type { Format } from '../../src/formats/format.ts';
 import { xlsx } from '../../src/formats/xlsx/index.ts';
 import { fixture, read, write } from './harness.ts';
 

@@ -1,6 +1,6 @@
 import { quote } from '../../base/wording.ts';
-import { promisedFormat } from '../../formats/format.ts';
-import type { FormatName } from '../../job/schema.ts';
+import { promisedFormat } from '../../formats/file-names.ts';
+import { FORMAT_NAMES, FORMATS, type FormatName } from '../../job/formats.ts';
 import { Problem } from './problem.ts';
 
 export interface MediaType {
@@ -14,13 +14,9 @@ export type BodyType = MediaType & { charset?: string };
 
 const FORM = 'multipart/form-data';
 
-const TYPES: MediaType[] = [
-  { name: 'text/csv', format: 'csv', extension: 'csv' },
-  { name: 'text/tab-separated-values', format: 'csv', extension: 'tsv', delimiter: '\t' },
-  { name: 'application/json', format: 'json', extension: 'json' },
-  { name: 'application/x-ndjson', format: 'jsonl', extension: 'ndjson' },
-  { name: 'application/jsonl', format: 'jsonl', extension: 'jsonl' },
-];
+const TYPES: MediaType[] = FORMAT_NAMES.flatMap((format) =>
+  (FORMATS[format].mediaTypes ?? []).map((type) => ({ ...type, format })),
+);
 const NAMES = TYPES.map(({ name }) => name).join(', ');
 
 function parse(text: string): { name: string; parameter(name: string): string | undefined } {

@@ -1,7 +1,8 @@
 // Serves the R2 objects and URLs of one load to the core as files, and remembers which version of each it read.
 import { invalidJob, wrapError } from '../../base/errors.ts';
-import { fileNameOf } from '../../formats/open-table.ts';
-import { type ByteSource, type Files, fromByteStream, fromData, mayBeEncoded } from '../../io/byte-source.ts';
+import { fileNameOf } from '../../formats/file-names.ts';
+import { type ByteSource, fromByteStream, fromData, mayBeEncoded } from '../../io/byte-source.ts';
+import type { Files } from '../../io/files.ts';
 import { failedRequest, type RangeFile, replacedError, urlRanges, type VersionWatcher } from '../../io/ranges.ts';
 import { targetOf } from '../../io/request.ts';
 import { openUrl, within } from '../../io/url-source.ts';

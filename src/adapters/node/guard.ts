@@ -1,13 +1,14 @@
 // Decides, before anything is opened, whether a job may write the files that it names.
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { invalidJob } from '../../base/errors.ts';
-import { formatOfPath, promisedFormat } from '../../formats/format.ts';
+import { formatOfFile, promisedFormat } from '../../formats/file-names.ts';
 import type { JobFile } from '../../job/files.ts';
-import { FORMAT_NAMES } from '../../job/schema.ts';
+import { FORMATS } from '../../job/formats.ts';
 import { expand, identityFrom, isGlob, wouldFind } from './glob.ts';
 import { attempt, descriptorOf, followLinks, STANDARD_STREAM, STDIN, STDOUT } from './paths.ts';
 
 const ZIP_SIGNATURE = 'PK\x03\x04';
+const ENDINGS = Object.values(FORMATS).flatMap(({ extensions }) => extensions.map((extension) => `.${extension}`));
 
 interface Located extends JobFile {
   /** The same for all the names of one regular file, whether or not it exists yet. A pipe or a device has none. */
@@ -27,7 +28,7 @@ function locate(file: JobFile): Located {
 
 /** By its content, since a link or `format` may give it any name. No other input is a zip archive. */
 function isWorkbook(path: string): boolean {
-  if (formatOfPath(path) === 'xlsx') return true;
+  if (FORMATS[formatOfFile({ file: path })].hasSheets) return true;
   const start = Buffer.alloc(ZIP_SIGNATURE.length);
   attempt(() => {
     const descriptor = openSync(path === STANDARD_STREAM ? '/dev/stdin' : path, 'r');
@@ -59,8 +60,8 @@ function checkName(file: JobFile): void {
   const promised = promisedFormat(path);
   if (!promised || promised === content || content === 'stated') return;
   const isByName = content === 'by name';
-  if (isByName && FORMAT_NAMES.some((name) => name === promised)) return;
-  const endings = isByName ? '.csv, .tsv, .json, .jsonl, .xlsx, .parquet or .arrow' : `.${content}`;
+  if (isByName && promised in FORMATS) return;
+  const endings = isByName ? `${ENDINGS.slice(0, -1).join(', ')} or ${ENDINGS.at(-1)}` : `.${content}`;
   throw invalidJob(`The ${nameOf(file)} cannot be written as ${promised}. End its name in ${endings}.`, { file: path });
 }
 

@@ -4,10 +4,9 @@ import { availableParallelism, totalmem } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { workersOn } from '../../exec/workers/plugin.ts';
 import type { Threads } from '../../exec/workers/threads.ts';
-import { arrow } from '../../formats/arrow/index.ts';
-import { parquet } from '../../formats/parquet/index.ts';
-import { xlsx } from '../../formats/xlsx/index.ts';
-import type { ByteSource, Files } from '../../io/byte-source.ts';
+import { formatPlugins } from '../../formats/plugins.ts';
+import type { ByteSource } from '../../io/byte-source.ts';
+import type { Files } from '../../io/files.ts';
 import { checkedPath } from '../../job/address.ts';
 import { databaseKind } from '../../job/source.ts';
 import type { Plugin } from '../../sources/plugin.ts';
@@ -82,9 +81,7 @@ export function withNodePlugins<T extends { use?: Plugin[] }>(options: T): T {
       ...(options.use ?? []),
       { files: nodeFiles, inflate: inflateWithZlib },
       workersOn(nodeThreads),
-      xlsx(),
-      parquet(),
-      arrow(),
+      ...formatPlugins(),
       databases(),
     ],
   };

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { wrapError } from '../../base/errors.ts';
-import type { Scratch } from '../../io/byte-source.ts';
+import type { Scratch } from '../../io/files.ts';
 
 const OWNER_ONLY = 0o600;
 

@@ -1,8 +1,8 @@
 // Cuts slices off the front of an input. The cheap way is to guess that the last line feed ends a row. Once that has
 // proved wrong, as it does within a quoted field, delimited text is split into rows for certain.
 import { CsvCursor, LF } from '../../formats/csv/cursor.ts';
-import type { OpenTable } from '../../formats/table.ts';
-import { GENEROUS_ROW_BYTES, type Position } from '../../formats/text-scanner.ts';
+import type { OpenTable, Position } from '../../formats/table.ts';
+import { GENEROUS_ROW_BYTES } from '../../formats/text-scanner.ts';
 import type { ReadBuffer } from '../../io/read-buffer.ts';
 import { BATCH_ROWS } from '../../kernel/generated.ts';
 import type { Scope } from '../../kernel/scope.ts';

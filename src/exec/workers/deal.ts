@@ -4,8 +4,8 @@
 // with no result (a wrong cut, a bad row, a dead worker) goes back into the read buffer with all those after it, and the
 // run's own pipeline reads it. That pipeline also reads the start and the end of the input, so it alone raises errors.
 import { untilAborted } from '../../base/abort.ts';
-import type { Slicing } from '../../formats/table.ts';
-import { type Position, SLICE_BYTES } from '../../formats/text-scanner.ts';
+import type { Position, Slicing } from '../../formats/table.ts';
+import { SLICE_BYTES } from '../../formats/text-scanner.ts';
 import { entryCount } from '../../kernel/entries.ts';
 import type { KeyCounterHandle } from '../../kernel/generated.ts';
 import type { SharedPass } from '../pass.ts';

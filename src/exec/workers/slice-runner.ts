@@ -1,9 +1,8 @@
 // Matches slices of an input with a pipeline of its own, and gives for each what it wrote and counted. Every thread has
 // one, the dealer's too. It reports no errors: a slice that fails is read again by the run's own pipeline.
 import { escapesFormulas, escapesOf } from '../../formats/csv/escapes.ts';
-import { csvTable } from '../../formats/csv/read-csv.ts';
-import { jsonTable } from '../../formats/json/read-json.ts';
-import type { OpenTable, Slicing, TextRecipe } from '../../formats/table.ts';
+import { TEXT_FORMATS } from '../../formats/find-format.ts';
+import type { Slicing } from '../../formats/table.ts';
 import type { Writer } from '../../formats/writer.ts';
 import type { LoadedLookup } from '../../indexes/index.ts';
 import { concatenated, ReadBuffer } from '../../io/read-buffer.ts';
@@ -49,11 +48,6 @@ export function updateCounts(pipeline: Pipeline, update: (count: number, at: num
 }
 
 export const keysOf = ({ lookups }: Binding): BoundKey[] => lookups.flatMap(({ keys }) => keys.flat());
-
-function tableOf(kernel: Kernel, recipe: TextRecipe, buffer: ReadBuffer): OpenTable {
-  if (recipe.format === 'csv') return csvTable(kernel, buffer, recipe);
-  return jsonTable(kernel, buffer, recipe, () => true);
-}
 
 interface Bound {
   pipeline: Pipeline;
@@ -105,7 +99,7 @@ export class SliceRunner {
     const { table, firstSilent, onBadRow, outputs } = this.#recipe;
     const scope = new Scope(this.#kernel);
     this.#scope = scope;
-    const input = tableOf(this.#kernel, table, this.#buffer);
+    const input = await TEXT_FORMATS[table.format].readSlices(this.#kernel, this.#buffer, table);
     const binding = bind(this.#lookups, input, input.scan(scope), firstSilent);
     const counters = this.#recipe.counters.map((counter) => ({
       ...counter,

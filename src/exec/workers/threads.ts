@@ -1,8 +1,8 @@
 // What a runtime provides for work on several threads, and the messages that pass between them.
-import type { Slicing, TextRecipe } from '../../formats/table.ts';
-import type { Position } from '../../formats/text-scanner.ts';
+import type { Position, Slicing, TextRecipe } from '../../formats/table.ts';
 import type { LoadedLookup } from '../../indexes/index.ts';
-import type { FormatName, OutputOptions } from '../../job/schema.ts';
+import type { FormatName } from '../../job/formats.ts';
+import type { OutputOptions } from '../../job/schema.ts';
 import type { KeyCounter } from '../pipeline.ts';
 import type { Disposition } from '../redirects.ts';
 import type { KernelCopy } from './copy.ts';

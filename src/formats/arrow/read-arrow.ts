@@ -4,12 +4,13 @@ import type { Origin } from '../../base/errors.ts';
 import type { ByteSource } from '../../io/byte-source.ts';
 import { viewOf } from '../../kernel/cells.ts';
 import { type TextVector, VectorBuilder } from '../../kernel/vectors.ts';
+import type { Batch, Categories } from '../batch.ts';
 import { type DataType, type Field, INT64, TEXT } from '../columnar/data-type.ts';
 import { numberWriter } from '../columnar/numbers.ts';
 import { columnsWithPaths, type StructPath, structPaths } from '../columnar/struct-paths.ts';
 import { DAY_MS, textOf } from '../columnar/value-text.ts';
 import { unreadable } from '../columnar/whole-file.ts';
-import type { Batch, Categories, FormatBatches, ReadRequest } from '../format.ts';
+import type { FormatBatches, ReadRequest } from '../format.ts';
 import {
   type ArrowArray,
   countUpTo,
@@ -30,12 +31,14 @@ import { copy } from './take.ts';
 const MAX_DECIMAL_DIGITS = 76;
 const STRING_TYPES: number[] = [Type.Utf8, Type.LargeUtf8];
 
-/** The `native` of the table. That of a batch is its arrays. */
-export interface ArrowInput {
-  arrowFields: ArrowField[];
-  metadata: Map<string, string>;
-  /** It is no stream, so its dictionaries never change. */
-  isFile: boolean;
+declare module '../batch.ts' {
+  interface NativeTable {
+    /** `isFile`: it is no stream, so its dictionaries never change. */
+    arrow?: { fields: ArrowField[]; isFile: boolean };
+  }
+  interface NativeBatch {
+    arrow?: ArrowArray[];
+  }
 }
 
 /** Adds the text of a row to a vector. */
@@ -56,7 +59,7 @@ export async function readArrow(
     const { schema, isFile, batches } = await readIpc(source, origin);
     const fields = schema.fields.map(fieldOf);
     const paths = structPaths(fields, named, origin);
-    const native: ArrowInput = { arrowFields: schema.fields, metadata: schema.metadata ?? new Map(), isFile };
+    const native = { arrow: { fields: schema.fields, isFile }, metadata: schema.metadata ?? new Map() };
     const columns = columnsWithPaths(fields, paths);
     return { columns, batches: batchesOf(batches, { fields, paths, origin }), hasSchema: true, native };
   } catch (cause) {
@@ -98,7 +101,7 @@ function batchOf(arrays: ArrowArray[], { fields, paths, origin }: Layout, firstL
     return { length, first: 0, validity, offsets, bytes, isUnchecked };
   }
   const categories: Batch['categories'] = (column) => arrays[column].dictionary?.chunks.map(categoriesIn) ?? [];
-  return { length: arrays[0].length, firstLine, text, categories, native: arrays };
+  return { length: arrays[0].length, firstLine, text, categories, native: { arrow: arrays } };
 }
 
 const knownCategories = new WeakMap<ArrowArray, Categories>();

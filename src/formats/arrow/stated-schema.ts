@@ -3,13 +3,12 @@
 import type { Field, Schema } from '@uwdata/flechette';
 import { ARROW_SCHEMA, metadataOf } from '../columnar/metadata.ts';
 import type { OpenTable } from '../table.ts';
-import type { ArrowInput } from './read-arrow.ts';
 import { decodeSchema } from './read-ipc.ts';
 import { encodeSchema } from './write-ipc.ts';
 
 /** By column. Gives none if the stored schema is damaged or is of other columns, as the file is sound without it. */
 export async function statedSchema(input: OpenTable): Promise<Field[]> {
-  const { arrowFields } = (input.native ?? {}) as Partial<ArrowInput>;
+  const arrowFields = input.native?.arrow?.fields;
   const stored = metadataOf(input).get(ARROW_SCHEMA);
   if (arrowFields || !stored) return arrowFields ?? [];
   try {

@@ -3,11 +3,11 @@
 // batches are held back until there are enough rows to settle the types on.
 import * as arrow from '@uwdata/flechette';
 import { isValidAt } from '../../kernel/vectors.ts';
+import type { Batch, Categories } from '../batch.ts';
 import type { Field } from '../columnar/data-type.ts';
 import { describedMetadata, isUnchanged, otherMetadata } from '../columnar/metadata.ts';
 import { numberParser, type ParseNumber } from '../columnar/numbers.ts';
 import { GROUP_BYTES, GROUP_ROWS, TextColumn, type TextGroup, valueAt } from '../columnar/text-column.ts';
-import type { Batch, Categories } from '../format.ts';
 import { ChunkBuilder } from '../parquet/chunk-builder.ts';
 import type { WriteRequest, Writer } from '../writer.ts';
 import { distinctNames } from '../writer.ts';
@@ -24,7 +24,6 @@ import {
   wordsOf,
 } from './array.ts';
 import { categoricalField, fieldOf, isCategorical, restated, typeOf } from './fields.ts';
-import type { ArrowInput } from './read-arrow.ts';
 import { statedSchema } from './stated-schema.ts';
 import { addSlice, type Slice, take, takenBytes } from './take.ts';
 import { IpcWriter } from './write-ipc.ts';
@@ -63,7 +62,7 @@ interface Part {
 }
 
 function columnsOf({ scope, columns, input }: WriteRequest, stated: arrow.Field[]): Column[] {
-  const fields = (input.native as Partial<ArrowInput> | undefined)?.arrowFields;
+  const fields = input.native?.arrow?.fields;
   return columns.map((column) => {
     const index = column.source.kind === 'input' ? column.source.index : -1;
     const field = fields?.[index];
@@ -177,7 +176,7 @@ class ArrowWriter implements Writer {
     const length = this.#length;
     if (length === 0) return;
     const texts = this.#columns.map(({ text }) => text && arrayOfText(text.take()));
-    const arrays = this.#copiesInput ? (this.#batch?.native as ArrowArray[]) : [];
+    const arrays = (this.#copiesInput && this.#batch?.native?.arrow) || [];
     const categories = this.#columns.map(({ stated }) =>
       stated && isCategorical(stated.field) ? this.#batch?.categories?.(stated.index) : undefined,
     );
@@ -256,8 +255,7 @@ class ArrowWriter implements Writer {
     const request = this.#request;
     const others = isUnchanged(request) ? otherMetadata(request) : [];
     const metadata = new Map([...others, ...describedMetadata(request, names)]);
-    const { isFile = false } = (request.input.native ?? {}) as Partial<ArrowInput>;
-    await this.#ipc.begin({ fields: arrowFields, metadata }, holdsAll || isFile);
+    await this.#ipc.begin({ fields: arrowFields, metadata }, holdsAll || !!request.input.native?.arrow?.isFile);
     return fields;
   }
 }

@@ -1,7 +1,6 @@
 // The exact type of a column, in the terms that Arrow and Parquet share. It travels from a reader to a writer in a
 // column's `native`, so that an added value, which the kernel holds as text, gets its type back.
 import type { Column } from '../../base/rows.ts';
-import type { FormatColumn } from '../format.ts';
 
 /**
  * Values are numbers or bigints: a decimal without its point, a date in days, and a timestamp or time in units of
@@ -34,9 +33,4 @@ export function typeOf(dataType: DataType): Column['type'] {
   return isNested(dataType) || dataType.kind === 'any' || dataType.kind === 'time'
     ? 'text'
     : (dataType.kind as Column['type']);
-}
-
-export function columnOf({ name, dataType }: Field): FormatColumn {
-  const column = { name, type: typeOf(dataType), native: { dataType }, ...(isNested(dataType) && { isJson: true }) };
-  return dataType.kind === 'decimal' ? { ...column, scale: dataType.scale } : column;
 }

@@ -85,11 +85,11 @@ export const isDescribing = (key: string): boolean =>
   key === ARROW_SCHEMA || key === PANDAS_ATTRIBUTES || REWRITERS.has(key);
 
 export function metadataOf({ native }: OpenTable): Map<string, string> {
-  return (native as { metadata?: Map<string, string> } | undefined)?.metadata ?? new Map();
+  return native?.metadata ?? new Map();
 }
 
 export function hasArrowSchema(input: OpenTable): boolean {
-  return metadataOf(input).has(ARROW_SCHEMA) || 'arrowFields' in Object(input.native);
+  return metadataOf(input).has(ARROW_SCHEMA) || !!input.native?.arrow;
 }
 
 /** Whether the output has just the input's columns, in their places and under their names. */

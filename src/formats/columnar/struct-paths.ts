@@ -2,8 +2,8 @@
 import { errorAt, type Origin } from '../../base/errors.ts';
 import { quote } from '../../base/wording.ts';
 import { indexFinder } from '../../job/find-column.ts';
-import type { FormatColumn } from '../format.ts';
-import { columnOf, type Field } from './data-type.ts';
+import type { FormatColumn } from '../batch.ts';
+import { type Field, isNested, typeOf } from './data-type.ts';
 
 export interface StructPath extends Field {
   /** The index of the column, and then of the field in each struct on the way. */
@@ -35,4 +35,9 @@ export function structPaths(fields: Field[], named: string[], origin: Origin): S
 
 export function columnsWithPaths(fields: Field[], paths: StructPath[]): FormatColumn[] {
   return [...fields.map(columnOf), ...paths.map((path) => ({ ...columnOf(path), isPath: true }))];
+}
+
+export function columnOf({ name, dataType }: Field): FormatColumn {
+  const column = { name, type: typeOf(dataType), native: { dataType }, ...(isNested(dataType) && { isJson: true }) };
+  return dataType.kind === 'decimal' ? { ...column, scale: dataType.scale } : column;
 }

@@ -6,7 +6,7 @@ import { type CellSource, newColumn } from '../../kernel/columns.ts';
 import { type ColumnHandle, LITERAL_MARK } from '../../kernel/generated.ts';
 import type { Scope } from '../../kernel/scope.ts';
 import { isValidAt, type TextVector, VectorBuilder, valuesOf } from '../../kernel/vectors.ts';
-import type { FormatColumn } from '../format.ts';
+import type { FormatColumn } from '../batch.ts';
 import type { MatchList, OutputColumn } from '../writer.ts';
 import { type DataType, type Field, INT64, TEXT, typeOf } from './data-type.ts';
 import { numberParser } from './numbers.ts';
@@ -172,7 +172,7 @@ function* cellsOf(vectors: TextVector[]): Generator<string> {
 
 /** Best first. The cells are read only where the column does not say enough. */
 function* candidates(column: FormatColumn, vectors: TextVector[]): Generator<DataType, undefined> {
-  const { dataType: exact } = (column.native ?? {}) as { dataType?: DataType };
+  const exact = column.native?.dataType;
   if (exact && typeOf(exact) === column.type) yield exact;
   const { type = 'text', scale } = column;
   if (type === 'text') yield* column.isJson ? [{ kind: 'json' } as const] : [];

@@ -9,8 +9,8 @@ import {
 } from '../../kernel/generated.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import type { Scope } from '../../kernel/scope.ts';
-import type { CsvDialect } from '../table.ts';
-import { type Position, TextCursor } from '../text-scanner.ts';
+import type { CsvDialect, Position } from '../table.ts';
+import { TextCursor } from '../text-scanner.ts';
 import type { StrayQuotes } from './errors.ts';
 
 export const LF = 0x0a;

@@ -6,8 +6,7 @@ import { decodeText } from '../../kernel/cells.ts';
 import { FAULT_ENCODING } from '../../kernel/generated.ts';
 import { chooseHeader, filledCount, HEADER_SEARCH_LINES, partedBy } from '../choose-header.ts';
 import { holds, plainHeader, settleHeader } from '../header-doubt.ts';
-import type { CsvDialect } from '../table.ts';
-import type { Position } from '../text-scanner.ts';
+import type { CsvDialect, Position } from '../table.ts';
 import { faultError, type StrayQuotes } from './errors.ts';
 import { type Line, lineEndAt, physicalLine, TopLines, type TopText } from './top-lines.ts';
 

@@ -10,7 +10,8 @@ import { COLUMN, COLUMN_FIELD, COLUMN_LINE_TEXT, WINDOW } from '../../kernel/gen
 import type { Kernel } from '../../kernel/kernel.ts';
 import type { Scope } from '../../kernel/scope.ts';
 import { endOfValues, FOOTER_ADVICE, FOOTER_LINES } from '../footer.ts';
-import type { OpenTable, OpenText, Scanner, TableRequest } from '../table.ts';
+import type { OpenText, TableRequest } from '../format.ts';
+import type { OpenTable, Scanner } from '../table.ts';
 import { textScanner } from '../text-scanner.ts';
 import { keepNullTexts } from '../vector-scanner.ts';
 import { CsvCursor } from './cursor.ts';

@@ -7,8 +7,7 @@ import { FAULT_ENCODING, FAULT_LONG_ROW, FAULT_NONE, MAX_ROW_BYTES, ROW } from '
 import type { Kernel } from '../../kernel/kernel.ts';
 import { inScope } from '../../kernel/scope.ts';
 import { filledCount, type Reading, TOP_LINES } from '../choose-header.ts';
-import type { CsvDialect } from '../table.ts';
-import type { Position } from '../text-scanner.ts';
+import type { CsvDialect, Position } from '../table.ts';
 import { CR, CsvCursor, LF } from './cursor.ts';
 import { faultError, type StrayQuotes } from './errors.ts';
 

@@ -6,6 +6,7 @@ import { type Warning, warningOf } from '../../base/report.ts';
 import { counted, quote } from '../../base/wording.ts';
 import type { ReadBuffer } from '../../io/read-buffer.ts';
 import { indexFinder, looseName } from '../../job/find-column.ts';
+import { FORMATS } from '../../job/formats.ts';
 import { decodeText } from '../../kernel/cells.ts';
 import {
   BATCH_ROWS,
@@ -35,11 +36,11 @@ import {
 import type { Kernel } from '../../kernel/kernel.ts';
 import { Scope } from '../../kernel/scope.ts';
 import { absentKeyWarnings, MAX_LISTED_MEMBERS, wrapperIn } from '../absent-keys.ts';
-import type { FormatColumn } from '../format.ts';
-import { isJson, jsonKindOf } from '../format.ts';
+import { type FormatColumn, jsonKindOf } from '../batch.ts';
+import type { OpenText, TableRequest } from '../format.ts';
 import { arrayError, holdersOf } from '../paths.ts';
-import { type OpenTable, type OpenText, type Scanner, type TableRequest, tooWide } from '../table.ts';
-import { type Grammar, type Position, TextCursor, textScanner } from '../text-scanner.ts';
+import { type OpenTable, type Position, type Scanner, tooWide } from '../table.ts';
+import { type Grammar, TextCursor, textScanner } from '../text-scanner.ts';
 import { keepNullTexts } from '../vector-scanner.ts';
 import { MemberSlots } from './members.ts';
 
@@ -155,7 +156,11 @@ function objectAt(kernel: Kernel, row: RowHandle): Record<string, unknown> {
 
 async function survey(scope: Scope, buffer: ReadBuffer, request: TableRequest, isLines: boolean): Promise<Survey> {
   const { kernel, origin, named, keyNames, output } = request;
-  const limit = output ? (isJson(output) && !request.choosesColumns ? 0 : INPUT_SURVEY_BYTES) : REFERENCE_SURVEY_BYTES;
+  const limit = output
+    ? FORMATS[output].passesObjects && !request.choosesColumns
+      ? 0
+      : INPUT_SURVEY_BYTES
+    : REFERENCE_SURVEY_BYTES;
   const members = new Map<string, number>();
   const slots: MemberSlots = new MemberSlots(scope, {
     named,
@@ -208,16 +213,16 @@ async function survey(scope: Scope, buffer: ReadBuffer, request: TableRequest, i
 
 export async function readJson(
   { buffer, nullTexts }: OpenText,
-  isLines: boolean,
+  format: JsonRecipe['format'],
   request: TableRequest,
 ): Promise<OpenTable> {
   const { kernel, origin, named, keyNames, isNeeded, output } = request;
+  const isLines = !!FORMATS[format].hasLines;
   const surveyScope = new Scope(kernel);
   const found = await survey(surveyScope, buffer, request, isLines).finally(() => surveyScope.free());
   if (isLines && found.objects === 0 && origin.source === 'reference') {
     throw errorAt('empty_file', origin, 'the file is empty. Check the path, or export it again.');
   }
-  const format = isLines ? 'jsonl' : 'json';
   return jsonTable(kernel, buffer, { ...found, format, origin, named, keyNames, output, nullTexts }, isNeeded);
 }
 
@@ -225,14 +230,15 @@ export function jsonTable(
   kernel: Kernel,
   buffer: ReadBuffer,
   recipe: JsonRecipe,
-  isNeeded: TableRequest['isNeeded'],
+  isNeeded: TableRequest['isNeeded'] = () => true,
 ): OpenTable {
   const { columns, objects, isBare, wrapper, origin, named, keyNames, output, nullTexts } = recipe;
-  const isLines = recipe.format === 'jsonl';
+  const isLines = !!FORMATS[recipe.format].hasLines;
   const names = new Set(columns.map(({ name }) => name));
   const indexesOf = indexFinder([...names]);
   const paths = new Set(named);
-  const isLost = (name: string): boolean => !(output && isJson(output)) && !names.has(name) && isNeeded(name);
+  const isLost = (name: string): boolean =>
+    !(output && FORMATS[output].passesObjects) && !names.has(name) && isNeeded(name);
   const keyKind = origin.source === 'input' ? 'key' : 'path';
   const members = new Set<string>();
   const clashes = new Set<string>();

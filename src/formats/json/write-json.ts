@@ -3,7 +3,7 @@ import { decodeText, encodeText } from '../../kernel/cells.ts';
 import { newColumn } from '../../kernel/columns.ts';
 import { JSON_MEMBER, JSON_WRITER, type JsonMemberHandle, ROUTE_MATCH } from '../../kernel/generated.ts';
 import { linkedList } from '../../kernel/scope.ts';
-import { jsonKindOf } from '../format.ts';
+import { jsonKindOf } from '../batch.ts';
 import { holdersOf } from '../paths.ts';
 import { distinctNames, FLUSH_BYTES, type OutputColumn, ownWidth, type WriteRequest, type Writer } from '../writer.ts';
 import { omittingReader } from './omitted.ts';

@@ -5,9 +5,9 @@ import { findColumn, looseName } from '../../job/find-column.ts';
 import type { Value } from '../../kernel/cells.ts';
 import { LITERAL_MARK, STRING_MARK } from '../../kernel/generated.ts';
 import { absentKeyWarnings, MAX_LISTED_MEMBERS, wrapperIn } from '../absent-keys.ts';
-import type { Batch, FormatBatches, FormatColumn, FormatRows, ReadRequest } from '../format.ts';
+import type { Batch, FormatColumn } from '../batch.ts';
+import type { FormatBatches, FormatRows, ReadRequest, TableRequest } from '../format.ts';
 import { arrayError, arrayOnPath } from '../paths.ts';
-import type { TableRequest } from '../table.ts';
 
 export type Row = Record<string, unknown>;
 

@@ -2,7 +2,7 @@
 // all prove distinct. That makes the dictionary, and lets a typed column parse each of its texts once.
 import { copyValue, viewOf } from '../../kernel/cells.ts';
 import type { TextVector } from '../../kernel/vectors.ts';
-import type { Categories } from '../format.ts';
+import type { Categories } from '../batch.ts';
 import type { Page, Values } from './read-chunk.ts';
 
 const FIRST_CAPACITY = 16;

@@ -5,10 +5,11 @@ import { errorAt, type Origin } from '../../base/errors.ts';
 import { quote } from '../../base/wording.ts';
 import { type ByteSource, chunksOf } from '../../io/byte-source.ts';
 import { viewOf } from '../../kernel/cells.ts';
+import type { Batch } from '../batch.ts';
 import type { Field } from '../columnar/data-type.ts';
 import { columnsWithPaths, type StructPath, structPaths } from '../columnar/struct-paths.ts';
 import { unreadable, wholeFile } from '../columnar/whole-file.ts';
-import type { Batch, FormatBatches, ReadRequest } from '../format.ts';
+import type { FormatBatches, ReadRequest } from '../format.ts';
 import { type ColumnText, columnText } from './column-text.ts';
 import { Chunk } from './read-chunk.ts';
 import { type Leaf, leavesOf, takeField } from './read-schema.ts';
@@ -32,15 +33,15 @@ export interface StoredColumn extends Field {
   firstLeaf: number;
 }
 
-/** The `native` of a table, from which a Parquet writer copies. */
-export interface StoredTable {
-  format: 'parquet';
-  footer: Uint8Array;
-  columns: StoredColumn[];
-  metadata: Map<string, string>;
+declare module '../batch.ts' {
+  interface NativeTable {
+    parquet?: { footer: Uint8Array; columns: StoredColumn[] };
+  }
+  interface NativeBatch {
+    parquet?: StoredGroup;
+  }
 }
 
-/** The `native` of a batch. */
 export interface StoredGroup {
   index: number;
   length: number;
@@ -82,7 +83,7 @@ export async function readParquet(source: ByteSource, request: Request): Promise
     });
     if (new Set(columns.map(({ name }) => name)).size < columns.length) throw new Error('two columns have one name');
     const keyValues = new Map(metadata.key_value_metadata?.map(({ key, value = '' }) => [key, value]));
-    const native: StoredTable = { format: 'parquet', footer, columns, metadata: keyValues };
+    const native = { parquet: { footer, columns }, metadata: keyValues };
     const paths = structPaths(columns, request.named, request.origin);
     const batches = batchesOf(file, metadata.row_groups, columns, paths, request);
     return { columns: columnsWithPaths(columns, paths), batches, hasSchema: true, native };
@@ -149,7 +150,7 @@ function batchOf(group: StoredGroup, { columns, paths, windowRows, origin }: Lay
       });
     },
     categories: (column) => decoding(() => chunks[column].flatMap((chunk) => chunk.dictionary ?? [])),
-    native: group,
+    native: { parquet: group },
   };
 }
 

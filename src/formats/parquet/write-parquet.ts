@@ -8,6 +8,7 @@ import { encodeNestedValues } from 'hyparquet-writer/src/dremel.js';
 import { writePlain } from 'hyparquet-writer/src/plain.js';
 import { unconvert } from 'hyparquet-writer/src/unconvert.js';
 import type { TextVector } from '../../kernel/vectors.ts';
+import type { Batch, Categories } from '../batch.ts';
 import type { Field } from '../columnar/data-type.ts';
 import {
   ARROW_SCHEMA,
@@ -20,12 +21,11 @@ import {
 import { numberParser } from '../columnar/numbers.ts';
 import { GROUP_BYTES, GROUP_ROWS, TextColumn, type TextGroup, valueAt } from '../columnar/text-column.ts';
 import { unreadable } from '../columnar/whole-file.ts';
-import type { Batch, Categories } from '../format.ts';
 import { distinctNames, type WriteRequest, type Writer } from '../writer.ts';
 import type { ArrowNotes } from './arrow-notes.ts';
 import { ChunkBuilder, type RowPage, withRowStarts } from './chunk-builder.ts';
 import { type Chunk, plainValues } from './read-chunk.ts';
-import type { StoredColumn, StoredGroup, StoredTable } from './read-parquet.ts';
+import type { StoredColumn, StoredGroup } from './read-parquet.ts';
 import { type Leaf, leavesOf } from './read-schema.ts';
 import { encodeChunk } from './write-chunk.ts';
 import { type EncodedChunk, elementsOf, Footer, InputFooter, MAGIC, type Thrift, thriftOf } from './write-footer.ts';
@@ -165,8 +165,7 @@ class ParquetWriter implements Writer {
 
   constructor(request: WriteRequest, notes: ArrowNotes | undefined) {
     const { columns, input, scope } = request;
-    const native = input.native as Partial<StoredTable> | undefined;
-    const table = native?.format === 'parquet' && !input.hasNullTexts ? (native as StoredTable) : undefined;
+    const table = input.hasNullTexts ? undefined : input.native?.parquet;
     this.#request = request;
     this.#notes = notes;
     this.#input = table && new InputFooter(table.footer);
@@ -186,10 +185,11 @@ class ParquetWriter implements Writer {
   add(): boolean {
     const { list, scanner } = this.#request;
     if (list.length === 0) return false;
-    if (this.#passed.length > 0 && scanner.current) {
-      this.#pass(scanner.current.batch.native as StoredGroup, list.rows(), scanner.current.start);
+    if (scanner.current) {
+      const { batch, start } = scanner.current;
+      if (this.#passed.length > 0 && batch.native?.parquet) this.#pass(batch.native.parquet, list.rows(), start);
+      this.#noteCategories(batch);
     }
-    if (scanner.current) this.#noteCategories(scanner.current.batch);
     for (const column of this.#texts.values()) this.#textBytes += column.add(list);
     this.#rows += list.length;
     if (this.#source?.isIntact && this.#textBytes >= COPIED_GROUP_BYTES) this.#stopCopying(this.#source);

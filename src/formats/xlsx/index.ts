@@ -1,10 +1,12 @@
-import { type FilePlugin, lazyFormat } from '../format.ts';
+import type { FilePlugin } from '../format.ts';
 
 /** Reads and writes Excel workbooks. Pass the result in `use`. */
 export function xlsx(): FilePlugin {
-  return lazyFormat(
-    'xlsx',
-    async () => (await import('./read-xlsx.ts')).readXlsx,
-    async () => (await import('./write-xlsx.ts')).writeXlsx,
-  );
+  return {
+    format: {
+      name: 'xlsx',
+      read: async (bytes, request) => (await import('./read-xlsx.ts')).readXlsx(bytes, request),
+      write: async (...parameters) => (await import('./write-xlsx.ts')).writeXlsx(...parameters),
+    },
+  };
 }

@@ -3,7 +3,8 @@
 import { Zip, ZipDeflate } from 'fflate';
 import { RowmatchError } from '../../base/errors.ts';
 import type { Cell } from '../../base/rows.ts';
-import type { FormatColumn, RowWriter } from '../format.ts';
+import type { FormatColumn } from '../batch.ts';
+import type { RowWriter } from '../format.ts';
 import {
   columnLetters,
   DAY_MS,

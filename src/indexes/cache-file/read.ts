@@ -1,8 +1,9 @@
 import * as v from 'valibot';
 import { pacer } from '../../base/abort.ts';
 import type { Origin } from '../../base/errors.ts';
-import { fileNameOf } from '../../formats/open-table.ts';
-import { type ByteSource, filesOf, openBytes } from '../../io/byte-source.ts';
+import { fileNameOf } from '../../formats/file-names.ts';
+import type { ByteSource } from '../../io/byte-source.ts';
+import { filesOf, openBytes } from '../../io/files.ts';
 import type { RangeFile } from '../../io/ranges.ts';
 import { ReadBuffer } from '../../io/read-buffer.ts';
 import type { Reference } from '../../job/schema.ts';

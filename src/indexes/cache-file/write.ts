@@ -1,4 +1,4 @@
-import type { FormatColumn } from '../../formats/format.ts';
+import type { FormatColumn } from '../../formats/batch.ts';
 import { allKeysOf, isDerivedInReference } from '../../job/keys.ts';
 import { encodeText } from '../../kernel/cells.ts';
 import { entriesOf, entryAt, entryCount } from '../../kernel/entries.ts';

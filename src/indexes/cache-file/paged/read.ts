@@ -2,7 +2,8 @@
 
 import { advice, option } from '../../../base/advice.ts';
 import { invalidJob, nameOf, type Origin, RowmatchError, wrapError } from '../../../base/errors.ts';
-import { type Data, filesOf, openBytes } from '../../../io/byte-source.ts';
+import type { Data } from '../../../io/byte-source.ts';
+import { filesOf, openBytes } from '../../../io/files.ts';
 import { RANGE_TIMEOUT_SECONDS, type RangeFile, urlRanges, withRetries } from '../../../io/ranges.ts';
 import { copyValue, viewOf } from '../../../kernel/cells.ts';
 import { entryCount } from '../../../kernel/entries.ts';

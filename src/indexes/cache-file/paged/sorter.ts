@@ -2,7 +2,7 @@
 // 256 buckets in a scratch file by the hash's first byte. A bucket that fits is sorted in memory, and one that does not
 // is dealt again by the next byte; after the fourth it holds one hash, and is in order as it is.
 
-import type { Scratch } from '../../../io/byte-source.ts';
+import type { Scratch } from '../../../io/files.ts';
 import { copyValue, viewOf } from '../../../kernel/cells.ts';
 import { entryBytesAt } from './format.ts';
 

@@ -6,7 +6,7 @@ import { advice, faultyOption, option } from '../../../base/advice.ts';
 import { errorAt, invalidJob } from '../../../base/errors.ts';
 import type { Warning } from '../../../base/report.ts';
 import { counted } from '../../../base/wording.ts';
-import { filesOf, type Scratch } from '../../../io/byte-source.ts';
+import { filesOf, type Scratch } from '../../../io/files.ts';
 import { type LevelPlan, planLookups } from '../../../job/plan.ts';
 import type { LookupOptions } from '../../../job/schema.ts';
 import { copyValue, encodeText, viewOf } from '../../../kernel/cells.ts';

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { inflateWithZlib } from '../../src/adapters/node/plugins.ts';
-import { gunzip } from '../../src/io/byte-source.ts';
+import { gunzip } from '../../src/io/gzip.ts';
 import { runText } from '../harness.ts';
 
 const LONG = Array.from({ length: 40_000 }, (_, at) => `${at},${(at * 2654435761) % 2 ** 32}\n`).join('');
