@@ -102,7 +102,7 @@ describe.skipIf(lacksChromium())('the built site', () => {
     const isKept = async () =>
       (await Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).keys())))
         .flat()
-        .some(({ url }) => url.endsWith('.wasm'));
+        .some(({ url }) => url.endsWith('.wasm.gz'));
     await eventually(() => page.evaluate(isKept)).toBe(true);
     site.stop();
     await page.reload();

@@ -13,11 +13,15 @@ async function checkWasm(url: URL): Promise<void> {
   });
   await response.body?.cancel();
   const type = response.headers.get('content-type');
-  if (response.ok && type === 'application/wasm') return;
+  // The workbench's copy is compressed, and its worker takes that with any type.
+  if (response.ok && (type === 'application/wasm' || url.pathname.endsWith('.gz'))) return;
   throw new Error(`${url} gave status ${response.status} and type ${type}. Serve it as application/wasm.`);
 }
 
-/** Vite's development server takes a package's name for a relative path. The package is then next to ours. */
+/**
+ * Vite's development server takes a package's name for a relative path. The package is then next to ours.
+ * The cases "vite dev" in test/package fail if the server changes that address.
+ */
 function resolved(url: URL): URL {
   return new URL(url.href.replace('/rowmatch/dist/sources/duckdb/@duckdb/', '/@duckdb/'));
 }
