@@ -1,27 +1,32 @@
 // Node takes longer to find and link a hundred small modules than to run a small job, so what it loads is bundled.
 // Browsers and edge runtimes get the modules as tsc writes them, which their bundlers can split and shake.
-import { chmod, readFile, rm, writeFile } from 'node:fs/promises';
+import { chmod, readFile, rm } from 'node:fs/promises';
 import { build } from 'rolldown';
 
-/** Packages stay outside. Any other import is a path, on Windows perhaps with a drive. */
-const PACKAGE = /^(?![./]|\w:[\\/])/;
-const ENTRY = /^\.\/dist\/(.*)entry\.js$/;
+/** Packages stay outside, but for hyparquet-writer. Any other import is a path, on Windows perhaps with a drive. */
+const PACKAGE = /^(?![./]|\w:[\\/]|hyparquet-writer\/)/;
+const WRITER_LICENSE = await readFile('node_modules/hyparquet-writer/LICENSE', 'utf8');
+
+/** The licence goes wherever the code does. */
+const banner = ({ moduleIds }) =>
+  moduleIds.some((id) => id.includes('hyparquet-writer'))
+    ? `/*! Holds parts of hyparquet-writer.\n${WRITER_LICENSE}*/`
+    : '';
 
 const bundle = (input, output) =>
-  build({ input, output: { comments: { jsdoc: false }, ...output }, platform: 'node', external: PACKAGE });
+  build({ input, output: { comments: { jsdoc: false }, banner, ...output }, platform: 'node', external: PACKAGE });
 
-// Scripts read the paths in `exports`, so those stay plain, and an entry.js chooses through `imports` instead.
+// Users do not install hyparquet-writer, so this takes the place of the module that tsc wrote. The source says why.
+await bundle('./src/formats/parquet/hyparquet-writer.ts', { dir: 'dist/formats/parquet' });
+
+// Every entry point names `browser` before `node`, so a tool that sets both gets modules throughout, and never a mix.
 const { exports } = JSON.parse(await readFile('package.json', 'utf8'));
-const folders = Object.values(exports).flatMap((target) => ENTRY.exec(target.node ?? target)?.[1] ?? []);
-for (const folder of folders) {
-  await writeFile(`dist/${folder}entry.js`, `export * from '#entry/${folder}index';\n`);
-  await writeFile(`dist/${folder}entry.d.ts`, "export * from './index.js';\n");
-}
+const bundles = Object.values(exports).flatMap(({ node }) => node?.slice('./dist/'.length, -'.js'.length) ?? []);
 
 // The bundles share their chunks, so that there is one RowmatchError. Each lies beside the module that it stands for,
 // where it finds the scripts of its workers.
 await rm('dist/chunks', { recursive: true, force: true });
-await bundle(Object.fromEntries(folders.map((folder) => [`${folder}index.bundle`, `./src/${folder}index.ts`])), {
+await bundle(Object.fromEntries(bundles.map((name) => [name, `./src/${name.replace('.bundle', '.ts')}`])), {
   dir: 'dist',
   chunkFileNames: 'chunks/[name]-[hash].js',
   // A group takes in all that its modules import.

@@ -1,4 +1,4 @@
-import { compareJob } from '../../dist/adapters/node/entry.js';
+import { compareJob } from '../../dist/adapters/node/index.bundle.js';
 import { jobOf } from './rowmatch/job.mjs';
 
 export async function run(task, { rules, workers }) {

@@ -1,4 +1,4 @@
-import { runJob } from '../../dist/adapters/node/entry.js';
+import { runJob } from '../../dist/adapters/node/index.bundle.js';
 import { jobOf } from './rowmatch/job.mjs';
 
 export async function run(task, { rules }) {

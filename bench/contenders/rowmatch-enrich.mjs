@@ -1,4 +1,4 @@
-import { createLookup } from '../../dist/entry.js';
+import { createLookup } from '../../dist/index.bundle.js';
 import { timedOnObjects } from './objects/timed.mjs';
 
 export const run = timedOnObjects(async (rows, referenceRows, { on, add }) => {

@@ -1,4 +1,4 @@
-import { createLookup } from '../../dist/entry.js';
+import { createLookup } from '../../dist/index.bundle.js';
 import { timedOnKeys } from './objects/timed.mjs';
 
 export const run = timedOnKeys((referenceRows, { on, add }) =>

@@ -1,4 +1,4 @@
-import { createLookup } from '../../dist/adapters/node/entry.js';
+import { createLookup } from '../../dist/adapters/node/index.bundle.js';
 import { cacheFileOf, lookupOf } from './rowmatch/job.mjs';
 
 /** Only the load is timed. The run after it shows that the lookup is ready, and gives the same answers. */

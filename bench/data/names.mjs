@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { preview } from '../../dist/entry.js';
+import { preview } from '../../dist/index.bundle.js';
 import { below, pick, seededRandom, skewed } from './random.mjs';
 
 const VOCABULARY = 200_000;

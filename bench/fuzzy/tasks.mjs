@@ -1,7 +1,7 @@
 // The labelled tasks, and the figures that say how well the built library does on them.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createLookup, preview } from '../../dist/entry.js';
+import { createLookup, preview } from '../../dist/index.bundle.js';
 import { sum } from './plain-measures.mjs';
 
 const PRECISION = 0.9;

@@ -1,5 +1,5 @@
 import { rm } from 'node:fs/promises';
-import { buildCacheFile } from '../../dist/adapters/node/entry.js';
+import { buildCacheFile } from '../../dist/adapters/node/index.bundle.js';
 import { cacheFileOf, lookupOf } from '../contenders/rowmatch/job.mjs';
 import { generate } from '../data/generate.mjs';
 import { orders } from '../data/orders.mjs';

@@ -1,5 +1,5 @@
 // The handler's GET beside a hand-written handler with a Map, both called in this process, with no network between.
-import { createHandler } from '../../dist/adapters/edge/entry.js';
+import { createHandler } from '../../dist/adapters/edge/index.bundle.js';
 import { printTable, whole } from '../harness/table.mjs';
 
 const REFERENCE_ROWS = 100_000;

@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { createLookup } from '../../dist/adapters/node/entry.js';
+import { createLookup } from '../../dist/adapters/node/index.bundle.js';
 import { megabytes, verdict } from '../harness/print-race.mjs';
 
 export const onRequest = true;

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { Miniflare } from 'miniflare';
-import { buildCacheFile } from '../../dist/adapters/node/entry.js';
+import { buildCacheFile } from '../../dist/adapters/node/index.bundle.js';
 import { generate } from '../data/generate.mjs';
 import { orders } from '../data/orders.mjs';
 import { megabytes } from '../harness/print-race.mjs';

@@ -36,6 +36,14 @@ export function contentsSuite(installed: Installed) {
     expect(links.filter((path) => !existsSync(join(root, path)))).toEqual([]);
   });
 
+  test('an install has one hyparquet, and writes Parquet without hyparquet-writer', async () => {
+    const { packages } = JSON.parse(await readFile(join(installed.app, 'package-lock.json'), 'utf8'));
+    expect(Object.keys(packages).filter((path) => /hyparquet(-writer)?$/.test(path))).toEqual([
+      'node_modules/hyparquet',
+    ]);
+    expect(await bundle(installed.app, "export * from 'rowmatch/parquet';", 'workerd')).toContain('ByteWriter');
+  });
+
   test('the types compile with no other package installed', async () => {
     const lines = ENTRY_POINTS.map((name, at) => `export * as entry${at} from '${name}';\n`);
     await writeFile(join(installed.app, 'types.ts'), lines.join(''));
@@ -63,11 +71,7 @@ export function contentsSuite(installed: Installed) {
     expect(found).toEqual(found.map(([, names]) => [names, names]));
   });
 
-  test('a script can read the path of an entry point from package.json', () => {
-    const conditional = Object.keys(manifest.exports).filter((name) => typeof manifest.exports[name] !== 'string');
-    expect(conditional).toEqual(['./duckdb']);
-  });
-
+  // Node always sets `node`, so the second case has both.
   test.each(['node', 'browser'])('the entry points share one RowmatchError under --conditions %s', async (name) => {
     const script = `
       import { preview, RowmatchError } from 'rowmatch';

@@ -27,7 +27,7 @@ const CONTENDERS = {
 
 const [name, file, rows] = process.argv.slice(2);
 const { reference, input } = JSON.parse(readFileSync(file, 'utf8'));
-const library = await import(name === 'rowmatch' ? '../../../dist/entry.js' : name);
+const library = await import(name === 'rowmatch' ? '../../../dist/index.bundle.js' : name);
 const startedAt = performance.now();
 const search = await CONTENDERS[name](library, reference);
 const builtAt = performance.now();

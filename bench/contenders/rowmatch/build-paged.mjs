@@ -1,6 +1,6 @@
 // Streams so many generated rows into a paged cache file, and prints what that took. Usage: ROWS FILE
 import { open } from 'node:fs/promises';
-import { buildCacheFile } from '../../../dist/adapters/node/entry.js';
+import { buildCacheFile } from '../../../dist/adapters/node/index.bundle.js';
 import { peakBytes } from '../../harness/peak-memory.mjs';
 
 const [rows, path] = process.argv.slice(2);

@@ -2,11 +2,9 @@
 // smaller. Field numbers are those of parquet.thrift.
 
 import { CompressionCodecs, Encodings, PageTypes, ParquetTypes } from 'hyparquet/src/constants.js';
-import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
-import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
-import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
 import { copyValue, viewOf } from '../../kernel/cells.ts';
 import type { ChunkBuilder } from './chunk-builder.ts';
+import { ByteWriter, serializeTCompactProtocol, snappyCompress } from './hyparquet-writer.ts';
 import { bitsFor, LENGTH_BYTES, type Page, type Values } from './read-chunk.ts';
 import type { Leaf } from './read-schema.ts';
 import type { EncodedChunk, Thrift } from './write-footer.ts';

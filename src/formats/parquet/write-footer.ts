@@ -1,14 +1,12 @@
 // The schema and the footer. They are kept as Thrift's numbered fields, those of parquet.thrift, so that what is copied
 // from an input's footer is never interpreted.
 
+import type { SchemaElement } from 'hyparquet';
 import { ConvertedTypes, FieldRepetitionTypes, ParquetTypes } from 'hyparquet/src/constants.js';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
-import type { SchemaElement } from 'hyparquet-writer';
-import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
-import { logicalType } from 'hyparquet-writer/src/metadata.js';
-import { DOUBLE, serializeTCompactProtocol, ThriftStruct } from 'hyparquet-writer/src/thrift.js';
 import { decodeText, viewOf } from '../../kernel/cells.ts';
 import type { DataType, Field } from '../columnar/data-type.ts';
+import { ByteWriter, DOUBLE, logicalType, serializeTCompactProtocol, ThriftStruct } from './hyparquet-writer.ts';
 import type { StoredColumn } from './read-parquet.ts';
 
 export const MAGIC = Uint8Array.of(0x50, 0x41, 0x52, 0x31);

@@ -1,12 +1,7 @@
 // A column of the output either passes through from a Parquet input, or leaves the kernel as text and is encoded here.
 // While every row of an input's row group is listed once, the first kind needs no work: its chunks are copied when the
 // group ends. From the first row that is missing or repeated, the listed rows are taken from its pages instead.
-import { parquetSchema } from 'hyparquet';
-import type { SchemaElement } from 'hyparquet-writer';
-import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
-import { encodeNestedValues } from 'hyparquet-writer/src/dremel.js';
-import { writePlain } from 'hyparquet-writer/src/plain.js';
-import { unconvert } from 'hyparquet-writer/src/unconvert.js';
+import { parquetSchema, type SchemaElement } from 'hyparquet';
 import type { TextVector } from '../../kernel/vectors.ts';
 import type { Batch, Categories } from '../batch.ts';
 import type { Field } from '../columnar/data-type.ts';
@@ -24,6 +19,7 @@ import { unreadable } from '../columnar/whole-file.ts';
 import { distinctNames, type WriteRequest, type Writer } from '../writer.ts';
 import type { ArrowNotes } from './arrow-notes.ts';
 import { ChunkBuilder, type RowPage, withRowStarts } from './chunk-builder.ts';
+import { ByteWriter, encodeNestedValues, unconvert, writePlain } from './hyparquet-writer.ts';
 import { type Chunk, plainValues } from './read-chunk.ts';
 import type { StoredColumn, StoredGroup } from './read-parquet.ts';
 import { type Leaf, leavesOf } from './read-schema.ts';
