@@ -16,7 +16,7 @@ export { MAX_COLUMNS as EXCEL_COLUMNS, MAX_ROWS as EXCEL_ROWS } from '../dist/fo
 export type { TextLayout } from '../dist/io/sink.js';
 export * from '../dist/job/files.js';
 export { indexesOf, indexFinder, looseName } from '../dist/job/find-column.js';
-export { type ComputedColumn, computedColumnsOf, keyOptions, ruleOfMatch } from '../dist/job/keys.js';
+export { computedColumnsOf, hasKind, keyOptions, ruleOfMatch } from '../dist/job/keys.js';
 export {
   cacheOptions,
   DEFAULT_BATCH_SIZE,
@@ -26,6 +26,8 @@ export {
   lookupName,
   planLookups,
 } from '../dist/job/plan.js';
-export { jobSchema, MATCHES } from '../dist/job/schema.js';
+export { jobSchema } from '../dist/job/schema.js';
 export { validate } from '../dist/job/validate.js';
 export { isSameRule, NAMED_RULES, nameOfSwitches, type Switches, switchesOf } from '../dist/keys/rules.js';
+export type { ComputedColumn } from '../dist/kinds/kind.js';
+export { KINDS, MATCHES } from '../dist/kinds/list.js';

@@ -1,10 +1,12 @@
 // The flags that commands share, in the groups that --help shows, and the options of a job that they stand for.
+
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Advice, type Cure, reword } from '../base/advice.ts';
 import type { Warning } from '../base/report.ts';
 import { KEY_TYPES } from '../base/rows.ts';
 import { FORMAT_NAMES } from '../job/formats.ts';
-import { EMPTY_BOUNDS, MATCHES, OFFSETS } from '../job/schema.ts';
+import { EMPTY_BOUNDS, OFFSETS } from '../job/schema.ts';
+import { MATCHES } from '../kinds/list.ts';
 
 export type Side = 'input' | 'reference';
 

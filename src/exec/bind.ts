@@ -131,7 +131,7 @@ function bindKey(
   // A source that compares is asked for the text as it is.
   const normalizer =
     plan.isLive && key.type === 'text' ? { type: key.type } : normalizerFor(key.plan, key.type, column, inputFormat);
-  const { match, boundary, readsIntegers } = key.referenceNormalizer;
+  const { order, boundary, readsIntegers } = key.referenceNormalizer;
   const ofRange = key === layout.range?.from && {
     offsets: layout.range.offsets,
     dropsDay: isMonthly(key.plan.referenceFormat),
@@ -145,7 +145,7 @@ function bindKey(
     column,
     source: split ? whole : transformed(cell, inputSteps),
     split: split === undefined ? undefined : { separator: split, part: transformed(SPLIT_PART, inputSteps) },
-    normalizer: match === 'network' ? normalizer : { ...normalizer, ...ofRange, match, boundary },
+    normalizer: { ...normalizer, ...ofRange, order, boundary },
     nullMisses: nullMisses(plan, layout, key),
   };
 }

@@ -1,23 +1,16 @@
 // Finds, for a few keys that missed, a reference key that some other rule or type would have matched, and words that
 // as a hint. The few keys go into a small table and the reference's are streamed past it, so no second copy of the
 // reference is built.
-import { type Advice, advice, naming, option, toAdvice, type Wording } from '../base/advice.ts';
+import { type Advice, advice, naming, toAdvice, type Wording } from '../base/advice.ts';
 import type { Cell } from '../base/rows.ts';
 import { quoteKey } from '../base/wording.ts';
-import { newFuzzy } from '../indexes/full.ts';
 import type { Level } from '../indexes/index.ts';
 import { isEquality, type Layout } from '../indexes/layout.ts';
+import { importKind } from '../indexes/lazy-code.ts';
 import { packCells } from '../kernel/cells.ts';
 import type { CellSource } from '../kernel/columns.ts';
-import { entryBatches, entryCount, indexTable, originalKeyAt, tableBytes } from '../kernel/entries.ts';
-import {
-  BUILDER,
-  COLUMN,
-  COLUMN_VECTOR,
-  type EntryHandle,
-  type KeyPartHandle,
-  type TableHandle,
-} from '../kernel/generated.ts';
+import { entryBatches, entryCount, originalKeyAt, tableBytes } from '../kernel/entries.ts';
+import { COLUMN, COLUMN_VECTOR, type EntryHandle, type KeyPartHandle, type TableHandle } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { inScope, type Scope } from '../kernel/scope.ts';
 import { canonicalizer, newKey } from '../keys/key.ts';
@@ -32,39 +25,8 @@ import {
   remedyFor,
   sortReasons,
 } from '../keys/reasons.ts';
+import { FOR_MISSPELLINGS, KINDS } from '../kinds/list.ts';
 import { type Attempt, typedAttempts } from './typed-attempts.ts';
-
-/** Surer than a lookup's default, in thousandths, since a wrong example would mislead. */
-const MIN_CONFIDENCE = 700;
-
-/** Tries fuzzy matching on a few keys that missed, so that it is offered only where it would help. */
-function fuzzyHint(
-  kernel: Kernel,
-  table: TableHandle,
-  { keys }: Layout,
-  missed: Cell[][],
-  sampled: number,
-): Advice | undefined {
-  if (keys.some(({ type, plan }) => type !== 'text' || plan.split)) return undefined;
-  return inScope(kernel, (scope) => {
-    const { call } = kernel;
-    const normalizer = normalizerOf('text', LOOSE);
-    const parts = keys.map((_, index) => ({ source: { kind: 'keyPart', index } as const, normalizer }));
-    const builder = scope.create(BUILDER, { key: newKey(scope, parts), original: newKey(scope, parts) });
-    const rows = scope.newTable();
-    for (const count of entryBatches(kernel, table)) call.buildBatch(builder, rows, count);
-    indexTable(kernel, rows);
-    const fields = { rows, minConfidence: MIN_CONFIDENCE, mostKeys: 1, mostRows: 1 };
-    const fuzzy = newFuzzy(scope, fields, Array(keys.length + 1).fill(0));
-    const [folded, made] = [canonicalizer(scope, normalizer), scope.newTable()];
-    const [first, ...others] = missed.flatMap((key) => {
-      const match = call.findSimilar(fuzzy, made, kernel.send(packCells(key.map((cell) => folded(cell) ?? null))));
-      return match ? [`${quoteKey(key)} is like the reference's ${quoteKey(originalKeyAt(kernel, match).key)}`] : [];
-    });
-    const reach = others.length > 0 ? `, and ${others.length} more of ${sampled} missed keys sampled` : '';
-    return first ? advice`${first}: ${option('match', 'fuzzy')} would match it${reach}.` : undefined;
-  });
-}
 
 export interface NearMiss {
   key: Cell[];
@@ -94,7 +56,7 @@ const QUICK_ATTEMPTS = [
   { ...INVISIBLE, suits: (cell: string) => /[\p{C}\p{DI}]/u.test(cell) },
 ];
 const loosest: Normalizer = { ...visible, switches: { ...zeros.switches, ignoreSymbols: true } };
-/** Finds every key that an attempt which suits all keys would. Usually that is none, and this one search saves three. */
+/** Finds all that the three general attempts would. Usually that is nothing, and they can then be left out. */
 const SCREEN: Attempt = { input: loosest, reference: loosest, suits: always, reason: 'symbols' };
 
 /** For each key, the first entry of `table` that equals it under these normalizers, or 0. */
@@ -184,11 +146,10 @@ export function findNearMisses(
   return found;
 }
 
-export const HINT_SAMPLE_KEYS = 100;
 /** Searching a larger reference would slow the run noticeably. */
 const HINT_REFERENCE_ROWS = 100_000;
-/** The same for building a fuzzy index. */
-const FUZZY_HINT_REFERENCE_ROWS = 30_000;
+/** The same for building an index that finds misspelt keys. */
+const MISSPELLING_REFERENCE_ROWS = 30_000;
 /** And for the slow attempts. */
 const THOROUGH_HINT_BYTES = 2 << 20;
 const USE_COMPARE = 'To see whether a looser rule would match, run rowmatch compare, or call compareRules.';
@@ -233,7 +194,8 @@ function invisibleHint([first, ...others]: Pair[], sampled: number): string | un
     others.length > 0
       ? ` The same kind of difference is in ${others.length} more of ${sampled} missed keys sampled.`
       : '';
-  return `${differs(first)} by an invisible character${where && `: ${where}`}. No rule ignores that, so clean the key.${reach}`;
+  const cause = `${differs(first)} by an invisible character${where && `: ${where}`}.`;
+  return `${cause} No rule ignores that, so clean the key.${reach}`;
 }
 
 /** What the missed keys show by themselves, for a reference that is not searched. */
@@ -248,14 +210,13 @@ function joined(...sentences: (Wording | undefined)[]): Advice | undefined {
 }
 
 /** Says why some of these keys missed, and what would have matched them, if anything would. */
-export function hintFor(
+export async function hintFor(
   kernel: Kernel,
   { layout, loaded: { index } }: Level,
   keys: { normalizer: Normalizer }[],
   missed: Cell[][],
-): Advice | undefined {
+): Promise<Advice | undefined> {
   const { rows } = index;
-  if (missed.length === 0) return undefined;
   if (!isEquality(layout) || !layout.keys.some(({ type }) => type === 'text')) return joined(suspicionOf(missed));
   if (!rows || entryCount(kernel, rows) > HINT_REFERENCE_ROWS) return joined(suspicionOf(missed), USE_COMPARE);
   const normalizers = keys.map(({ normalizer }) => normalizer);
@@ -268,7 +229,9 @@ export function hintFor(
   const curable = pairs.filter(({ near }) => near.remedy);
   const invisible = pairs.filter(({ near }) => !near.remedy);
   const others = missed.filter((key, at) => !found[at] && key.some(looksLikeName));
-  const isWorthTrying = others.length > 0 && entryCount(kernel, rows) <= FUZZY_HINT_REFERENCE_ROWS;
-  const fuzzy = isWorthTrying ? fuzzyHint(kernel, rows, layout, others, missed.length) : undefined;
-  return joined(joined(curableHint(curable, missed.length), invisibleHint(invisible, missed.length)), fuzzy);
+  const isPlainText = layout.keys.every(({ type, plan }) => type === 'text' && !plan.split);
+  const isWorthTrying = isPlainText && others.length > 0 && entryCount(kernel, rows) <= MISSPELLING_REFERENCE_ROWS;
+  const { hint } = isWorthTrying ? await importKind(KINDS[FOR_MISSPELLINGS]) : {};
+  const misspelt = hint?.(kernel, rows, others, missed.length);
+  return joined(joined(curableHint(curable, missed.length), invisibleHint(invisible, missed.length)), misspelt);
 }

@@ -1,4 +1,5 @@
 // The one pass over an input, for every format and index: it drives a pipeline, and does all the waiting.
+
 import { pacer, untilAborted } from '../base/abort.ts';
 import { advice, option } from '../base/advice.ts';
 import { invalidJob, RowmatchError } from '../base/errors.ts';
@@ -12,6 +13,7 @@ import type { OutputOptions, Workers } from '../job/schema.ts';
 import { ROUTE_ERROR } from '../kernel/generated.ts';
 import type { Plugin } from '../sources/plugin.ts';
 import type { Pipeline, PipelineOptions, RunLevel } from './pipeline.ts';
+import { withHint } from './redirects.ts';
 import { makeReport } from './report.ts';
 
 /** Output is handed on after so many batches, even if more input has arrived. */
@@ -55,7 +57,8 @@ export interface SharingPlugin extends Plugin {
 }
 
 function tooManyRows(most: number): RowmatchError {
-  const message = `The result has more than the limit of ${counted(most, 'row')}. Ask for fewer keys, or for keys with fewer matches.`;
+  const message = advice`The result has more than the limit of ${counted(most, 'row')}. Ask for fewer keys, or for keys
+    with fewer matches.`;
   return new RowmatchError('limit_exceeded', message, { source: 'input' });
 }
 
@@ -87,12 +90,12 @@ export async function runPass(pipeline: Pipeline, writers: Writer[], options: Pa
   }
 
   /** Runs share the kernel's output buffers, so they are emptied before any wait, and after a failure. */
-  function step(lastRow: number): { goesOn: boolean; writing: Promise<void>[] } {
+  function step(lastRow: number): { goesOn: boolean; writing: Promise<void>[] } | { error: Error } {
     try {
       return { goesOn: gather(lastRow), writing: writers.flatMap((writer) => writer.flush() ?? []) };
     } catch (error) {
       for (let route = 0; route <= ROUTE_ERROR; route++) call.takeOutput(route);
-      throw withFooterAdvice(error, input);
+      return { error: error as Error };
     }
   }
 
@@ -101,7 +104,9 @@ export async function runPass(pipeline: Pipeline, writers: Writer[], options: Pa
     let busyMs = 0;
     for (let hasMore = true; hasMore; ) {
       const startedAt = performance.now();
-      const { goesOn, writing } = step(lastRow);
+      const result = step(lastRow);
+      if ('error' in result) throw withFooterAdvice(await withHint(result.error), input);
+      const { goesOn, writing } = result;
       busyMs += performance.now() - startedAt;
       options.onRows?.(() => makeReport(pipeline, 0).warnings);
       if (writing.length > 0) await untilAborted(Promise.all(writing), signal);

@@ -4,8 +4,9 @@
 import type { OutputCounts } from '../base/report.ts';
 import type { OpenTable } from '../formats/table.ts';
 import { MatchList, type OutputRows } from '../formats/writer.ts';
-import type { Level, Prober } from '../indexes/index.ts';
+import type { InputSurvey, Level, Prober } from '../indexes/index.ts';
 import { probedKeysOf, type ValueLayout } from '../indexes/layout.ts';
+import { aggregateCode, codeOf } from '../indexes/lazy-code.ts';
 import { encodeText } from '../kernel/cells.ts';
 import { type Failures, NO_LIMIT, newColumn } from '../kernel/columns.ts';
 import { tableBytes } from '../kernel/entries.ts';
@@ -29,14 +30,13 @@ import {
   type RouterHandle,
   SPLITTER,
   type SplitterHandle,
+  TABLE,
   type TableHandle,
   WINDOW,
 } from '../kernel/generated.ts';
 import { linkedList, type Scope } from '../kernel/scope.ts';
 import { type KeyPart, newKey } from '../keys/key.ts';
-import { longestValues, newAggregator } from './aggregates.ts';
 import { type Binding, type BoundKey, type BoundLookup, columnsOfOutput } from './bind.ts';
-import { type RangeValues, surveyRangeValues } from './range-values.ts';
 import { type Disposition, newRedirects, type Redirects } from './redirects.ts';
 
 /** Batches are made smaller where long values would add more than this. */
@@ -52,7 +52,7 @@ export interface RunLevel {
   handle: LevelHandle;
   prober: Prober;
   aggregator: AggregatorHandle | 0;
-  rangeValues?: RangeValues;
+  survey?: InputSurvey;
 }
 
 /** Counts rows by their key as the input has it. */
@@ -108,31 +108,34 @@ function newLevel(
   const prober = level.loaded.index.begin(scope);
   const keyCount = probedKeysOf(level.layout).length;
   const parts = lookup.keys[at].map(
-    (key): KeyPart => ({ ...key, source: key.split?.part ?? key.source, onInvalid: redirects.invalidKey(lookup, key) }),
+    (key): KeyPart => ({
+      ...key,
+      source: key.split?.part ?? key.source,
+      onInvalid: redirects.invalidKey(lookup, level, key),
+    }),
   );
   // On demand, the value for a range is one more part of the key that is asked for.
   const keyParts = prober.onDemand ? parts : parts.slice(0, keyCount);
   const key = newKey(scope, keyParts);
-  const aggregator = level.plan.aggregates ? newAggregator(scope, level, input.origin) : 0;
+  const aggregator = level.plan.aggregates ? aggregateCode.newAggregator(scope, level, input.origin) : 0;
   const argument = newKey(scope, parts.slice(keyParts.length));
-  const rangeKey = level.layout.range && !level.plan.keyQuery ? lookup.keys[at][keyCount] : undefined;
-  const rangePart = rangeKey && lastPartOf(scope, (argument || key) as KeyPartHandle);
-  const rangeValues =
-    rangeKey && rangePart ? surveyRangeValues(scope, level, { key: rangeKey, part: rangePart }, input) : undefined;
+  const { surveyInput } = codeOf(level.layout);
+  const part = surveyInput && lastPartOf(scope, (argument || key) as KeyPartHandle);
+  const survey = part && surveyInput(scope, level, { ...lookup.keys[at][keyCount], part }, input);
   const handle = scope.create(LEVEL, {
     index: prober.handle,
     key,
     argument,
     next,
-    survey: rangeValues?.survey.handle,
-    surveyed: rangePart,
+    survey: survey?.handle,
+    surveyed: part,
     givesAll: makesCopies && writesEachMatch(level),
     splitter: newSplitter(scope, lookup.keys[at], parts),
     takesLast: level.plan.takesLast && !aggregator,
     aggregator,
     wanted: prober.onDemand && scope.create(KEY_COUNTER, { key, mostKeys: NO_LIMIT }),
   });
-  return { level, handle, prober, aggregator, rangeValues };
+  return { level, handle, prober, aggregator, survey };
 }
 
 function newLimits(scope: Scope, lookup: BoundLookup, redirects: Redirects): LengthLimitHandle | 0 {
@@ -154,6 +157,12 @@ function newCounter(scope: Scope, counter: KeyCounter, next: KeyCounterHandle | 
   return counter.handle;
 }
 
+/** About the most bytes that the values for one row can have. */
+function longestValues({ kernel }: Scope, { level, prober, aggregator }: RunLevel): number {
+  const longest = kernel.read(TABLE, prober.entries, 'longestValues');
+  return aggregator ? aggregateCode.longestAggregates(kernel, level, prober, longest) : longest;
+}
+
 export class Pipeline {
   readonly scope: Scope;
   readonly binding: Binding;
@@ -166,7 +175,7 @@ export class Pipeline {
   readonly #failures: Failures;
   readonly #makesCopies: boolean;
   readonly #makingEntries: RunLevel[];
-  readonly #rangeValues: RangeValues[];
+  readonly #surveys: InputSurvey[];
   readonly #takesRowsAlone: boolean;
   #batchRows = 0;
 
@@ -193,7 +202,10 @@ export class Pipeline {
       }
       const own = counters.filter((counter) => counter.lookup === number);
       return scope.create(LOOKUP, {
-        ...{ number, next, levels: levels[0].handle, onMiss: redirects.miss(lookup) },
+        number,
+        next,
+        levels: levels[0].handle,
+        onMiss: redirects.miss(lookup),
         limits: newLimits(scope, lookup, redirects),
         counters: linkedList<KeyCounter, KeyCounterHandle>(own, (counter, after) => newCounter(scope, counter, after)),
         held: this.#makesCopies && givesAll(lookup) ? kernel.call.newHeldBatch(scope.handle, number, keepsLevels) : 0,
@@ -207,7 +219,7 @@ export class Pipeline {
     this.#makingEntries = (keepsEntries ? [] : this.levels.flat()).filter(
       ({ prober, aggregator }) => prober.release || aggregator,
     );
-    this.#rangeValues = this.levels.flat().flatMap(({ rangeValues }) => rangeValues ?? []);
+    this.#surveys = this.levels.flat().flatMap(({ survey }) => survey ?? []);
     this.#takesRowsAlone = !!firstOnly;
     this.#fitBatches();
   }
@@ -216,7 +228,10 @@ export class Pipeline {
   output(route: number): OutputRows {
     const { scope, binding } = this;
     return {
-      ...{ scope, route, input: binding.input, scanner: binding.scanner },
+      scope,
+      route,
+      input: binding.input,
+      scanner: binding.scanner,
       list: new MatchList(scope.kernel, route, this.#makesCopies),
       columns: columnsOfOutput(route, binding),
       valueCounts: binding.lookups.map(({ positions, plan }) =>
@@ -238,29 +253,29 @@ export class Pipeline {
       if (read === 0) return false;
       this.rows += read;
       for (const level of this.#makingEntries) this.#releaseEntries(level, level.prober.release?.());
-      if (this.#takesRowsAlone) for (const values of this.#rangeValues) values.reset();
+      if (this.#takesRowsAlone) for (const survey of this.#surveys) survey.reset();
       count = call.matchBatch(this.#handle, read);
     }
-    this.#checkRangeValues(this.#takesRowsAlone || this.binding.scanner.isAtEnd);
+    this.#checkSurveys(this.#takesRowsAlone || this.binding.scanner.isAtEnd);
     this.#failures.throwFor(call.routeBatch(this.router, count));
     return true;
   }
 
   /** Call it after the last row. It fails if the input left in doubt how a value is to be read. */
   end(): void {
-    this.#checkRangeValues(true);
+    this.#checkSurveys(true);
   }
 
-  #checkRangeValues(isAtEnd: boolean): void {
-    for (const values of this.#rangeValues) {
-      values.afterBatch();
-      if (isAtEnd) values.atEnd();
+  #checkSurveys(isAtEnd: boolean): void {
+    for (const survey of this.#surveys) {
+      survey.afterBatch();
+      if (isAtEnd) survey.atEnd();
     }
   }
 
   /**
-   * Has a level that works on demand fetch the keys with which the next rows will reach it, and gives the number of those
-   * rows. They are then scanned again, which is cheap, and means that nothing stays in the kernel during a query.
+   * Has a level that works on demand fetch the keys with which the next rows will reach it, and gives the number of
+   * those rows. They are then scanned again, which is cheap, and means that nothing stays in the kernel during a query.
    */
   async fetchKeys(level: RunLevel, mostRows: number, keepsEarlier: boolean, signal: AbortSignal): Promise<number> {
     const { kernel } = this.scope;
@@ -271,7 +286,7 @@ export class Pipeline {
     const rows = this.binding.scanner.peek(this.#batchRows, mostRows, (count) => {
       kernel.call.matchBatch(this.#handle, count);
       while (this.#makesCopies && kernel.call.matchMore(this.#handle) > 0);
-      this.#checkRangeValues(false);
+      this.#checkSurveys(false);
     });
     kernel.write(PIPELINE, this.#handle, { collecting: 0 });
     await prober.onDemand?.fetch(table, keepsEarlier, signal);
@@ -302,9 +317,7 @@ export class Pipeline {
 
   #fitBatches(): void {
     const { kernel } = this.scope;
-    const valueBytes = this.levels
-      .flat()
-      .reduce((sum, { level, prober }) => sum + longestValues(kernel, level, prober), 1);
+    const valueBytes = this.levels.flat().reduce((sum, level) => sum + longestValues(this.scope, level), 1);
     const cachedRows = Math.max(FEWEST_BATCH_ROWS, Math.floor(BATCH_ROWS / this.levels.length));
     this.#batchRows = Math.min(cachedRows, Math.ceil(BATCH_VALUE_BYTES / valueBytes));
     kernel.write(PIPELINE, this.#handle, { batchRows: this.#batchRows });

@@ -1,12 +1,13 @@
 // Each way in which a row can leave the match path: where it then goes, and how that is worded.
 
-import { advice, option } from '../base/advice.ts';
-import { type ErrorDetails, errorAt, type RowmatchError } from '../base/errors.ts';
+import { type Advice, advice, option } from '../base/advice.ts';
+import { errorAt, type RowmatchError } from '../base/errors.ts';
 import type { Cell } from '../base/rows.ts';
 import { counted, quote } from '../base/wording.ts';
 import { keyValue } from '../indexes/duplicates.ts';
+import type { Level } from '../indexes/index.ts';
 import { invalidKeyError } from '../indexes/layout.ts';
-import { OFFSET_CURES } from '../indexes/survey-bounds.ts';
+import { codeOf } from '../indexes/lazy-code.ts';
 import { encodeText, packCells, unpackCells } from '../kernel/cells.ts';
 import { type CellSource, cellAt, Failures, newColumn } from '../kernel/columns.ts';
 import { entryAt } from '../kernel/entries.ts';
@@ -21,9 +22,7 @@ import {
   type RowHandle,
 } from '../kernel/generated.ts';
 import type { Scope } from '../kernel/scope.ts';
-import type { Normalizer } from '../keys/normalizer.ts';
 import type { Binding, BoundKey, BoundLookup } from './bind.ts';
-import { hintFor } from './near-misses.ts';
 
 /** As SSIS numbers them. */
 const ERROR_CODES = { noMatch: -1071607778, truncation: -1071628257, badKey: -1071607681, malformed: -1071607676 };
@@ -39,22 +38,22 @@ interface ErrorRow {
 
 export interface Redirects {
   surplusFields(): RedirectHandle;
-  invalidKey(lookup: BoundLookup, key: BoundKey): RedirectHandle | 0;
+  invalidKey(lookup: BoundLookup, level: Level, key: BoundKey): RedirectHandle | 0;
   miss(lookup: BoundLookup): RedirectHandle | 0;
   truncation(lookup: BoundLookup, value: number): RedirectHandle;
   failures: Failures;
 }
 
-const ENDS_IN_OFFSET = /\d:\d\d.*(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)\s*$/i;
+/** A pipeline cannot wait for the code that explains a miss, so its error is made again once the pass has caught it. */
+const explanations = new WeakMap<Error, () => Promise<Error>>();
 
-/** Gives nothing unless the value is a time that differs from the bounds of its range in having an offset. */
-function offsetError(offsets: Normalizer['offsets'], details: ErrorDetails): RowmatchError | undefined {
-  const { value = '', column = '' } = details;
-  const hasOffset = ENDS_IN_OFFSET.test(value);
-  if (offsets !== (hasOffset ? 'refused' : 'required') || !/\d/.test(value)) return undefined;
-  const mismatch = hasOffset ? 'an offset from UTC, but the bounds have none' : 'no offset from UTC, but the bounds do';
-  const problem = advice`${quote(value)} in the column ${quote(column)} has ${mismatch}. ${OFFSET_CURES}`;
-  return errorAt('ambiguous_value', details, problem);
+/** Where that code cannot be fetched, the error goes without its hint. */
+export function withHint(error: Error): Promise<Error> | Error {
+  return (
+    explanations
+      .get(error)?.()
+      .catch(() => error) ?? error
+  );
 }
 
 export function newRedirects(scope: Scope, binding: Binding, onBadRow: Disposition): Redirects {
@@ -88,15 +87,17 @@ export function newRedirects(scope: Scope, binding: Binding, onBadRow: Dispositi
     const names = keys.map(({ column }) => column.name);
     const details = { ...detailsOf(lookup, row), column: names.join(', '), value: keyValue(key) };
     const pairs = key.map((cell, at) => `${quote(names[at])} = ${quote(cell)}`).join(', ');
-    const hint = hintFor(kernel, lookup.levels[0], keys, [key]);
     const cure = advice`Keep such rows with ${option('noMatch', 'ignore')}, set them aside with
       ${option('noMatch', 'no-match-output')}, or leave them out with ${option('noMatch', 'drop')}.`;
-    return errorAt(
-      'no_match',
-      details,
-      advice`${isChain ? `${lookup.plan.name} finds no row` : 'no row of the reference matches'}
-        ${isChain ? 'for ' : ''}${pairs}. ${hint ? advice`${hint} ` : ''}${cure}`,
-    );
+    const problem = isChain ? `${lookup.plan.name} finds no row for` : 'no row of the reference matches';
+    const errorWith = (hint?: Advice): RowmatchError =>
+      errorAt('no_match', details, advice`${problem} ${pairs}. ${hint ? advice`${hint} ` : ''}${cure}`);
+    const error = errorWith();
+    explanations.set(error, async () => {
+      const { hintFor } = await import('./near-misses.ts');
+      return errorWith(await hintFor(kernel, lookup.levels[0], keys, [key]));
+    });
+    return error;
   }
 
   return {
@@ -111,13 +112,16 @@ export function newRedirects(scope: Scope, binding: Binding, onBadRow: Dispositi
       return failOrDivert(onBadRow, row, (failed) => scanner.surplusError(failed));
     },
 
-    invalidKey(lookup, { column, source, position, normalizer: { type, offsets } }) {
+    invalidKey(lookup, { layout }, { column, source, position, normalizer }) {
+      const { type } = normalizer;
       if (type === 'text') return 0;
       const description = `the column ${quote(column.name)} does not read as ${type}: `;
       return failOrDivert(onBadRow, { code: ERROR_CODES.badKey, position, description, detail: source }, (row) => {
         const cell = cellAt(kernel, newColumn(scope, source), row);
         const details = { ...detailsOf(lookup, row), column: column.name, value: cell ?? undefined };
-        return offsetError(offsets, details) ?? invalidKeyError(type, column.name, cell, details);
+        return (
+          codeOf(layout).invalidKeyError?.(normalizer, details) ?? invalidKeyError(type, column.name, cell, details)
+        );
       });
     },
 

@@ -18,7 +18,6 @@ import { Scope } from '../kernel/scope.ts';
 import { type BoundKey, bind, namesFromInput } from './bind.ts';
 import type { Engine } from './engine.ts';
 import { pruneKeyCounts, writeKeyCounts } from './key-counts.ts';
-import { HINT_SAMPLE_KEYS, hintFor } from './near-misses.ts';
 import {
   checkConnected,
   delimiterOfOutput,
@@ -63,6 +62,8 @@ export function openInput(
     signal,
   });
 }
+
+const HINT_SAMPLE_KEYS = 100;
 
 type WriterFactory = (rows: OutputRows) => Promise<Writer>;
 
@@ -127,7 +128,9 @@ async function runInput(
     for (const [at, rows] of unusedRows.entries()) if (rows !== undefined) report.lookups[at].unusedRows = rows;
     for (const { lookup, keys, table } of samples) {
       const missed = Array.from(entriesOf(kernel, table), (entry) => unpackCells(entryAt(kernel, entry).key));
-      const hint = hintFor(kernel, binding.lookups[lookup].levels[0], keys, missed);
+      if (missed.length === 0) continue;
+      const { hintFor } = await import('./near-misses.ts');
+      const hint = await hintFor(kernel, binding.lookups[lookup].levels[0], keys, missed);
       if (hint) Object.assign(report.lookups[lookup], { hint: hint.message, cures: hint.cures });
     }
     return report;

@@ -1,5 +1,5 @@
-// `unused`: the reference rows whose key no input row matched. The load keeps a copy of every row, also of those that no
-// index takes, and each level of a run marks the lines that it finds.
+// `unused`: the reference rows whose key no input row matched. The load keeps a copy of every row, also of those that
+// no index takes, and each level of a run marks the lines that it finds.
 import { pacer, untilAborted } from '../base/abort.ts';
 import type { OpenTable } from '../formats/table.ts';
 import { VectorScanner } from '../formats/vector-scanner.ts';
@@ -31,19 +31,18 @@ export function trackUnused(
     .filter(({ level }) => kept.plans.includes(level.plan))
     .map(({ level, handle }) => {
       const bits = scope.allocate((kept.lastLine >>> 3) + 1);
-      kernel.write(LEVEL, handle, { used: scope.create(USED_ROWS, { bits, isHashed: isHashed(level) }) });
-      // A fuzzy key may match several keys, but the rows of each are hashed together, however they are spelled.
-      const used = scope.create(USED_ROWS, {
-        bits,
-        isHashed: isHashed(level) || level.layout.search?.kind === 'fuzzy',
-      });
+      const used = scope.create(USED_ROWS, { bits, isHashed: isHashed(level) });
+      kernel.write(LEVEL, handle, { used });
       return { used, rows: level.loaded.index.rows };
     });
 
   return async (signal) => {
     for (const { used, rows } of marks) if (rows) kernel.call.markRepeats(used, rows);
     const writer = await newWriter({
-      ...{ scope, route: ROUTE_MATCH, list: new MatchList(kernel, ROUTE_MATCH), input: withoutColumns(binding.input) },
+      scope,
+      route: ROUTE_MATCH,
+      list: new MatchList(kernel, ROUTE_MATCH),
+      input: withoutColumns(binding.input),
       scanner: new VectorScanner(scope, 0, binding.input),
       columns: kept.columns.map((column, index) => ({
         ...column,

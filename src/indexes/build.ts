@@ -1,10 +1,9 @@
 // Reads a reference once, into a table for each level that needs one.
+
 import { pacer } from '../base/abort.ts';
-import type { Origin } from '../base/errors.ts';
 import { withFooterAdvice } from '../formats/footer.ts';
 import type { OpenTable } from '../formats/table.ts';
 import { allKeysOf } from '../job/keys.ts';
-import type { LevelPlan } from '../job/plan.ts';
 import { cellAt, Failures, newColumn } from '../kernel/columns.ts';
 import { entryBatches } from '../kernel/entries.ts';
 import {
@@ -12,6 +11,7 @@ import {
   BUILDER,
   type BuilderHandle,
   type KeyPartHandle,
+  type RedirectHandle,
   ROW,
   type RowHandle,
   type TableHandle,
@@ -20,14 +20,12 @@ import {
 import type { Kernel } from '../kernel/kernel.ts';
 import { inScope, Scope } from '../kernel/scope.ts';
 import { type KeyPart, newKey } from '../keys/key.ts';
-import type { Reading } from '../keys/readings.ts';
-import { emptyBoundError, watchForFootnote } from './empty-bounds.ts';
-import type { LoadContext, Loaded } from './index.ts';
+import { kindOf } from '../kinds/list.ts';
+import type { IndexBuilder, LoadContext, Loaded, PassingRows, RowPlace, RowTaker, RowWatcher } from './index.ts';
 import {
   argumentsOf,
   cellsOf,
   invalidKeyError,
-  isBuiltOnHash,
   isEquality,
   type KeyLayout,
   type Layout,
@@ -35,37 +33,9 @@ import {
   type ReferenceCells,
   withRangeReading,
 } from './layout.ts';
-import { surveyBounds } from './survey-bounds.ts';
-import { type SurveyedRows, surveyValues } from './survey-values.ts';
+import { aggregateCode, codeOf } from './lazy-code.ts';
 
-/** Builds the index of one level from the rows that are added to its table. */
-export interface IndexBuilder {
-  plan: LevelPlan;
-  layout: Layout;
-  onlyKeys?: TableHandle;
-  /** Set by the build while rows come: what a range may yet turn out to be. */
-  possibleRanges?(): Reading[];
-  /** Set by the build after the last row. */
-  learnt?: Pick<Loaded, 'rangeReading' | 'valueReadings' | 'warnings'>;
-  /** The table to add to now. */
-  table(): TableHandle;
-  /** Called after each batch. */
-  keepUp(): Promise<void> | void;
-  /** `layout` has the type that the bounds of a range showed. */
-  finish(rowsRead: number, layout: Layout): Promise<Loaded> | Loaded;
-}
-
-/** What takes the rows, whether or not it makes an index of them. */
-export type RowTaker = Omit<IndexBuilder, 'finish'>;
-
-interface RowSource extends SurveyedRows {
-  /** The lines of the entries are those that `numberRows` gives. */
-  isNumbered?: boolean;
-}
-
-function placeOfRow(kernel: Kernel, row: RowHandle, { origin }: Layout, read = origin): Origin & { line: number } {
-  return { ...origin, file: read.file, line: kernel.read(ROW, row, 'line') };
-}
+const lineOf = (kernel: Kernel, row: RowHandle): number => kernel.read(ROW, row, 'line');
 
 function isStoredAsWritten(layout: Layout): boolean {
   return isEquality(layout) && layout.keys.every(({ type, plan }) => type === 'text' && plan.rule.name === 'strict');
@@ -75,37 +45,30 @@ function newBuilder(
   scope: Scope,
   { plan, layout, onlyKeys }: RowTaker,
   failures: Failures,
-  { sourceOf, origin, isNumbered }: RowSource,
+  { sourceOf, origin, isNumbered }: PassingRows,
 ): BuilderHandle {
   const { kernel } = scope;
   const bounds = argumentsOf(layout);
+  const onFailure = (errorFor: (place: RowPlace, row: RowHandle) => Error): RedirectHandle =>
+    failures.add((row) =>
+      errorFor({ ...layout.origin, file: (origin ?? layout.origin).file, line: lineOf(kernel, row) }, row),
+    );
   const asRead = (columns: ReferenceCells[]): KeyPartHandle | 0 =>
     newKey(
       scope,
       columns.map((cells) => ({ source: cellsOf(cells, sourceOf) })),
     );
   function parsed(key: KeyLayout): KeyPart {
-    const {
-      type,
-      column: { name },
-      referenceNormalizer,
-    } = key;
     const source = cellsOf(key, sourceOf);
     const column = newColumn(scope, source);
-    const onInvalid = failures.add((row) =>
-      invalidKeyError(type, name, cellAt(kernel, column, row), placeOfRow(kernel, row, layout, origin)),
+    const onInvalid = onFailure((place, row) =>
+      invalidKeyError(key.type, key.column.name, cellAt(kernel, column, row), place),
     );
-    return { source, normalizer: referenceNormalizer, nullMisses: nullMisses(plan, layout, key), onInvalid };
+    return { source, normalizer: key.referenceNormalizer, nullMisses: nullMisses(plan, layout, key), onInvalid };
   }
-  const { range } = layout;
-  const emptyBound = plan.range?.emptyBound;
-  // With one bound and no key, the order of the rows tells whether an empty one is meant.
-  const refusesNoBounds = range && !emptyBound && (!range.only || layout.keys.length > 0);
-  const noBoundsError = (row: RowHandle): Error => emptyBoundError(layout, placeOfRow(kernel, row, layout, origin));
   return scope.create(BUILDER, {
-    onNoBounds: refusesNoBounds ? failures.add(noBoundsError) : 0,
-    skipsNoBounds: range && emptyBound === 'skip',
-    key: newKey(scope, (isBuiltOnHash(layout) ? allKeysOf(layout) : layout.keys).map(parsed)),
+    ...codeOf(layout).builderFields?.({ plan, layout }, onFailure),
+    key: newKey(scope, (kindOf(layout).hashesAllKeys ? allKeysOf(layout) : layout.keys).map(parsed)),
     values: asRead(layout.values),
     original: isStoredAsWritten(layout) ? 0 : asRead([...layout.keys, ...bounds]),
     bounds: newKey(scope, bounds.map(parsed)),
@@ -114,34 +77,26 @@ function newBuilder(
   });
 }
 
-interface BatchAdder {
-  /** Adds the batch now in the kernel to every builder. */
-  add(rowCount: number): void;
-  /** Tells each builder what its columns turned out to hold. */
-  end(): void;
-}
-
-function batchAdder(scope: Scope, builders: RowTaker[], failures: Failures, source: RowSource): BatchAdder {
+/** Adds each batch to every builder. At the end, it tells each what its columns turned out to hold. */
+function batchAdder(scope: Scope, builders: RowTaker[], failures: Failures, rows: PassingRows): RowWatcher {
   const takers = builders.map((builder) => {
     const { plan, layout } = builder;
-    const handle = newBuilder(scope, builder, failures, source);
-    const bounds = surveyBounds(scope, plan, layout, source);
-    return { builder, handle, bounds, values: surveyValues(scope, plan, layout, source) };
+    const handle = newBuilder(scope, builder, failures, rows);
+    const surveys = [
+      codeOf(layout).surveyReference?.(scope, builder, rows),
+      plan.aggregates ? aggregateCode.surveyValues(scope, builder, rows) : undefined,
+    ];
+    return { builder, handle, surveys };
   });
   return {
     add(rowCount) {
-      for (const { builder, handle, bounds, values } of takers) {
+      for (const { builder, handle, surveys } of takers) {
         failures.throwFor(scope.kernel.call.buildBatch(handle, builder.table(), rowCount));
-        bounds?.add(rowCount);
-        values.add(rowCount);
-        builder.possibleRanges = bounds?.possible;
+        for (const survey of surveys) survey?.add(rowCount);
       }
     },
     end() {
-      for (const { builder, bounds, values } of takers) {
-        const { reading: rangeReading, warnings = [] } = bounds?.conclude() ?? {};
-        builder.learnt = { rangeReading, valueReadings: values.conclude(), warnings };
-      }
+      for (const survey of takers.flatMap(({ surveys }) => surveys)) survey?.end();
     },
   };
 }
@@ -151,7 +106,7 @@ export function buildFromEntries(
   kernel: Kernel,
   table: TableHandle,
   builders: IndexBuilder[],
-  sourceOf: SurveyedRows['sourceOf'],
+  sourceOf: PassingRows['sourceOf'],
 ): void {
   inScope(kernel, (scope) => {
     const adder = batchAdder(scope, builders, new Failures(scope), { sourceOf });
@@ -176,10 +131,9 @@ export async function build(
       origin: table.origin,
       isNumbered: !!table.lines,
     });
-    // Only what people write has footnotes.
-    const watchers = (table.csv || table.sheets ? builders : [])
-      .filter(({ plan: { range }, layout }) => layout.range?.only && !range?.emptyBound && layout.keys.length === 0)
-      .map(({ layout }) => watchForFootnote(scope, layout, table, scanner));
+    const watchers = builders.flatMap(
+      (level) => codeOf(level.layout).checkReference?.(scope, level, table, scanner) ?? [],
+    );
     const takers = [adder, ...watchers];
 
     let rows = 0;

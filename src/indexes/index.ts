@@ -1,16 +1,30 @@
 // What a loaded reference is to the rest of the engine. Every kind of index gives the kernel one struct, which the
 // pipeline probes with each batch of keys; assembly/indexes/index.ts is the other half of this interface.
+import type { Advice } from '../base/advice.ts';
+import type { ErrorDetails, Origin, RowmatchError } from '../base/errors.ts';
 import type { CacheStats, Progress, Warning } from '../base/report.ts';
+import type { Cell, Column } from '../base/rows.ts';
 import type { FormatColumn } from '../formats/batch.ts';
+import type { OpenTable, Scanner } from '../formats/table.ts';
 import type { LevelPlan, LookupPlan } from '../job/plan.ts';
 import type { Reference } from '../job/schema.ts';
+import type { CellSource } from '../kernel/columns.ts';
 import { tableBytes } from '../kernel/entries.ts';
-import { INDEX, type IndexHandle, MAKER, type TableHandle } from '../kernel/generated.ts';
+import {
+  type BUILDER,
+  INDEX,
+  type IndexHandle,
+  type KeyPartHandle,
+  MAKER,
+  type RedirectHandle,
+  type SurveyHandle,
+  type TableHandle,
+} from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { FieldsOf, Scope } from '../kernel/scope.ts';
+import type { Normalizer } from '../keys/normalizer.ts';
 import type { Reading } from '../keys/readings.ts';
 import type { Plugin } from '../sources/plugin.ts';
-import type { IndexBuilder } from './build.ts';
 import type { OpenCacheFile } from './cache-file/read.ts';
 import type { Layout, RangeReading } from './layout.ts';
 
@@ -80,6 +94,24 @@ export interface KeptRows {
   plans: LevelPlan[];
 }
 
+/** Builds the index of one level from the rows that are added to its table. */
+export interface IndexBuilder extends PendingLevel {
+  onlyKeys?: TableHandle;
+  /** Set by a survey while rows come: what a range may yet turn out to be. */
+  possibleRanges?(): Reading[];
+  /** Set by the surveys after the last row. */
+  learnt?: Partial<Pick<Loaded, 'rangeReading' | 'valueReadings' | 'warnings'>>;
+  /** The table to add to now. */
+  table(): TableHandle;
+  /** Called after each batch. */
+  keepUp(): Promise<void> | void;
+  /** `layout` has the type that the bounds of a range showed. */
+  finish(rowsRead: number, layout: Layout): Promise<Loaded> | Loaded;
+}
+
+/** What takes the rows, whether or not it makes an index of them. */
+export type RowTaker = Omit<IndexBuilder, 'finish'>;
+
 /** What loading a lookup's references works with. */
 export interface LoadContext {
   kernel: Kernel;
@@ -94,11 +126,74 @@ export interface LoadContext {
   own(resource: { close(): Promise<void> }): () => void;
 }
 
+/** A level whose rows are all in `table`, which has no index yet. */
+export interface LoadedRows extends PendingLevel {
+  kernel: Kernel;
+  table: TableHandle;
+  referenceRows: number;
+}
+
+/** The rows of a reference, as they pass through the kernel. */
+export interface PassingRows {
+  /** Gives the cells of a column. */
+  sourceOf(index: number): CellSource;
+  /** In a list of files, it names the one being read. */
+  origin?: Origin;
+  /** The lines of the entries are those that `numberRows` gives. */
+  isNumbered?: boolean;
+}
+
+export type RowPlace = Origin & { line: number };
+
+/** Looks at each batch of a reference while it is in the kernel. */
+export interface RowWatcher {
+  add(rowCount: number): void;
+  end(): void;
+}
+
+/** Learns how an input writes a key while its rows are matched. Each method may fail the run. */
+export interface InputSurvey {
+  handle: SurveyHandle;
+  afterBatch(): void;
+  atEnd(): void;
+  /** For a row that has nothing to do with the rows before it. */
+  reset(): void;
+}
+
+/** The last part of an input's key, and the kernel's description of it. */
+export interface InputKey {
+  column: Column;
+  normalizer: Normalizer;
+  part: KeyPartHandle;
+}
+
+/** What the folder of a kind (src/kinds) brings when a job uses it. Most kinds have only `index`. */
+export interface KindCode {
+  /** Makes the full cache. */
+  index?(rows: LoadedRows, context: LoadContext): Loaded | Promise<Loaded>;
+  /** Has the kernel refuse or skip rows as it loads them. */
+  builderFields?(
+    level: PendingLevel,
+    onFailure: (errorFor: (place: RowPlace) => Error) => RedirectHandle,
+  ): Partial<FieldsOf<typeof BUILDER>>;
+  /** Tells the builder how the reference writes its keys. */
+  surveyReference?(scope: Scope, builder: RowTaker, rows: PassingRows): RowWatcher | undefined;
+  /** May refuse a file for what any of its columns holds. */
+  checkReference?(scope: Scope, level: PendingLevel, table: OpenTable, scanner: Scanner): RowWatcher | undefined;
+  surveyInput?(scope: Scope, level: Level, key: InputKey, input: OpenTable): InputSurvey | undefined;
+  /** Gives a better error than "does not read as", if it knows the cause. */
+  invalidKeyError?(normalizer: Normalizer, details: ErrorDetails): RowmatchError | undefined;
+  /** Says which of the keys that an equal match missed this kind would find in `table`. They are some of `sampled`. */
+  hint?(kernel: Kernel, table: TableHandle, missed: Cell[][], sampled: number): Advice | undefined;
+}
+
+export type IndexFields = Partial<FieldsOf<typeof INDEX>>;
+
 /** Past this, the matches made so far are forgotten, and made again if they are needed. */
 const MOST_MADE_BYTES = 32 << 20;
 
 /** One run's use of an index that makes its matches as it is probed (assembly/indexes/made.ts). */
-export function makingProber(scope: Scope, rows: TableHandle, fields: Partial<FieldsOf<typeof INDEX>>): Prober {
+export function makingProber(scope: Scope, rows: TableHandle, fields: IndexFields): Prober {
   const { kernel } = scope;
   let made = scope.newTable();
   const maker = scope.create(MAKER, { terms: fields.terms, table: scope.newTable() });

@@ -4,9 +4,8 @@
 import type { FormatColumn } from '../formats/batch.ts';
 import { tableBytes } from '../kernel/entries.ts';
 import type { Kernel } from '../kernel/kernel.ts';
-import type { RowTaker } from './build.ts';
 import { checkCacheSize } from './full.ts';
-import type { KeptRows, PendingLevel } from './index.ts';
+import type { KeptRows, PendingLevel, RowTaker } from './index.ts';
 import { argumentsOf } from './layout.ts';
 
 export function rowKeeper(

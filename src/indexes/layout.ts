@@ -9,15 +9,14 @@ import type { OpenTable } from '../formats/table.ts';
 import { columnFinder, looseName } from '../job/find-column.ts';
 import {
   allKeysOf,
+  approximateKeysOf,
   type Formats,
-  fuzzyKeysOf,
   isDerivedInReference,
   type KeyPlan,
   labelOf,
   planKey,
   readsValues,
   type Search,
-  type SearchKind,
 } from '../job/keys.ts';
 import type { AddPlan, LevelPlan } from '../job/plan.ts';
 import type { AddOptions, KeyOptions } from '../job/schema.ts';
@@ -26,6 +25,8 @@ import { formatExamples, type Normalizer, normalizerOf } from '../keys/normalize
 import { isNumber, type Reading, readingsOf } from '../keys/readings.ts';
 import { nameInvisible } from '../keys/reasons.ts';
 import { joined, type Step, transformed } from '../keys/transform.ts';
+import type { Kind } from '../kinds/kind.ts';
+import { kindOf } from '../kinds/list.ts';
 
 /** Cells that are made from columns of the reference. */
 export interface ReferenceCells {
@@ -136,7 +137,7 @@ export function invalidKeyError(
   return errorAt('invalid_key', { ...details, column, value: cell ?? undefined }, problem);
 }
 
-function layOutKey(plan: KeyPlan, schema: Finder, kind?: SearchKind): KeyLayout {
+function layOutKey(plan: KeyPlan, schema: Finder, kind?: Kind): KeyLayout {
   const { columns, origin } = schema;
   const indexes = plan.references.map(schema.indexOf);
   const { referenceSteps: steps, boundary } = plan;
@@ -152,7 +153,11 @@ function layOutKey(plan: KeyPlan, schema: Finder, kind?: SearchKind): KeyLayout 
   if (schema.hasSchema) checkKeyType(plan, column, origin);
   const followsSchema = !plan.type && !!schema.hasSchema && column.type !== undefined;
   const type = plan.type ?? (followsSchema ? (column.type as KeyType) : 'text');
-  const referenceNormalizer = { ...normalizerFor(plan, type, column, plan.referenceFormat), match: kind, boundary };
+  const referenceNormalizer = {
+    ...normalizerFor(plan, type, column, plan.referenceFormat),
+    ...kind?.normalizer,
+    boundary,
+  };
   return { plan, indexes, steps, column, type, followsSchema, referenceNormalizer };
 }
 
@@ -243,7 +248,7 @@ export function layOut(plan: LevelPlan, table: Schema, parent?: Layout): Layout 
   const keys = plan.keys.map((key) => layOutKey(key, schema));
   const search = plan.search && {
     ...plan.search,
-    keys: plan.search.keys.map((key) => layOutKey(key, schema, plan.search?.kind)),
+    keys: plan.search.keys.map((key) => layOutKey(key, schema, kindOf(plan))),
   };
   const allKeys = allKeysOf({ keys, search });
   const add = plan.add ?? parent?.values.map(({ column }) => ({ column: column.name }));
@@ -269,16 +274,13 @@ export function layOut(plan: LevelPlan, table: Schema, parent?: Layout): Layout 
 /** Whether a row is found by hashing its keys alone. */
 export const isEquality = ({ range, search }: Layout): boolean => !range && !search;
 
-/** Fuzzy and term indexes are built from a hash index of all their keys. */
-export const isBuiltOnHash = ({ search }: Layout): boolean => search?.kind === 'fuzzy' || search?.kind === 'term';
-
 /** The keys that make up a probe's key. The others are its argument. */
-export const probedKeysOf = (layout: Layout): KeyLayout[] => [...layout.keys, ...fuzzyKeysOf(layout)];
+export const probedKeysOf = (layout: Layout): KeyLayout[] => [...layout.keys, ...approximateKeysOf(layout)];
 
-/** Whether a NULL in this key keeps a row from matching. Of several fuzzy keys, the others may still tell. */
+/** Whether a NULL in this key keeps a row from matching. Of several approximate keys, the others may still tell. */
 export function nullMisses({ nullsMatch }: LevelPlan, layout: Layout, key: KeyLayout): boolean {
-  const fuzzy = fuzzyKeysOf(layout);
-  return layout.keys.includes(key) ? !nullsMatch : !(fuzzy.length > 1 && fuzzy.includes(key));
+  const approximate = approximateKeysOf(layout);
+  return layout.keys.includes(key) ? !nullsMatch : !(approximate.length > 1 && approximate.includes(key));
 }
 
 /** What an index takes beside the equal keys. An entry holds these as written, after those. */

@@ -10,7 +10,7 @@ import { openTable } from '../formats/open-table.ts';
 import { rowsOf } from '../formats/rows.ts';
 import { filesOf } from '../io/files.ts';
 import { looseName } from '../job/find-column.ts';
-import { allKeysOf, fuzzyKeysOf } from '../job/keys.ts';
+import { allKeysOf } from '../job/keys.ts';
 import { groupBySignature, type LevelPlan, type LookupPlan, referenceNamesOf } from '../job/plan.ts';
 import type { Source } from '../job/source.ts';
 import { packCells } from '../kernel/cells.ts';
@@ -18,10 +18,12 @@ import type { TableHandle } from '../kernel/generated.ts';
 import { Scope } from '../kernel/scope.ts';
 import { canonicalizer } from '../keys/key.ts';
 import { normalizerOf } from '../keys/normalizer.ts';
-import { build, finish, type IndexBuilder } from './build.ts';
+import { kindOf } from '../kinds/list.ts';
+import { build, finish } from './build.ts';
 import { fullBuilder } from './full.ts';
-import type { KeptRows, Level, LoadContext, Loaded, LoadedLookup, PendingLevel } from './index.ts';
+import type { IndexBuilder, KeptRows, Level, LoadContext, Loaded, LoadedLookup, PendingLevel } from './index.ts';
 import { argumentsOf, type Layout, layOut, type Schema, withRangeReading } from './layout.ts';
+import { importCodeFor } from './lazy-code.ts';
 import { type OpenReference, openReference, wantAll } from './open-reference.ts';
 
 /** After the key's own: the count, and whether it matched. */
@@ -85,9 +87,7 @@ async function builderFor(
   if (plan.cache.mode !== 'full') return (await import('./on-demand/stored.ts')).storedBuilder(context, plan, layout);
   const onlyKeys = plan.onlyKeys && (await readOnlyKeys(scope, plan, layout, context));
   warnings.push(...(onlyKeys?.warnings ?? []));
-  return (
-    context.newBuilder?.(plan, layout, onlyKeys?.table) ?? fullBuilder(context.kernel, plan, layout, onlyKeys?.table)
-  );
+  return context.newBuilder?.(plan, layout, onlyKeys?.table) ?? fullBuilder(context, plan, layout, onlyKeys?.table);
 }
 
 async function loadTable(
@@ -157,16 +157,10 @@ async function open(plans: LevelPlan[], keepsRows: boolean, context: LoadContext
   };
 }
 
-/** Fuzzy and term indexes stand on a hash index, which may have come whole from a cache file. */
-async function searchIndex(hashed: Loaded, { plan, layout }: PendingLevel, context: LoadContext): Promise<Loaded> {
-  const kind = layout.search?.kind;
-  if (kind === 'term') return (await import('./terms.ts')).termIndex(hashed, plan, layout, context.kernel);
-  return kind === 'fuzzy' ? (await import('./fuzzy.ts')).fuzzyIndex(hashed, plan, layout, context) : hashed;
-}
-
 /** Everything that decides what a level's cache holds. */
 function contentsOf({ plan, layout }: PendingLevel): unknown {
   const { cache, duplicates, nullsMatch, onlyKeys, keyQuery } = plan;
+  const { lookupOption } = kindOf(plan);
   const keys = [...layout.keys, ...argumentsOf(layout)].map(({ indexes, steps, referenceNormalizer, plan: key }) => [
     indexes,
     steps,
@@ -181,7 +175,7 @@ function contentsOf({ plan, layout }: PendingLevel): unknown {
     layout.range?.typedBy,
     layout.range?.only,
     layout.search?.kind,
-    fuzzyKeysOf(plan).map((key) => [key, plan.fuzzy, plan.wantsRepeats]),
+    lookupOption && [plan[lookupOption], plan.search, plan.wantsRepeats],
     layout.values.map(({ indexes, steps, options, readings }) => [indexes, steps, options.aggregate, readings]),
     cache,
     duplicates,
@@ -192,11 +186,10 @@ function contentsOf({ plan, layout }: PendingLevel): unknown {
 }
 
 export async function loadLookups(lookups: LookupPlan[], context: LoadContext): Promise<LoadedLookup[]> {
+  const allLevels = lookups.flatMap(({ levels }) => levels);
+  await importCodeFor(allLevels);
   const references: { plans: LevelPlan[]; keepers: LevelPlan[]; opened: Opened; openMs: number }[] = [];
-  for (const plans of groupBySignature(
-    lookups.flatMap(({ levels }) => levels),
-    ({ reference }) => reference,
-  )) {
+  for (const plans of groupBySignature(allLevels, ({ reference }) => reference)) {
     const startedAt = performance.now();
     const keepers = lookups.flatMap(({ unused, levels: [first] }) => (unused && plans.includes(first) ? [first] : []));
     const opened = await open(plans, keepers.length > 0, context);
@@ -222,9 +215,6 @@ export async function loadLookups(lookups: LookupPlan[], context: LoadContext): 
       keepers.map(pendingOf),
     );
     for (const [at, plan] of keepers.entries()) keptRows.set(plan, { ...kept[at], plans });
-    for (const [at, [first]] of sharers.entries()) {
-      indexes[at] = await searchIndex(indexes[at], first, context);
-    }
     const loadMs = openMs + performance.now() - startedAt;
     sharers.forEach((pending, at) => {
       const loaded = indexes[at];

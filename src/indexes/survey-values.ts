@@ -3,7 +3,7 @@
 import { advice, option, type Wording } from '../base/advice.ts';
 import type { Origin, RowmatchError } from '../base/errors.ts';
 import type { LevelPlan } from '../job/plan.ts';
-import { type CellSource, newColumn } from '../kernel/columns.ts';
+import { newColumn } from '../kernel/columns.ts';
 import type { Scope } from '../kernel/scope.ts';
 import {
   concludeNumbers,
@@ -16,15 +16,8 @@ import {
 } from '../keys/conclude.ts';
 import type { Reading } from '../keys/readings.ts';
 import { type Example, type Findings, Survey } from '../keys/survey.ts';
-import { cellsOf, type Layout, type ValueLayout } from './layout.ts';
-
-/** The rows of a reference, as they pass through the kernel. */
-export interface SurveyedRows {
-  /** Gives the cells of a column. */
-  sourceOf(index: number): CellSource;
-  /** In a list of files, it names the one being read. */
-  origin?: Origin;
-}
+import type { PassingRows, RowTaker, RowWatcher } from './index.ts';
+import { cellsOf, type ValueLayout } from './layout.ts';
 
 /** An added column whose values have to be read, and the level that adds it. */
 export interface Aggregated {
@@ -69,19 +62,9 @@ export function concludeValues(findings: Findings, aggregated: Aggregated): Read
   return reading;
 }
 
-export interface ValueSurvey {
-  /** Looks at the batch now in the kernel. */
-  add(rowCount: number): void;
-  /** By the position of each value. */
-  conclude(): (Reading | undefined)[];
-}
-
-export function surveyValues(
-  scope: Scope,
-  plan: LevelPlan,
-  { values, origin }: Layout,
-  rows: SurveyedRows,
-): ValueSurvey {
+export function surveyValues(scope: Scope, builder: RowTaker, rows: PassingRows): RowWatcher {
+  const { plan, layout } = builder;
+  const { values, origin } = layout;
   const place = (): Pick<Example, 'file'> => ({ file: origin.file ? undefined : rows.origin?.file });
   const surveyed = values.flatMap((value, at) => {
     if (!value.readings || value.readings[0].type === 'text') return [];
@@ -92,12 +75,12 @@ export function surveyValues(
     add(rowCount) {
       for (const { survey, column } of surveyed) scope.kernel.call.surveyBatch(survey.handle, column, rowCount);
     },
-    conclude() {
+    end() {
       const readings: Reading[] = [];
       for (const { value, at, survey } of surveyed) {
         readings[at] = concludeValues(survey.findings, { value, plan, origin });
       }
-      return readings;
+      builder.learnt = { ...builder.learnt, valueReadings: readings };
     },
   };
 }

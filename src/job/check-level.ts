@@ -1,20 +1,32 @@
 // The combinations of a lookup's options that cannot work, each with its reason.
+
 import { advice, faultyOption, option, type Wording } from '../base/advice.ts';
 import { invalidJob, RowmatchError } from '../base/errors.ts';
 import { quote } from '../base/wording.ts';
 import { MAX_KEY_COLUMNS } from '../kernel/generated.ts';
 import { normalizerOf } from '../keys/normalizer.ts';
 import { isNumber } from '../keys/readings.ts';
-import { allKeysOf, computedColumnsOf, isDerivedInReference, readsValues, TYPE_OF_MATCH } from './keys.ts';
-import type { LevelPlan } from './plan.ts';
+import type { Kind, RefuseIf } from '../kinds/kind.ts';
+import { KINDS, kindOf, MATCHES } from '../kinds/list.ts';
+import { allKeysOf, computedColumnsOf, isDerivedInReference, readsValues } from './keys.ts';
+import type { LevelPlan } from './level-plan.ts';
 import type { FallbackOptions } from './schema.ts';
-
-type RefuseIf = (isWrong: unknown, problem: Wording) => void;
 
 const FULL_CACHE = option('cache', 'full');
 
+const KEY_OPTIONS = [
+  ['boundary', option('boundary')],
+  ['minSimilarity', advice`a key's ${option('minSimilarity')}`],
+] as const;
+
+/** Names the kinds that pass a test, as a choice. */
+function matchesWhere(passes: (kind: Kind) => boolean): Wording {
+  const matches = MATCHES.filter((match) => passes(KINDS[match])).map((match) => option('match', match));
+  return matches.reduce((earlier, match) => advice`${earlier} or ${match}`);
+}
+
 function checkKeys(level: LevelPlan, refuseIf: RefuseIf): void {
-  const { keys, search, range, cache, isLive } = level;
+  const { keys, search, range, isLive } = level;
   const all = allKeysOf(level);
   if (
     all.length > MAX_KEY_COLUMNS ||
@@ -27,34 +39,21 @@ function checkKeys(level: LevelPlan, refuseIf: RefuseIf): void {
   refuseIf(!all.length && !range && !level.keyQuery, advice`${option('on')} must name at least one key column`);
   refuseIf(all.filter(({ split }) => split).length > 1, advice`only one key may have ${option('split')}`);
   refuseIf(
-    search?.kind === 'term' && search.keys.some(({ split }) => split),
-    advice`${faultyOption('match', 'term')} searches the whole text, so its key takes no ${option('split')}`,
-  );
-  refuseIf(
     level.onlyKeys && (search || all.some(({ split }) => split)),
     advice`${option('onlyKeys')} needs keys that are equal and not split`,
   );
-  refuseIf(range && !range.from && !range.to, advice`a ${option('range')} needs from, to or both`);
-  refuseIf(range?.toExclusive && !range.to, advice`${option('toExclusive')} needs a range with to`);
-  refuseIf(
-    range && !(range.from && range.to) && cache.mode !== 'full',
-    advice`a range with one bound needs ${FULL_CACHE}`,
-  );
+  kindOf(level).check?.(level, refuseIf);
   refuseIf(
     isLive && keys.some(isDerivedInReference),
     advice`a database compares its columns as they are. Derive the key in ${option('sql')}, or use ${FULL_CACHE}`,
   );
   const unasked = [...keys, range].find((key) => key?.type === 'ip' || key?.type === 'time')?.type;
   refuseIf(isLive && unasked, advice`a database is not asked for ${faultyOption('type', unasked)}. Use ${FULL_CACHE}`);
-  refuseIf(
-    isLive && (range?.offsets || range?.emptyBound === 'skip'),
-    advice`a database compares its bounds as they are. Prepare them in ${option('sql')}, or use ${FULL_CACHE}`,
-  );
-  const isAffix = search?.kind === 'prefix' || search?.kind === 'suffix';
-  refuseIf(
-    (isAffix ? keys : all).some(({ boundary }) => boundary),
-    advice`${option('boundary')} needs ${option('match', 'prefix')} or ${option('match', 'suffix')}`,
-  );
+  for (const [name, wording] of KEY_OPTIONS) {
+    const takesIt = ({ keyOption }: Kind): boolean => keyOption === name;
+    const isStray = (takesIt(kindOf(level)) ? keys : all).some((key) => key[name] !== undefined);
+    refuseIf(isStray, advice`${wording} needs ${matchesWhere(takesIt)}`);
+  }
   refuseIf(
     all.some(({ boundary, rule }) => boundary && rule.switches.ignoreSymbols),
     advice`a ${option('boundary')} is a symbol, so its key cannot have ${option('ignoreSymbols')}`,
@@ -62,27 +61,19 @@ function checkKeys(level: LevelPlan, refuseIf: RefuseIf): void {
   for (const { type, inputFormat, referenceFormat } of range ? [...all, range] : all) {
     if (type) for (const format of [inputFormat, referenceFormat]) normalizerOf(type, {}, format);
   }
-  refuseIf(
-    (search?.kind === 'fuzzy' ? keys : all).some(({ minSimilarity }) => minSimilarity !== undefined),
-    advice`a key's ${option('minSimilarity')} needs ${option('match', 'fuzzy')}`,
-  );
+}
+
+function checkSearch({ search, range, cache }: LevelPlan, refuseIf: RefuseIf): void {
   if (!search) return;
+  const { keyType: type, isApproximate } = KINDS[search.kind];
   const match = faultyOption('match', search.kind);
   refuseIf(
-    search.keys.length > 1 && search.kind !== 'fuzzy',
+    search.keys.length > 1 && !isApproximate,
     advice`${match} may stand on one key, and the others must be equal`,
   );
   refuseIf(range, advice`${match} and a ${option('range')} would each choose the row. Make them two lookups`);
   refuseIf(cache.mode !== 'full', advice`${match} needs ${FULL_CACHE}`);
-  refuseIf(
-    search.kind === 'term' && search.keys[0].rule.switches.ignoreSymbols,
-    advice`${match} tells words apart by the symbols between them, so it cannot have ${option('ignoreSymbols')}`,
-  );
-  const type = TYPE_OF_MATCH[search.kind];
-  refuseIf(
-    search.keys.some((key) => key.type !== type),
-    advice`${match} needs ${option('type', type)}`,
-  );
+  refuseIf(type && search.keys.some((key) => key.type !== type), advice`${match} needs ${option('type', type)}`);
 }
 
 function checkCache(level: LevelPlan, wantsNullMatches: boolean, refuseIf: RefuseIf): void {
@@ -161,10 +152,10 @@ export function checkLevels(levels: LevelPlan[], lookup: string): void {
   if (other) {
     throw invalidJob(`In ${lookup}, one level adds ${first}, and another ${other}. Make them two lookups.`, { lookup });
   }
-  if (levels.some(({ fuzzy }) => fuzzy) && !levels.some(({ search }) => search?.kind === 'fuzzy')) {
-    throw invalidJob(advice`In ${lookup}, ${option('fuzzy')} needs a key with ${option('match', 'fuzzy')}.`, {
-      lookup,
-    });
+  for (const { lookupOption: name } of Object.values(KINDS)) {
+    const takesIt = ({ lookupOption }: Kind): boolean => lookupOption === name;
+    if (!name || !levels.some((level) => level[name]) || levels.map(kindOf).some(takesIt)) continue;
+    throw invalidJob(advice`In ${lookup}, ${option(name)} needs a key with ${matchesWhere(takesIt)}.`, { lookup });
   }
 }
 
@@ -174,6 +165,7 @@ export function checkLevel(level: LevelPlan, stated: Pick<FallbackOptions, 'null
     if (isWrong) throw invalidJob(advice`In ${level.name}, ${problem}.`, { lookup: level.name });
   };
   checkKeys(level, refuseIf);
+  checkSearch(level, refuseIf);
   refuseIf(
     level.duplicates === 'all' && !level.wantsRepeats && (stated.duplicates === 'last' || stated.duplicates === 'fail'),
     advice`${option('maxMatches')} lists repeated keys in reference order, so it cannot go with

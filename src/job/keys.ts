@@ -2,13 +2,14 @@
 
 import { advice, faultyOption } from '../base/advice.ts';
 import { invalidJob } from '../base/errors.ts';
-import type { Column, KeyType } from '../base/rows.ts';
+import type { KeyType } from '../base/rows.ts';
 import { type ResolvedRule, type Rule, resolveRule } from '../keys/rules.ts';
 import { type Step, stepsOf } from '../keys/transform.ts';
+import type { ComputedColumn } from '../kinds/kind.ts';
+import { KINDS, kindOf, type Match } from '../kinds/list.ts';
 import type { AddOptions, FallbackOptions, KeyOptions } from './schema.ts';
 
 export type Formats = string | string[];
-export type SearchKind = Exclude<KeyOptions['match'], 'equal' | undefined>;
 
 export interface KeyPlan {
   /** In `on`. */
@@ -29,58 +30,36 @@ export interface KeyPlan {
 
 /** The keys that need not be equal, and how they match instead. */
 export interface Search<Key = KeyPlan> {
-  kind: SearchKind;
+  kind: Match;
   keys: Key[];
 }
 
-export const TYPE_OF_MATCH: Record<SearchKind, KeyType> = {
-  prefix: 'text',
-  suffix: 'text',
-  network: 'ip',
-  fuzzy: 'text',
-  term: 'text',
-};
-
-const RULE_OF_MATCH: Partial<Record<SearchKind, string>> = { fuzzy: 'loose', term: 'ci' };
-
-/** A column that an index works out for each match. A made entry holds these after the reference's values. */
-export interface ComputedColumn {
-  column: Column;
-  /** For a row that another level of the lookup found. */
-  otherwise?: string;
-  comesFirst?: boolean;
-}
-
 export function computedColumnsOf(search: Search<Pick<KeyPlan, 'inputs'>> | undefined): ComputedColumn[] {
-  if (search?.kind === 'term') {
-    const columns: Column[] = [{ name: 'Term' }, { name: 'Frequency', type: 'integer' }];
-    return columns.map((column) => ({ column, comesFirst: true }));
-  }
-  if (search?.kind !== 'fuzzy') return [];
-  const each = search.keys.length > 1 ? search.keys.map(({ inputs }) => `_Similarity_${inputs.join('_')}`) : [];
-  return ['_Similarity', '_Confidence', ...each].map((name) => ({
-    column: { name, type: 'decimal', scale: 3 },
-    otherwise: '1.000',
-  }));
+  return (search && KINDS[search.kind].computedColumns?.(search.keys)) ?? [];
 }
 
 export function keyOptions(key: string | KeyOptions): KeyOptions & { reference: string | string[] } {
   return typeof key === 'string' ? { input: key, reference: key } : { ...key, reference: key.reference ?? key.input };
 }
 
-const searchKindOf = ({ match = 'equal' }: KeyOptions): SearchKind | undefined =>
-  match === 'equal' ? undefined : match;
+const searchKindOf = ({ match = 'equal' }: KeyOptions): Match | undefined => (match === 'equal' ? undefined : match);
 
 /** The default rule of a level whose kind of match has one of its own. */
 export function ruleOfMatch(on: FallbackOptions['on'] = []): string | undefined {
-  const [kind] = on.flatMap((key) => searchKindOf(keyOptions(key)) ?? []);
-  return RULE_OF_MATCH[kind];
+  const [kind = 'equal'] = on.flatMap((key) => searchKindOf(keyOptions(key)) ?? []);
+  return KINDS[kind].defaultRule;
+}
+
+/** Whether a key of a lookup, or of one of its fallbacks, has a kind with this trait. */
+export function hasKind({ on = [], fallback }: FallbackOptions, trait: 'isApproximate' | 'scansText'): boolean {
+  return (
+    on.map(keyOptions).some(({ match = 'equal' }) => KINDS[match][trait]) || (!!fallback && hasKind(fallback, trait))
+  );
 }
 
 export function planKey(options: string | KeyOptions, rule: Rule, position = 0): KeyPlan {
   const key = keyOptions(options);
-  const { split, boundary, minSimilarity, inputFormat, referenceFormat } = key;
-  const kind = searchKindOf(key);
+  const { split, boundary, minSimilarity, inputFormat, referenceFormat, match = 'equal' } = key;
   return {
     position,
     split,
@@ -92,7 +71,7 @@ export function planKey(options: string | KeyOptions, rule: Rule, position = 0):
     references: [key.reference].flat(),
     inputSteps: stepsOf(key.inputTransform, 'inputTransform'),
     referenceSteps: stepsOf(key.referenceTransform, 'referenceTransform'),
-    type: key.type ?? (kind && TYPE_OF_MATCH[kind]),
+    type: key.type ?? KINDS[match].keyType,
     rule: resolveRule(key.compare ?? rule),
   };
 }
@@ -110,7 +89,7 @@ export function planKeys(
         lookups.`,
       { lookup },
     );
-  const plan = (wanted?: SearchKind): KeyPlan[] =>
+  const plan = (wanted?: Match): KeyPlan[] =>
     given.filter((key) => searchKindOf(key) === wanted).map((key) => planKey(key, rule, given.indexOf(key)));
   return { keys: plan(), search: kind && { kind, keys: plan(kind) } };
 }
@@ -120,8 +99,8 @@ export function allKeysOf<Key>({ keys, search }: { keys: Key[]; search?: Search<
   return search ? [...keys, ...search.keys] : keys;
 }
 
-export const fuzzyKeysOf = <Key>({ search }: { search?: Search<Key> }): Key[] =>
-  search?.kind === 'fuzzy' ? search.keys : [];
+export const approximateKeysOf = <Key>({ search }: { search?: Search<Key> }): Key[] =>
+  search && kindOf({ search }).isApproximate ? search.keys : [];
 
 export const isDerivedInInput = ({ inputs, inputSteps, split }: KeyPlan): boolean =>
   inputs.length > 1 || inputSteps.length > 0 || !!split;

@@ -1,66 +1,25 @@
 // Resolves every default of a job's lookups, and refuses what cannot work, before anything is read.
+
 import { advice, option } from '../base/advice.ts';
-import { invalidJob, type Origin, RowmatchError } from '../base/errors.ts';
+import { invalidJob, RowmatchError } from '../base/errors.ts';
 import type { CacheMode } from '../base/report.ts';
 import { quote } from '../base/wording.ts';
 import { MAX_LOOKUPS } from '../kernel/generated.ts';
-import { type ResolvedRule, type Rule, resolveRule } from '../keys/rules.ts';
+import { type Rule, resolveRule } from '../keys/rules.ts';
+import type { ComputedColumn } from '../kinds/kind.ts';
+import { kindOf } from '../kinds/list.ts';
 import { checkLevel, checkLevels } from './check-level.ts';
-import {
-  allKeysOf,
-  type ComputedColumn,
-  computedColumnsOf,
-  fuzzyKeysOf,
-  type KeyPlan,
-  planKeys,
-  ruleOfMatch,
-  type Search,
-} from './keys.ts';
-import type { AddOptions, FallbackOptions, LookupOptions, Reference } from './schema.ts';
+import { allKeysOf, approximateKeysOf, computedColumnsOf, planKeys, ruleOfMatch } from './keys.ts';
+import type { AddPlan, CachePlan, LevelPlan } from './level-plan.ts';
+import type { FallbackOptions, LookupOptions, Reference } from './schema.ts';
 
-export interface CachePlan {
-  mode: CacheMode;
-  sizeBytes: number;
-  missPercent: number;
-  ttlSeconds: number | undefined;
-  batchSize: number;
-  /** Of a paged cache file, in one run. */
-  maxReads?: number;
-}
-
-/** With `key`, it is the nth of a level's keys as the reference gives it, joined and transformed. No job can ask for that. */
-export type AddPlan = AddOptions & { key?: number };
-
-/** A lookup, or one of its fallbacks. */
-export interface LevelPlan extends Pick<FallbackOptions, 'range' | 'fuzzy' | 'onlyKeys' | 'keyQuery'> {
-  name: string;
-  origin: Origin;
-  reference: Reference;
-  /** Those that must be equal. */
-  keys: KeyPlan[];
-  search?: Search;
-  /** Absent where every other named column is added. */
-  add?: AddPlan[];
-  /** What the index gives. An aggregate needs all the matches. */
-  duplicates: NonNullable<FallbackOptions['duplicates']>;
-  aggregates: boolean;
-  takesLast: boolean;
-  /** Whether the job asks for every row of a repeated key. */
-  wantsRepeats: boolean;
-  /** The reference's columns that are fuzzy keys here or in a fallback. By default they are added too. */
-  shownKeys: string[];
-  cache: CachePlan;
-  rule: ResolvedRule;
-  nullsMatch: boolean;
-  /** The source is asked for each key and does the comparing. */
-  isLive: boolean;
-}
+export type { AddPlan, CachePlan, LevelPlan };
 
 export interface LookupPlan extends Pick<LookupOptions, 'matchedColumn' | 'matchedByColumn' | 'keyCounts' | 'unused'> {
   name: string;
   noMatch: NonNullable<LookupOptions['noMatch']>;
   levels: LevelPlan[];
-  /** Those of its fuzzy or term levels. */
+  /** What the indexes of its levels work out for each match. */
   computed: ComputedColumn[];
 }
 
@@ -122,15 +81,26 @@ function planLevels(
   const { keys, search } = planKeys(options.on, compare, name);
   const add = options.add?.map((column) => (typeof column === 'string' ? { column } : column));
   const aggregates = !!add?.some(({ aggregate }) => aggregate);
-  const givesSeveral = search?.kind === 'fuzzy' && (fuzzy?.maxMatches ?? 1) > 1;
+  const givesSeveral = kindOf({ search }).givesSeveral?.(options);
   const isStrict = keys.every(({ rule }) => rule.name === 'strict');
   const path = typeof reference.cacheFile === 'string' ? reference.cacheFile : reference.file;
   const level: LevelPlan = {
-    ...{ name, reference, keys, search, add, aggregates, cache, isLive, range, fuzzy, onlyKeys, keyQuery },
+    name,
+    reference,
+    keys,
+    search,
+    add,
+    aggregates,
+    cache,
+    isLive,
+    range,
+    fuzzy,
+    onlyKeys,
+    keyQuery,
     duplicates: aggregates || givesSeveral ? 'all' : duplicates,
     takesLast: duplicates === 'last',
     wantsRepeats: aggregates || duplicates === 'all',
-    shownKeys: fuzzyKeysOf({ search }).flatMap(({ references }) => references),
+    shownKeys: approximateKeysOf({ search }).flatMap(({ references }) => references),
     origin: { source: 'reference', lookup: name, file: path },
     rule: resolveRule(compare),
     nullsMatch: !isLive && (options.nullKeys ? options.nullKeys === 'match' : isStrict),
@@ -142,15 +112,8 @@ function planLevels(
   // The rule is handed down as resolved. `onlyKeys` is not, since it is what makes a level the hot one.
   const stated = Object.entries(options.fallback).filter(([, value]) => value !== undefined);
   const inherited = { ...options, compare: undefined, onlyKeys: undefined, fallback: undefined };
-  return [
-    level,
-    ...planLevels(
-      { ...inherited, ...Object.fromEntries(stated) },
-      options.fallback.name ?? name,
-      usualRule,
-      statedRule,
-    ),
-  ];
+  const fallback = { ...inherited, ...Object.fromEntries(stated) };
+  return [level, ...planLevels(fallback, options.fallback.name ?? name, usualRule, statedRule)];
 }
 
 /** A fallback over another reference uses no row of the lookup's. */

@@ -5,10 +5,10 @@ import type { Data } from '../io/byte-source.ts';
 import { MAX_FUZZY_MATCHES } from '../kernel/generated.ts';
 import { ruleSchema } from '../keys/rules.ts';
 import { transformSchema } from '../keys/transform.ts';
+import { MATCHES } from '../kinds/list.ts';
 import { FORMAT_NAMES } from './formats.ts';
 import type { FetchRows, Source } from './source.ts';
 
-export const MATCHES = ['equal', 'prefix', 'suffix', 'network', 'fuzzy', 'term'] as const;
 export const AGGREGATES = ['count', 'sum', 'min', 'max', 'list'] as const;
 export const EMPTY_BOUNDS = ['open', 'skip'] as const;
 export const OFFSETS = ['ignore', 'utc'] as const;

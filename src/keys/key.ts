@@ -42,7 +42,7 @@ const TRIMS = { none: 0, trailing: TRIM_TRAILING, both: TRIM_BOTH };
 const ASCII_CASE_BIT = 0x20;
 const NOT_SIMPLE = -1;
 const OFFSETS = { ignored: OFFSETS_IGNORED, required: OFFSETS_REQUIRED, refused: OFFSETS_REFUSED };
-const ORDERS = { prefix: ORDER_CLUSTERS, suffix: ORDER_REVERSED };
+const ORDERS = { forward: ORDER_CLUSTERS, backward: ORDER_REVERSED };
 
 /** A folding remembers the characters that it has met, so each kernel keeps one for each rule. */
 const foldings = new WeakMap<Kernel, Map<string, FoldingHandle>>();
@@ -79,13 +79,13 @@ function foldingOfRule(kernel: Kernel, rule: CharacterRule): FoldingHandle {
   );
 }
 
-function kernelTypeOf({ type, match, addressBits }: Normalizer): number {
+function kernelTypeOf({ type, isBlock, addressBits }: Normalizer): number {
   if (addressBits) return addressBits === 32 ? TYPE_ADDRESS_AS_32_BITS : TYPE_ADDRESS_AS_128_BITS;
-  return match === 'network' ? TYPE_BLOCK : KEY_TYPES.indexOf(type);
+  return isBlock ? TYPE_BLOCK : KEY_TYPES.indexOf(type);
 }
 
 export function newNormalizer(scope: Scope, given: Normalizer = { type: 'text' }): NormalizerHandle {
-  const { switches = {}, format, otherwise, match, boundary, offsets } = given;
+  const { switches = {}, format, otherwise, order, boundary, offsets } = given;
   const { dropsDay, readsIntegers, wordsAreNull, dropsInvisible } = given;
   const rule = {
     ignoreCase: !!switches.ignoreCase,
@@ -100,7 +100,7 @@ export function newNormalizer(scope: Scope, given: Normalizer = { type: 'text' }
     type: kernelTypeOf(given),
     offsets: offsets && OFFSETS[offsets],
     boundary: scope.keep(encodeText(boundary ?? '')),
-    order: match === 'prefix' || match === 'suffix' ? ORDERS[match] : ORDER_PLAIN,
+    order: order ? ORDERS[order] : ORDER_PLAIN,
     otherwise: otherwise && newNormalizer(scope, { ...otherwise, offsets, dropsDay }),
     folding: folds ? foldingOfRule(scope.kernel, { ...rule, isTurkish: switches.locale === 'tr' }) : 0,
     trims: TRIMS[switches.trim ?? 'none'] | (switches.ignoreLeadingZeros ? TRIM_ZEROS : 0),

@@ -22,8 +22,10 @@ export interface Normalizer {
   format?: Uint8Array;
   /** The same with the next format, for what this one does not read. */
   otherwise?: Normalizer;
-  /** Text is ordered for finding prefixes or suffixes; an address may be a block. */
-  match?: 'prefix' | 'suffix' | 'network' | 'fuzzy' | 'term';
+  /** Text is ordered from this end, so that the keys which start or end with some text lie together. */
+  order?: 'forward' | 'backward';
+  /** An address may be a block, such as 10.1.0.0/16. */
+  isBlock?: boolean;
   /** Where a prefix must end, or a suffix start. */
   boundary?: string;
   /** What a timestamp does with an offset from UTC. By default it may have one or not. */

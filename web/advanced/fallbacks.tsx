@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
-import { isFuzzy } from '../job/fuzzy-level.ts';
 import { type Fallback, levelsOf, statedIn } from '../job/options.ts';
 import { textOfRule } from '../job/rules.ts';
 import { cacheOptions } from '../library.ts';
 import { ruleChoices } from '../matching/rule-choice.tsx';
+import { isFuzzy } from '../review/fuzzy-level.ts';
 import { lookup, patchLookup } from '../state/job.ts';
 import { Select } from '../ui/fields.tsx';
 

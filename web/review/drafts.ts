@@ -1,8 +1,8 @@
 // Decisions outlast the screen, a run and a change of files: they are kept by their key columns until the page is left.
 import type { LookupOptions } from 'rowmatch';
-import { keyColumnsOf } from '../job/fuzzy-level.ts';
 import { current, generation } from '../state/job.ts';
 import type { Pair } from './decisions-file.ts';
+import { keyColumnsOf } from './fuzzy-level.ts';
 import { downloaded } from './offer.tsx';
 
 export interface Draft {

@@ -1,12 +1,12 @@
 // The way into the review, and the only part of it that is loaded with the page.
 import type { JSX } from 'preact';
-import { canFindSimilar, fuzzyLevelOf } from '../job/fuzzy-level.ts';
 import { fileNameOf, pathOf } from '../job/paths.ts';
 import { download } from '../share/download.ts';
 import { current, files, lookup, setAside } from '../state/job.ts';
 import { isOutdated, type Result } from '../state/run.ts';
 import { Problem } from '../ui/notice.tsx';
 import { useAction } from '../ui/use-task.ts';
+import { canFindSimilar, fuzzyLevelOf } from './fuzzy-level.ts';
 
 /** Files of decisions that have gone to the user's disk. */
 export const downloaded = new WeakSet<File>();

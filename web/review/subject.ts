@@ -1,9 +1,9 @@
 // What is under review: a lookup with its fuzzy level, and how the outcome goes back into the job.
 import type { LookupOptions } from 'rowmatch';
-import { isFuzzy, isText, lookupOf, withFuzzyKeys } from '../job/fuzzy-level.ts';
 import { type Fallback, keysOf, levelsOf } from '../job/options.ts';
 import { isNamedRule } from '../job/rules.ts';
 import { planLookups } from '../library.ts';
+import { isFuzzy, isText, lookupOf, withFuzzyKeys } from './fuzzy-level.ts';
 
 /** For each key, whether it may differ. At first, all that are text. */
 export function fuzzyKeysIn(lookup: LookupOptions): boolean[] {

@@ -2,10 +2,10 @@
 // patch the job, so whatever a reopened job holds that has no control stays in it.
 import { batch, computed, signal } from '@preact/signals';
 import type { Job, LookupOptions, OutputOptions } from 'rowmatch';
-import { type SetAside, withFuzzyInStep } from '../job/fuzzy-level.ts';
 import { inputNamesOf } from '../job/options.ts';
 import { pathsReadBy } from '../job/paths.ts';
 import { withoutSpentOutputs } from '../job/reconcile.ts';
+import { type SetAside, withFuzzyInStep } from '../review/fuzzy-level.ts';
 
 const newLookup = (): LookupOptions => ({ reference: {}, noMatch: 'ignore' });
 /** It states the page's default, so that the command line writes the same file. */

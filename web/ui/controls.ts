@@ -2,7 +2,7 @@
 import type { Cure, Job, LookupOptions } from 'rowmatch';
 import type { Added, Key, Range } from '../job/options.ts';
 import { FORMAT_LABELS } from '../job/outputs.ts';
-import { MATCHES } from '../library.ts';
+import { KINDS, MATCHES } from '../library.ts';
 
 interface Control<Value> {
   label: string;
@@ -72,18 +72,9 @@ export const ENCODING: Control<string> = {
   ],
 };
 
-const MATCH_LABELS = {
-  equal: 'An equal key',
-  prefix: 'The longest key that starts it',
-  suffix: 'The longest key that ends it',
-  network: 'The narrowest network that holds it',
-  fuzzy: 'The most similar key',
-  term: 'Words and phrases inside it',
-};
-
 export const MATCH: Control<Key['match']> = {
   label: 'The input finds',
-  choices: MATCHES.map((match) => [match, MATCH_LABELS[match]]),
+  choices: MATCHES.map((match) => [match, KINDS[match].label]),
 };
 
 export const AGGREGATE: Control<Added['aggregate']> = {

@@ -25,9 +25,10 @@ import { Scope } from '../../kernel/scope.ts';
 import { canonicalizer } from '../../keys/key.ts';
 import { normalizerOf } from '../../keys/normalizer.ts';
 import { LOOSE } from '../../keys/reasons.ts';
+import { FOR_MISSPELLINGS } from '../../kinds/list.ts';
 import type { Comparison, Unmatched } from './comparison.ts';
 import { type CountedKey, type FileEnds, findingsOf, mergedKeysOf, mergesOf } from './findings.ts';
-import { isFuzzy, lookupsFor, type Variant, type VariantOptions, variantsOf } from './variants.ts';
+import { isApproximate, lookupsFor, type Variant, type VariantOptions, variantsOf } from './variants.ts';
 import { writeFindings } from './write-findings.ts';
 
 export interface CompareOptions extends LoadOptions, VariantOptions {
@@ -71,10 +72,11 @@ function warningsOf({ warnings }: Report): Warning[] {
   );
 }
 
-function fuzzyHint(layout: Layout, unmatched: Unmatched[]): Pick<Comparison, 'hint' | 'cures'> | undefined {
+function misspellingHint(layout: Layout, unmatched: Unmatched[]): Pick<Comparison, 'hint' | 'cures'> | undefined {
   const isText = isEquality(layout) && layout.keys.some(({ type }) => type === 'text');
   if (!isText || !unmatched.some(({ key, reasons }) => reasons.length === 0 && /\p{L}/u.test(key.join()))) return;
-  const { message, cures } = advice`No rule overcomes a misspelling. For such keys, try ${option('match', 'fuzzy')}.`;
+  const { message, cures } = advice`No rule overcomes a misspelling. For such keys, try
+    ${option('match', FOR_MISSPELLINGS)}.`;
   return { hint: message, cures };
 }
 
@@ -83,7 +85,7 @@ async function compare(
   input: OpenTable,
   variants: Variant[],
   sink: Sink | undefined,
-  options: CompareOptions & { signal: AbortSignal; offersFuzzy: boolean },
+  options: CompareOptions & { signal: AbortSignal; isExact: boolean },
 ): Promise<Comparison> {
   const { kernel, lookups } = engine;
   const { limit = DEFAULT_LIMIT, search, signal } = options;
@@ -155,9 +157,10 @@ async function compare(
     differences: findings.differing.slice(0, limit).map(findings.describeDifference),
     collisions: collisions.slice(0, limit),
     merges: merges.slice(0, limit),
-    ...{ unmatched, totals },
+    unmatched,
+    totals,
     capped: Object.values(totals).some((total) => total > limit),
-    ...(options.offersFuzzy && fuzzyHint(layout, unmatched)),
+    ...(options.isExact && misspellingHint(layout, unmatched)),
     warnings: warningsOf(report),
   };
 }
@@ -173,7 +176,7 @@ export async function compareRules(
     throw invalidJob(advice`${option('sample')} must be a whole number, 1 or more.`);
   const variants = variantsOf(options);
   const valid = validLookups(lookups);
-  const offersFuzzy = !isFuzzy(valid, options);
+  const isExact = !isApproximate(valid, options);
   const engine = await startToolEngine(valid, options, (given) => lookupsFor(given, variants, options));
   const { controller, release } = follow(options.signal);
   let sink: Sink | undefined;
@@ -183,7 +186,7 @@ export async function compareRules(
     table = await openInput(engine, file, controller.signal, 'jsonl');
     const comparison = await compare(engine, table, variants, sink, {
       ...options,
-      offersFuzzy,
+      isExact,
       signal: controller.signal,
     });
     await sink?.flush();

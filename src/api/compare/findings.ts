@@ -7,7 +7,7 @@ import { findNearMisses, type NearMiss } from '../../exec/near-misses.ts';
 import { placed } from '../../indexes/duplicates.ts';
 import type { Level } from '../../indexes/index.ts';
 import type { KeyLayout, Layout } from '../../indexes/layout.ts';
-import { allKeysOf, type SearchKind } from '../../job/keys.ts';
+import { allKeysOf } from '../../job/keys.ts';
 import { unpackCells } from '../../kernel/cells.ts';
 import { countedMatch, duplicatesOf, entriesOf, entryAt, originalKeyAt, winnerOf } from '../../kernel/entries.ts';
 import type { EntryHandle, TableHandle } from '../../kernel/generated.ts';
@@ -36,12 +36,12 @@ export interface Findings {
 const LENGTH_SHIFTS = [0, 1, -1, 2, -2, 3, -3];
 
 /** The pieces of an input cell that may have matched the reference's. */
-function piecesOf(cell: Cell, found: Cell, { plan }: KeyLayout, kind?: SearchKind): Cell[] {
+function piecesOf(cell: Cell, found: Cell, { plan, referenceNormalizer: { order } }: KeyLayout): Cell[] {
   if (cell === null || found === null) return [cell];
   const parts = plan.split ? cell.split(plan.split).map((part) => part.trim()) : [cell];
-  if (kind !== 'prefix' && kind !== 'suffix') return parts;
+  if (!order) return parts;
   const cut = (part: string, length: number): string =>
-    kind === 'prefix' ? part.slice(0, length) : part.slice(-length);
+    order === 'forward' ? part.slice(0, length) : part.slice(-length);
   return LENGTH_SHIFTS.flatMap((shift) => parts.map((part) => cut(part, found.length + shift)));
 }
 
@@ -120,8 +120,7 @@ export function findingsOf(
   function reasonsOf(key: Cell[], match: ReferenceKey): Reason[] {
     return keys.flatMap((each, part) => {
       const found = match.key[part];
-      const kind = part < layout.keys.length ? undefined : layout.search?.kind;
-      const pieces = each.type === 'text' ? piecesOf(key[part], found, each, kind) : [];
+      const pieces = each.type === 'text' ? piecesOf(key[part], found, each) : [];
       if (pieces.includes(found)) return [];
       return pieces.map((piece) => reasonsBetween(piece, found)).find(({ length }) => length > 0) ?? [];
     });
@@ -165,7 +164,9 @@ export function findingsOf(
   }
 
   return {
-    ...{ changed, describeDifference, describeUnmatched },
+    changed,
+    describeDifference,
+    describeUnmatched,
     differing: differingKeys,
     unmatched: mostFrequent(kernel, unmatched),
     keysOf: ({ entry }) => [originalKeyAt(kernel, entry).key, ...matchesOf(entry).map((match) => match?.key ?? [])],

@@ -1,22 +1,27 @@
-// The lookups that a comparison runs: one variant of the lookup studied for each rule or cache mode. A variant keeps every
-// row. Its values are the reference's key as written, then the columns asked for, and then the number of matches if all count.
+// The lookups that a comparison runs: one variant of the lookup studied for each rule or cache mode. A variant keeps
+// every row. It adds the reference's key as written, then the columns asked for, and then, if all matches count, their
+// number.
 
 import { advice, faultyOption, option } from '../../base/advice.ts';
 import { invalidJob } from '../../base/errors.ts';
 import type { CacheMode } from '../../base/report.ts';
 import { didYouMean, quote, quoteAll } from '../../base/wording.ts';
-import { keyOptions } from '../../job/keys.ts';
+import { hasKind, keyOptions } from '../../job/keys.ts';
 import { type AddPlan, cacheOptions, lookupName } from '../../job/plan.ts';
 import type { AddOptions, FallbackOptions, KeyOptions, LookupOptions } from '../../job/schema.ts';
 import { validate } from '../../job/validate.ts';
 import { NAMED_RULES, type Rule, resolveRule, ruleSchema } from '../../keys/rules.ts';
+import { KINDS } from '../../kinds/list.ts';
 
 export interface VariantOptions {
   /** strict, ci, ci_ai and loose by default. */
   rules?: Rule[];
   /** Compares these cache modes instead of rules, each under the rule that a run would give it. */
   caches?: CacheMode[];
-  /** The lookup to study, by name or by position from 0; the first by default. Those before it run, since it may use what they add. */
+  /**
+   * The lookup to study, by name or by position from 0; the first by default. Those before it run, since it may use
+   * what they add.
+   */
   lookup?: string | number;
   /** Runs the lookup's fallbacks too. */
   fallbacks?: boolean;
@@ -54,10 +59,6 @@ function levelsOf({ fallback, ...level }: FallbackOptions): FallbackOptions[] {
   return [level, ...levelsOf({ ...level, compare: undefined, ...Object.fromEntries(stated) })];
 }
 
-function hasMatch({ on = [] }: FallbackOptions, kind: KeyOptions['match']): boolean {
-  return on.map(keyOptions).some(({ match }) => match === kind);
-}
-
 function addedBy({ add = [] }: FallbackOptions): AddOptions[] {
   return add.map((added) => (typeof added === 'string' ? { column: added } : added));
 }
@@ -84,11 +85,13 @@ function addFor(level: FallbackOptions, levels: FallbackOptions[], { values }: V
   return [...keys, ...shown, ...(countsAllMatches(levels[0]) ? [{ aggregate: 'count', as: 'matches' } as const] : [])];
 }
 
-/** A fuzzy key is compared as an equal one, since that is the part of it that a rule decides. */
+/** An approximate key is compared as an equal one, since that is the part of it that a rule decides. */
 function keysUnderRule({ on = [] }: FallbackOptions, isFallback: boolean): KeyOptions[] {
   const keys = on
     .map(keyOptions)
-    .map((key) => (key.match === 'fuzzy' ? { ...key, match: undefined, minSimilarity: undefined } : key));
+    .map((key) =>
+      KINDS[key.match ?? 'equal'].isApproximate ? { ...key, match: undefined, minSimilarity: undefined } : key,
+    );
   // A key's own rule stands, unless that would leave nothing to compare.
   return !isFallback && keys.every(({ compare }) => compare)
     ? keys.map((key) => ({ ...key, compare: undefined }))
@@ -101,7 +104,8 @@ function levelFor(level: FallbackOptions, { rule, cache }: Variant, isFallback: 
   const mode = cache ?? (rule === 'database' ? 'partial' : 'full');
   const stopsRun = cache && level.duplicates === 'fail';
   return {
-    ...{ reference, range },
+    reference,
+    range,
     duplicates: stopsRun || level.duplicates === 'last' ? level.duplicates : 'first',
     nullKeys: rule === 'database' ? undefined : nullKeys,
     ...(isFallback ? { cache: own, keyQuery } : { cache: own.mode === mode ? own : mode }),
@@ -125,8 +129,8 @@ function positionOf(lookups: LookupOptions[], wanted: string | number = 0): numb
   return at;
 }
 
-export function isFuzzy(lookups: LookupOptions[], { lookup }: VariantOptions): boolean {
-  return levelsOf(lookups[positionOf(lookups, lookup)]).some((level) => hasMatch(level, 'fuzzy'));
+export function isApproximate(lookups: LookupOptions[], { lookup }: VariantOptions): boolean {
+  return hasKind(lookups[positionOf(lookups, lookup)], 'isApproximate');
 }
 
 /** The lookups before the one studied, whose misses here never stop the run, and then one for each variant. */
@@ -134,9 +138,11 @@ export function lookupsFor(lookups: LookupOptions[], variants: Variant[], option
   const at = positionOf(lookups, options.lookup);
   const name = lookupName(lookups[at], at);
   const levels = levelsOf(lookups[at]).slice(0, options.fallbacks ? undefined : 1);
-  if (levels.some((level) => hasMatch(level, 'term'))) {
-    const message = advice`${name} has ${faultyOption('match', 'term')}, which finds many terms in one text, so it has
-      no keys to compare. Run it to see what it finds.`;
+  const keys = levels.flatMap(({ on = [] }) => on.map(keyOptions));
+  const scanning = keys.find(({ match = 'equal' }) => KINDS[match].scansText);
+  if (scanning) {
+    const message = advice`${name} has ${faultyOption('match', scanning.match)}, which finds many terms in one text,
+      so it has no keys to compare. Run it to see what it finds.`;
     throw invalidJob(message, { lookup: name });
   }
   const lookupFor = (variant: Variant): LookupOptions => ({

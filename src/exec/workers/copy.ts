@@ -1,6 +1,8 @@
 // Gives another thread a pipeline's indexes, whatever their kind, as a copy of the kernel's memory. Every address stays
 // the same, so a handle, or a match that a counter noted, means the same on both sides.
+
 import type { Level, LoadedLookup, Prober } from '../../indexes/index.ts';
+import { importCodeFor } from '../../indexes/lazy-code.ts';
 import { instantiateKernel, type Kernel, kernelModule } from '../../kernel/kernel.ts';
 import type { Pipeline, RunLevel } from '../pipeline.ts';
 
@@ -41,6 +43,7 @@ export async function copyOf(pipeline: Pipeline): Promise<{ copy: KernelCopy; lo
 
 /** Gives each level an index that goes on with the copied run's use of it. */
 export async function openCopy(copy: KernelCopy, lookups: LoadedLookup[]): Promise<Kernel> {
+  await importCodeFor(lookups.flatMap(({ plan }) => plan.levels));
   const kernel = await instantiateKernel(copy.module);
   kernel.call.claimHeap(copy.memory.length);
   kernel.bytes().set(copy.memory);

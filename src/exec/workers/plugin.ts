@@ -29,7 +29,7 @@ function canShare({ pipeline, writers, options }: SharedPass): boolean {
   if (!scanner.slicing || input.csv?.lineEnd === '\r' || writers.some(({ append }) => !append)) return false;
   if (options.mostRows || options.mostRowsWritten || levels.some(({ prober }) => prober.onDemand)) return false;
   // How a range's values are read depends on the rows before them.
-  if (levels.some(({ rangeValues }) => rangeValues)) return false;
+  if (levels.some(({ survey }) => survey)) return false;
   // The keys that a count forgets depend on when it is pruned, and used rows are marked in this kernel alone.
   if (lookups.some(({ plan }) => plan.keyCounts || plan.unused)) return false;
   // Entries that are made during the run lie at other addresses in each copy.

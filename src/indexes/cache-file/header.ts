@@ -1,11 +1,13 @@
 // The head of a cache file. docs/cache-files.md is the specification; a released version never changes.
+
 import * as v from 'valibot';
 import { nameOf, type Origin, RowmatchError } from '../../base/errors.ts';
 import { KEY_TYPES } from '../../base/rows.ts';
-import { EMPTY_BOUNDS, MATCHES, OFFSETS } from '../../job/schema.ts';
+import { EMPTY_BOUNDS, OFFSETS } from '../../job/schema.ts';
 import { MAX_COLUMNS, MAX_KEY_COLUMNS } from '../../kernel/generated.ts';
 import { ruleSchema } from '../../keys/rules.ts';
 import { transformSchema } from '../../keys/transform.ts';
+import { MATCHES } from '../../kinds/list.ts';
 
 /** As in PNG: a high byte, a name, and the bytes that a transfer as text would change. */
 export const MAGIC = Uint8Array.of(0x89, 0x52, 0x4d, 0x43, 0x0d, 0x0a, 0x1a, 0x0a);

@@ -60,11 +60,8 @@ function wantsItAsItIs({ plan, layout }: PendingLevel, header: Header): boolean 
   return isEquality(layout) && !plan.aggregates && hasSameKeys(layout, header) && hasSameValues && hasSameWinners;
 }
 
-async function loadWhole(
-  { kernel, newBuilder }: LoadContext,
-  file: OpenCacheFile,
-  pending: PendingLevel[],
-): Promise<Loaded[]> {
+async function loadWhole(context: LoadContext, file: OpenCacheFile, pending: PendingLevel[]): Promise<Loaded[]> {
+  const { kernel, newBuilder } = context;
   const { header } = file;
   const bytes = header.pages ? header.memoryBytes : header.records.bytes + header.index.bytes;
   for (const { plan, layout } of pending) checkCacheSize(plan, layout, bytes);
@@ -72,7 +69,7 @@ async function loadWhole(
   const builders = pending.map(
     (level) =>
       newBuilder?.(level.plan, level.layout) ??
-      (isIndexed && wantsItAsItIs(level, header) ? undefined : fullBuilder(kernel, level.plan, level.layout)),
+      (isIndexed && wantsItAsItIs(level, header) ? undefined : fullBuilder(context, level.plan, level.layout)),
   );
   const rebuilt = builders.filter((builder) => builder !== undefined);
   const columns = columnsOf(header);
@@ -83,7 +80,9 @@ async function loadWhole(
   for (const [at, { plan, layout }] of pending.entries()) {
     const { referenceRows } = header;
     const builder = builders[at];
-    loaded.push(builder ? await finish(builder, referenceRows) : hashIndex(kernel, table, plan, layout, referenceRows));
+    loaded.push(
+      builder ? await finish(builder, referenceRows) : hashIndex({ kernel, table, plan, layout, referenceRows }),
+    );
   }
   return loaded;
 }

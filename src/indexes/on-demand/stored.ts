@@ -11,7 +11,6 @@ import { inScope } from '../../kernel/scope.ts';
 import { newNormalizer } from '../../keys/key.ts';
 import { normalizerOf } from '../../keys/normalizer.ts';
 import type { KeyStore, Plugin, StoredRows } from '../../sources/plugin.ts';
-import type { IndexBuilder } from '../build.ts';
 import {
   DUPLICATE_EXAMPLES,
   duplicateError,
@@ -20,7 +19,7 @@ import {
   type Occurrence,
   placed,
 } from '../duplicates.ts';
-import type { LoadContext, Loaded } from '../index.ts';
+import type { IndexBuilder, LoadContext, Loaded } from '../index.ts';
 import { type Layout, withRangeReading } from '../layout.ts';
 import { askSource } from '../open-reference.ts';
 import type { Query } from './cache.ts';

@@ -17,10 +17,9 @@ import type { Kernel } from '../../../kernel/kernel.ts';
 import { Scope } from '../../../kernel/scope.ts';
 import { readingsOf } from '../../../keys/readings.ts';
 import { Survey } from '../../../keys/survey.ts';
-import type { IndexBuilder } from '../../build.ts';
 import { duplicateError, duplicateWarnings, placed } from '../../duplicates.ts';
 import { hashIndex } from '../../full.ts';
-import type { LoadContext, Loaded } from '../../index.ts';
+import type { IndexBuilder, LoadContext, Loaded } from '../../index.ts';
 import type { Layout } from '../../layout.ts';
 import { loadLookups } from '../../load.ts';
 import { applyCacheFiles } from '../apply.ts';
@@ -249,7 +248,10 @@ function pagedBuilder(
     const referenceRows = onlyKeys ? records.count : rowsRead;
     const json = JSON.stringify({
       ...described,
-      ...{ referenceRows, duplicateKeys, records, index: { layout: null, bytes: 0 } },
+      referenceRows,
+      duplicateKeys,
+      records,
+      index: { layout: null, bytes: 0 },
       memoryBytes: WHOLE_COPIES * records.bytes + WHOLE_BYTES_A_ROW * records.count,
       pages: {
         layout: PAGE_LAYOUT,
@@ -274,11 +276,14 @@ function pagedBuilder(
       duplicateKeys,
       examples.repeatedKeys.map((row) => placed(layout, row)),
     );
-    return { ...hashIndex(kernel, table, plan, layout, referenceRows), warnings };
+    return { ...hashIndex({ kernel, table, plan, layout, referenceRows }), warnings };
   }
 
   return {
-    ...{ plan, layout, onlyKeys, finish },
+    plan,
+    layout,
+    onlyKeys,
+    finish,
     table: () => table,
     keepUp: () => (tableBytes(kernel, table) >= SPILL_BYTES ? spill() : undefined),
   };

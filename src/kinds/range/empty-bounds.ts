@@ -1,22 +1,23 @@
 // An empty bound is open only where that is plainly meant. A footnote has empty bounds too, and so has a row whose time
 // someone left out. Either would otherwise answer for every value that no other row takes.
-import { advice, option } from '../base/advice.ts';
-import { errorAt, type Origin, type RowmatchError } from '../base/errors.ts';
-import type { Cell } from '../base/rows.ts';
-import { quote } from '../base/wording.ts';
-import type { OpenTable, Scanner } from '../formats/table.ts';
-import { cellAt, newColumn } from '../kernel/columns.ts';
-import { entryAt } from '../kernel/entries.ts';
-import { type BoundsHandle, type ColumnHandle, ROW, type TableHandle } from '../kernel/generated.ts';
-import type { Kernel } from '../kernel/kernel.ts';
-import type { Scope } from '../kernel/scope.ts';
-import { placed } from './duplicates.ts';
-import { argumentsOf, type Layout } from './layout.ts';
+
+import { advice, option } from '../../base/advice.ts';
+import { errorAt, type RowmatchError } from '../../base/errors.ts';
+import type { Cell } from '../../base/rows.ts';
+import { quote } from '../../base/wording.ts';
+import { placed } from '../../indexes/duplicates.ts';
+import type { KindCode, LoadedRows, RowPlace } from '../../indexes/index.ts';
+import { newBounds } from '../../indexes/intervals.ts';
+import { argumentsOf, type Layout } from '../../indexes/layout.ts';
+import { cellAt, newColumn } from '../../kernel/columns.ts';
+import { entryAt } from '../../kernel/entries.ts';
+import { type ColumnHandle, ROW } from '../../kernel/generated.ts';
+import { inScope } from '../../kernel/scope.ts';
 
 const COMPARED_ROWS = 8;
 const COMPARED_COLUMNS = 32;
 
-export function emptyBoundError(layout: Layout, place: Origin & { line: number }): RowmatchError {
+function emptyBoundError(layout: Layout, place: RowPlace): RowmatchError {
   const names = argumentsOf(layout).map(({ column }) => column.name);
   const problem = advice`this row has no bound in ${names.map(quote).join(' or ')}, and is not plainly the open end of a
     table. If it is a note or lacks a value, leave such rows out with ${option('emptyBound', 'skip')}. If it is meant to
@@ -24,21 +25,31 @@ export function emptyBoundError(layout: Layout, place: Origin & { line: number }
   return errorAt('ambiguous_value', { ...place, column: names[0] }, problem);
 }
 
+/** With one bound and no key, the order of the rows tells whether an empty bound is meant. */
+const isOneList = ({ range, keys }: Layout): boolean => !!range?.only && keys.length === 0;
+
 /** Enough to tell `Source: tax office` from `20%`, and `Total` from `large`. */
 function shapeOf(cell: Cell): string {
   const text = cell?.trim() ?? '';
   return [text === '', /^\P{L}?\d/u.test(text), /^\*|:\s|(?:\s+\S+){3}|^(?:grand )?total\b/i.test(text)].join();
 }
 
-export interface FootnoteWatcher {
-  /** Looks at the batch now in the kernel. */
-  add(rowCount: number): void;
-  /** Fails if the last row has no bound, and its other cells look like those of no row just above it. */
-  end(): void;
-}
+export const emptyBoundFields: KindCode['builderFields'] = ({ plan, layout }, onFailure) => {
+  const emptyBound = plan.range?.emptyBound;
+  const refuses = !emptyBound && !isOneList(layout);
+  return {
+    onNoBounds: refuses ? onFailure((place) => emptyBoundError(layout, place)) : 0,
+    skipsNoBounds: emptyBound === 'skip',
+  };
+};
 
-/** For a range with one bound and no key, whose open end stands just where a footnote would. */
-export function watchForFootnote(scope: Scope, layout: Layout, table: OpenTable, scanner: Scanner): FootnoteWatcher {
+/**
+ * The open end of one list stands just where a footnote would. So this fails if the last row has no bound, and its
+ * other cells look like those of no row just above it.
+ */
+export const watchForFootnote: KindCode['checkReference'] = (scope, { plan, layout }, table, scanner) => {
+  // Only what people write has footnotes.
+  if (!(table.csv || table.sheets) || plan.range?.emptyBound || !isOneList(layout)) return undefined;
   const { kernel } = scope;
   const [bound] = argumentsOf(layout)[0].indexes;
   const columnAt = (index: number): ColumnHandle => newColumn(scope, scanner.source(index));
@@ -46,7 +57,7 @@ export function watchForFootnote(scope: Scope, layout: Layout, table: OpenTable,
     .slice(0, COMPARED_COLUMNS)
     .flatMap((_, index) => (index === bound ? [] : columnAt(index)));
   const bounds = columnAt(bound);
-  const rows: { shape: string; hasBound: boolean; place: Origin & { line: number } }[] = [];
+  const rows: { shape: string; hasBound: boolean; place: RowPlace }[] = [];
   return {
     add(rowCount) {
       for (let at = Math.max(0, rowCount - COMPARED_ROWS); at < rowCount; at++) {
@@ -65,11 +76,13 @@ export function watchForFootnote(scope: Scope, layout: Layout, table: OpenTable,
       throw emptyBoundError(layout, last.place);
     },
   };
-}
+};
 
-/** For a range with one bound. `table` holds its rows as they were loaded. */
-export function checkEmptyBounds(kernel: Kernel, table: TableHandle, bounds: BoundsHandle, layout: Layout): void {
-  const stray = kernel.call.findStrayEmptyBound(bounds, table);
+/** For a range with one bound. */
+export function checkEmptyBounds({ kernel, table, layout }: LoadedRows, boundsKind: number): void {
+  const stray = inScope(kernel, (scope) =>
+    kernel.call.findStrayEmptyBound(newBounds(scope, layout, boundsKind), table),
+  );
   if (!stray) return;
   throw emptyBoundError(layout, { ...layout.origin, ...placed(layout, { line: entryAt(kernel, stray).line }) });
 }

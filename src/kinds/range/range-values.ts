@@ -1,16 +1,18 @@
 // Learns how an input writes the values of a range whose type the job does not state. An input is a stream, so this
 // cannot wait for the whole column. Each batch is surveyed before it is matched, and read by the likeliest reading that
 // is left. If a value was in doubt, the run stands only once a later value has shown that reading to be the right one.
-import { advice, option } from '../base/advice.ts';
-import type { Origin } from '../base/errors.ts';
-import type { Column } from '../base/rows.ts';
-import type { OpenTable } from '../formats/table.ts';
-import type { Level } from '../indexes/index.ts';
-import type { RangeLayout } from '../indexes/layout.ts';
-import { KEY_PART, type KeyPartHandle } from '../kernel/generated.ts';
-import type { Scope } from '../kernel/scope.ts';
-import { meaningOf, refuseDoubt, type Subject, stating, valueError } from '../keys/conclude.ts';
-import type { Normalizer } from '../keys/normalizer.ts';
+
+import { advice, option } from '../../base/advice.ts';
+import { type ErrorDetails, errorAt, type Origin, type RowmatchError } from '../../base/errors.ts';
+import type { Column } from '../../base/rows.ts';
+import { quote } from '../../base/wording.ts';
+import type { OpenTable } from '../../formats/table.ts';
+import type { InputKey, InputSurvey, Level } from '../../indexes/index.ts';
+import type { RangeLayout } from '../../indexes/layout.ts';
+import { KEY_PART, type SurveyHandle } from '../../kernel/generated.ts';
+import type { Scope } from '../../kernel/scope.ts';
+import { meaningOf, refuseDoubt, type Subject, stating, valueError } from '../../keys/conclude.ts';
+import type { Normalizer } from '../../keys/normalizer.ts';
 import {
   COMMA,
   DAY_FIRST,
@@ -26,9 +28,9 @@ import {
   POINT,
   presumingPoint,
   type Reading,
-} from '../keys/readings.ts';
-import { type Example, Survey } from '../keys/survey.ts';
-import type { BoundKey } from './bind.ts';
+} from '../../keys/readings.ts';
+import { type Example, Survey } from '../../keys/survey.ts';
+import { OFFSET_CURES } from './survey-bounds.ts';
 
 /** With no decimal mark and no group mark, a number is digits alone. */
 const DIGITS_ALONE = Uint8Array.of(0, 0);
@@ -51,7 +53,8 @@ function readingsFor({ from }: RangeLayout, input: OpenTable, { mixes }: Column)
   return [PLAIN_OR_BASIC_DATE, ...orders, ...(isMonthly(bounds.format) ? [MONTH] : [])];
 }
 
-export class RangeValues {
+class RangeValues implements InputSurvey {
+  readonly handle: SurveyHandle;
   readonly survey: Survey;
   readonly #scope: Scope;
   readonly #subject: Subject;
@@ -62,6 +65,7 @@ export class RangeValues {
   constructor(scope: Scope, survey: Survey, subject: Subject) {
     this.#scope = scope;
     this.survey = survey;
+    this.handle = survey.handle;
     this.#subject = subject;
     this.#start = survey.findings.readings;
     scope.kernel.call.updateFollower(survey.handle);
@@ -86,7 +90,6 @@ export class RangeValues {
     refuseDoubt(readings, doubt, this.#subject);
   }
 
-  /** For a row that has nothing to do with the rows before it. */
   reset(): void {
     if (this.survey.findings.readings === this.#start && !this.survey.findings.doubt) return;
     this.#guess = undefined;
@@ -101,13 +104,13 @@ export class RangeValues {
   }
 }
 
-/** `part` is the kernel's description of `key`. Gives nothing where it is known how the values are written. */
+/** Gives nothing where it is known how the values are written. */
 export function surveyRangeValues(
   scope: Scope,
   { plan, layout: { range } }: Level,
-  { key, part }: { key: BoundKey; part: KeyPartHandle },
+  key: InputKey,
   input: OpenTable,
-): RangeValues | undefined {
+): InputSurvey | undefined {
   // A type alone says that both sides are standard. A format for the bounds says nothing of the input.
   const isStated = plan.range?.inputFormat || (range?.typedBy === 'job' && !plan.range?.referenceFormat);
   if (!range || isStated) return undefined;
@@ -126,7 +129,7 @@ export function surveyRangeValues(
   const survey = new Survey(scope, readings, {
     normalizers: normalizers.map((normalizer) => ({ ...normalizer, offsets, dropsDay, wordsAreNull })),
     passesUnread: true,
-    follower: scope.kernel.read(KEY_PART, part, 'normalizer'),
+    follower: scope.kernel.read(KEY_PART, key.part, 'normalizer'),
     place: () => ({ file: input.origin.file }),
   });
   const origin: Origin = { ...input.origin, lookup: plan.name };
@@ -136,4 +139,16 @@ export function surveyRangeValues(
     typeOption: 'type',
     formatOption: 'inputFormat',
   });
+}
+
+const ENDS_IN_OFFSET = /\d:\d\d.*(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)\s*$/i;
+
+/** Gives nothing unless the value is a time that differs from the bounds of its range in having an offset. */
+export function offsetError({ offsets }: Normalizer, details: ErrorDetails): RowmatchError | undefined {
+  const { value = '', column = '' } = details;
+  const hasOffset = ENDS_IN_OFFSET.test(value);
+  if (offsets !== (hasOffset ? 'refused' : 'required') || !/\d/.test(value)) return undefined;
+  const mismatch = hasOffset ? 'an offset from UTC, but the bounds have none' : 'no offset from UTC, but the bounds do';
+  const problem = advice`${quote(value)} in the column ${quote(column)} has ${mismatch}. ${OFFSET_CURES}`;
+  return errorAt('ambiguous_value', details, problem);
 }

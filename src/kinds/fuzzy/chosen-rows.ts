@@ -1,18 +1,18 @@
 // Which of the reference's rows a decision means, where several have keys that are equal under the rule.
 
-import { advice, option } from '../base/advice.ts';
-import { errorAt } from '../base/errors.ts';
-import type { Cell } from '../base/rows.ts';
-import { lineOfFile, quote, quoteKey } from '../base/wording.ts';
-import { looseName } from '../job/find-column.ts';
-import { allKeysOf } from '../job/keys.ts';
-import type { LevelPlan } from '../job/plan.ts';
-import { unpackCells } from '../kernel/cells.ts';
-import { duplicatesOf, entryAt, originalKeyAt, winnerOf } from '../kernel/entries.ts';
-import type { EntryHandle, TableHandle } from '../kernel/generated.ts';
-import type { Kernel } from '../kernel/kernel.ts';
-import { placed } from './duplicates.ts';
-import type { Layout } from './layout.ts';
+import { advice, option } from '../../base/advice.ts';
+import { errorAt } from '../../base/errors.ts';
+import type { Cell } from '../../base/rows.ts';
+import { lineOfFile, quote, quoteKey } from '../../base/wording.ts';
+import { placed } from '../../indexes/duplicates.ts';
+import type { Layout } from '../../indexes/layout.ts';
+import { looseName } from '../../job/find-column.ts';
+import { allKeysOf } from '../../job/keys.ts';
+import type { LevelPlan } from '../../job/plan.ts';
+import { unpackCells } from '../../kernel/cells.ts';
+import { duplicatesOf, entryAt, originalKeyAt, winnerOf } from '../../kernel/entries.ts';
+import type { EntryHandle, TableHandle } from '../../kernel/generated.ts';
+import type { Kernel } from '../../kernel/kernel.ts';
 
 /** What a line of the decisions says of its row. */
 export interface Choice {

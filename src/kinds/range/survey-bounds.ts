@@ -1,19 +1,20 @@
 // Surveys the bounds of a range as they load, to learn its type where nobody states one, and whether its timestamps
 // have offsets. Every row counts, kept or not, so all the levels of a cascade agree.
 
-import { advice, option } from '../base/advice.ts';
-import { RowmatchError } from '../base/errors.ts';
-import { type Warning, warningOf } from '../base/report.ts';
-import type { LevelPlan } from '../job/plan.ts';
-import { cellAt, newColumn } from '../kernel/columns.ts';
-import { type ColumnHandle, ROW } from '../kernel/generated.ts';
-import type { Scope } from '../kernel/scope.ts';
-import { concludeOrder, refuseMixedOffsets, type Subject, valueError } from '../keys/conclude.ts';
-import { canonicalizer } from '../keys/key.ts';
-import { isNumber, isTyped, type Reading, readingOfFormat, readingsOf, TEXT } from '../keys/readings.ts';
-import { type Findings, Survey } from '../keys/survey.ts';
-import { argumentsOf, cellsOf, type KeyLayout, type Layout, type RangeLayout, type RangeReading } from './layout.ts';
-import { cureForNull, type SurveyedRows } from './survey-values.ts';
+import { advice, option } from '../../base/advice.ts';
+import { RowmatchError } from '../../base/errors.ts';
+import { type Warning, warningOf } from '../../base/report.ts';
+import type { PassingRows, RowTaker, RowWatcher } from '../../indexes/index.ts';
+import { argumentsOf, cellsOf, type KeyLayout, type RangeLayout } from '../../indexes/layout.ts';
+import { cureForNull } from '../../indexes/survey-values.ts';
+import type { LevelPlan } from '../../job/plan.ts';
+import { cellAt, newColumn } from '../../kernel/columns.ts';
+import { type ColumnHandle, ROW } from '../../kernel/generated.ts';
+import type { Scope } from '../../kernel/scope.ts';
+import { concludeOrder, refuseMixedOffsets, type Subject, valueError } from '../../keys/conclude.ts';
+import { canonicalizer } from '../../keys/key.ts';
+import { isNumber, isTyped, type Reading, readingOfFormat, readingsOf, TEXT } from '../../keys/readings.ts';
+import { type Findings, Survey } from '../../keys/survey.ts';
 
 /** 1.0.0.0 is 16777216, and no IPv4 address has more than ten digits. */
 const FEWEST_ADDRESS_DIGITS = 8;
@@ -22,14 +23,6 @@ const MOST_IPV4_DIGITS = 10;
 export const OFFSET_CURES = advice`Compare the clock times of text as written with ${option('offsets', 'ignore')}, or
   take a time with no offset for UTC with ${option('offsets', 'utc')}. Parquet, Arrow and databases keep no clock time
   beside an instant.`;
-
-export interface BoundSurvey {
-  /** Looks at the batch now in the kernel. */
-  add(rowCount: number): void;
-  /** What the range may yet turn out to be. */
-  possible(): Reading[];
-  conclude(): { reading: RangeReading; warnings: Warning[] };
-}
 
 function addressBitsOf(mostDigits: number): RangeLayout['addressBits'] {
   if (mostDigits < FEWEST_ADDRESS_DIGITS) return undefined;
@@ -66,13 +59,27 @@ function concludeStored(findings: Findings, subject: Subject): { reading: Readin
   }
 }
 
+function inferType(findings: Findings, plan: LevelPlan, subject: Subject): ReturnType<typeof concludeStored> {
+  if (plan.reference.cacheFile) return concludeStored(findings, subject);
+  const { unread } = findings;
+  if (plan.range?.referenceFormat && unread)
+    throw valueError(subject, unread, advice`does not have the range's ${option('referenceFormat')}.`, 'invalid_key');
+  return { reading: concludeOrder(findings, subject), warnings: [] };
+}
+
+/** What the range may yet turn out to be. */
+function possibleReadings({ readings, typed, withTime }: Findings): Reading[] {
+  const timestamps = withTime ? [] : readings.filter(({ type }) => type === 'timestamp');
+  return [...(typed ? [] : [TEXT]), ...readings, ...timestamps.map((each): Reading => ({ ...each, type: 'date' }))];
+}
+
 function candidatesOf(bounds: KeyLayout[]): Reading[] {
   const columns = bounds.map(({ column }) => column);
   const format = bounds[0].plan.referenceFormat;
   return format && !columns.every(isTyped) ? [readingOfFormat(format)] : readingsOf(...columns);
 }
 
-/** A shift from 22:00 to 06:00 would match nothing. Makes a function that refuses one in the batch now in the kernel. */
+/** A shift from 22:00 to 06:00 would match nothing, so the function that this makes refuses a batch with one. */
 function midnightChecker(scope: Scope, [from, to]: ColumnHandle[], subject: () => Subject): (rowCount: number) => void {
   const { kernel } = scope;
   const timeOf = canonicalizer(scope, { type: 'time' });
@@ -82,19 +89,16 @@ function midnightChecker(scope: Scope, [from, to]: ColumnHandle[], subject: () =
       const value = cellAt(kernel, to, row) ?? '';
       const [start, end] = [timeOf(cellAt(kernel, from, row)), timeOf(value)];
       if (!start || !end || start <= end) continue;
-      const problem = `is before the start of its range. Write a range that passes midnight as two rows: one that ends at 24:00, and one that starts at 00:00.`;
+      const problem = advice`is before the start of its range. Write a range that passes midnight as two rows: one
+        that ends at 24:00, and one that starts at 00:00.`;
       throw valueError(subject(), { value, line: kernel.read(ROW, row, 'line') }, problem, 'invalid_file');
     }
   };
 }
 
 /** Gives nothing where there is nothing to learn. */
-export function surveyBounds(
-  scope: Scope,
-  plan: LevelPlan,
-  layout: Layout,
-  rows: SurveyedRows,
-): BoundSurvey | undefined {
+export function surveyBounds(scope: Scope, builder: RowTaker, rows: PassingRows): RowWatcher | undefined {
+  const { plan, layout } = builder;
   const { range, origin } = layout;
   if (!range) return undefined;
   const { type, referenceNormalizer } = range.from;
@@ -120,16 +124,6 @@ export function surveyBounds(
 
   const checkMidnight = midnightChecker(scope, columns, () => ({ ...subject, column, origin: rows.origin ?? origin }));
 
-  function concludeType(): { reading: Reading; warnings: Warning[] } {
-    if (!isInferred) return { reading: { type }, warnings: [] };
-    if (plan.reference.cacheFile) return concludeStored(survey.findings, subject);
-    const { unread } = survey.findings;
-    const format = plan.range?.referenceFormat;
-    if (format && unread)
-      throw valueError(subject, unread, advice`does not have the range's ${option('referenceFormat')}.`, 'invalid_key');
-    return { reading: concludeOrder(survey.findings, subject), warnings: [] };
-  }
-
   return {
     add(rowCount) {
       for (const [at, handle] of columns.entries()) {
@@ -137,20 +131,16 @@ export function surveyBounds(
         scope.kernel.call.surveyBatch(survey.handle, handle, rowCount);
       }
       if (survey.findings.readings[0]?.type === 'time') checkMidnight(rowCount);
+      builder.possibleRanges = () => (isInferred ? possibleReadings(survey.findings) : [{ type }]);
     },
-    possible() {
-      const { readings, typed, withTime } = survey.findings;
-      if (!isInferred) return [{ type }];
-      const days = readings.flatMap((each) =>
-        each.type === 'timestamp' && !withTime ? { ...each, type: 'date' } : [],
-      );
-      return [...(typed ? [] : [TEXT]), ...readings, ...(days as Reading[])];
-    },
-    conclude() {
-      const { reading, warnings } = concludeType();
-      const offsets = reading.type === 'timestamp' ? offsetsOf(survey.findings, plan, subject) : undefined;
+    end() {
+      const { findings } = survey;
+      const { reading, warnings } = isInferred
+        ? inferType(findings, plan, subject)
+        : { reading: { type }, warnings: [] };
+      const offsets = reading.type === 'timestamp' ? offsetsOf(findings, plan, subject) : undefined;
       const addressBits = isNumber(reading) ? addressBitsOf(survey.mostDigits) : undefined;
-      return { reading: { ...reading, offsets, addressBits }, warnings };
+      builder.learnt = { ...builder.learnt, rangeReading: { ...reading, offsets, addressBits }, warnings };
     },
   };
 }

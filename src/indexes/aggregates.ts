@@ -2,8 +2,6 @@
 import { advice, option } from '../base/advice.ts';
 import { errorAt, type Origin } from '../base/errors.ts';
 import { quote } from '../base/wording.ts';
-import type { Level, Prober } from '../indexes/index.ts';
-import { type Aggregated, concludeValues, unreadValueError } from '../indexes/survey-values.ts';
 import { allKeysOf, computedColumnsOf } from '../job/keys.ts';
 import { decodeText, encodeText } from '../kernel/cells.ts';
 import { tableBytes } from '../kernel/entries.ts';
@@ -27,8 +25,12 @@ import { type FieldsOf, linkedList, type Scope } from '../kernel/scope.ts';
 import { newNormalizer } from '../keys/key.ts';
 import { normalizerOfReading, presumingPoint, type Reading, TEXT } from '../keys/readings.ts';
 import { Survey } from '../keys/survey.ts';
+import type { Level, Prober } from './index.ts';
+import { type Aggregated, concludeValues, unreadValueError } from './survey-values.ts';
 
-const KINDS = {
+export { surveyValues } from './survey-values.ts';
+
+const OPERATIONS = {
   count: AGGREGATE_COUNT,
   sum: AGGREGATE_SUM,
   min: AGGREGATE_MIN,
@@ -68,7 +70,7 @@ export function newAggregator(scope: Scope, { plan, layout, loaded }: Level, inp
     }
     return scope.create(AGGREGATE, {
       ...readingFields(scope, aggregated, loaded.valueReadings?.[at]),
-      kind: aggregate ? KINDS[aggregate] : plan.takesLast ? AGGREGATE_LAST : AGGREGATE_FIRST,
+      kind: aggregate ? OPERATIONS[aggregate] : plan.takesLast ? AGGREGATE_LAST : AGGREGATE_FIRST,
       separator: scope.keep(encodeText(separator)),
       isDistinct: distinct,
       fail: scope.register(fail),
@@ -78,9 +80,13 @@ export function newAggregator(scope: Scope, { plan, layout, loaded }: Level, inp
   return scope.create(AGGREGATOR, { aggregates, table: scope.newTable() });
 }
 
-/** About the most bytes that the values for one row can have. Only a list grows with the number of matches. */
-export function longestValues(kernel: Kernel, { plan, layout }: Level, { handle, entries }: Prober): number {
-  const longest = kernel.read(TABLE, entries, 'longestValues');
+/** About the most bytes of one row's aggregates, given the `longest` values of one match. Only a list grows. */
+export function longestAggregates(
+  kernel: Kernel,
+  { plan, layout }: Level,
+  { handle, entries }: Prober,
+  longest: number,
+): number {
   if (!layout.values.some(({ options }) => options.aggregate === 'list')) return longest;
   if (kernel.read(INDEX, handle, 'tree') || allKeysOf(plan).some(({ split }) => split))
     return tableBytes(kernel, entries);

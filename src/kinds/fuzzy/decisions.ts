@@ -1,27 +1,27 @@
 // A fuzzy lookup's `decisions`: a file of settled pairs, with the input's key columns and then the reference's, each in
 // the order of `on`. Columns such as `reference.country` choose among the rows of one key.
 
-import { advice, option } from '../base/advice.ts';
-import { errorAt, nameOf } from '../base/errors.ts';
-import { UNESCAPED } from '../base/formulas.ts';
-import { type Warning, warningOf } from '../base/report.ts';
-import { counted, lineOfFile, quote, quoteAll, quoteKey } from '../base/wording.ts';
-import { openTable } from '../formats/open-table.ts';
-import type { OpenTable } from '../formats/table.ts';
-import { indexesOf, looseName } from '../job/find-column.ts';
-import { allKeysOf } from '../job/keys.ts';
-import type { LevelPlan } from '../job/plan.ts';
-import type { FileOptions } from '../job/schema.ts';
-import { packCells, unpackCells } from '../kernel/cells.ts';
-import { entriesOf, entryAt, originalKeyAt } from '../kernel/entries.ts';
-import type { EntryHandle, TableHandle } from '../kernel/generated.ts';
-import type { Kernel } from '../kernel/kernel.ts';
-import { build } from './build.ts';
+import { advice, option } from '../../base/advice.ts';
+import { errorAt, nameOf } from '../../base/errors.ts';
+import { UNESCAPED } from '../../base/formulas.ts';
+import { type Warning, warningOf } from '../../base/report.ts';
+import { counted, lineOfFile, quote, quoteAll, quoteKey } from '../../base/wording.ts';
+import { openTable } from '../../formats/open-table.ts';
+import type { OpenTable } from '../../formats/table.ts';
+import { build } from '../../indexes/build.ts';
+import { placed } from '../../indexes/duplicates.ts';
+import type { LoadContext } from '../../indexes/index.ts';
+import { type KeyLayout, type Layout, normalizerFor, type ValueLayout } from '../../indexes/layout.ts';
+import { wantAll } from '../../indexes/open-reference.ts';
+import { indexesOf, looseName } from '../../job/find-column.ts';
+import { allKeysOf } from '../../job/keys.ts';
+import type { LevelPlan } from '../../job/plan.ts';
+import type { FileOptions } from '../../job/schema.ts';
+import { packCells, unpackCells } from '../../kernel/cells.ts';
+import { entriesOf, entryAt, originalKeyAt } from '../../kernel/entries.ts';
+import type { EntryHandle, TableHandle } from '../../kernel/generated.ts';
+import type { Kernel } from '../../kernel/kernel.ts';
 import { type Choice, rowChooser } from './chosen-rows.ts';
-import { placed } from './duplicates.ts';
-import type { LoadContext } from './index.ts';
-import { type KeyLayout, type Layout, normalizerFor, type ValueLayout } from './layout.ts';
-import { wantAll } from './open-reference.ts';
 
 interface Decisions {
   /**

@@ -1,6 +1,6 @@
 // The level of a lookup that finds similar keys: the one that the job has, or a last fallback on the lookup's own keys.
 import type { LookupOptions } from 'rowmatch';
-import { type Fallback, type Key, keysOf, levelsOf, shortKey } from './options.ts';
+import { type Fallback, type Key, keysOf, levelsOf, shortKey } from '../job/options.ts';
 
 export const isFuzzy = (level: Fallback): boolean => keysOf(level).some(({ match }) => match === 'fuzzy');
 export const isText = ({ type = 'text' }: Key): boolean => type === 'text';

@@ -1,9 +1,12 @@
 // The index for Term Lookup, which assembly/indexes/terms builds from the rows of a hash index.
-import { errorAt } from '../base/errors.ts';
-import { quote } from '../base/wording.ts';
-import type { LevelPlan } from '../job/plan.ts';
-import { encodeText } from '../kernel/cells.ts';
-import { entryBatches, entryCount, originalKeyAt, tableBytes } from '../kernel/entries.ts';
+import { errorAt } from '../../base/errors.ts';
+import { quote } from '../../base/wording.ts';
+import { placed } from '../../indexes/duplicates.ts';
+import { checkCacheSize, hashRows } from '../../indexes/full.ts';
+import type { Index, KindCode, Loaded, LoadedRows } from '../../indexes/index.ts';
+import { makingProber } from '../../indexes/index.ts';
+import { encodeText } from '../../kernel/cells.ts';
+import { entryBatches, entryCount, originalKeyAt, tableBytes } from '../../kernel/entries.ts';
 import {
   CLASS_GAP,
   CLASS_MARK,
@@ -14,17 +17,10 @@ import {
   GIVES_LAST,
   INDEX_TERM,
   MAX_TERM_WORDS,
-  type TableHandle,
   TERMS,
-} from '../kernel/generated.ts';
-import type { Kernel } from '../kernel/kernel.ts';
-import { Scope } from '../kernel/scope.ts';
-import { foldingFor } from '../keys/key.ts';
-import { placed } from './duplicates.ts';
-import { checkCacheSize } from './full.ts';
-import type { Index, Loaded } from './index.ts';
-import { makingProber } from './index.ts';
-import type { Layout } from './layout.ts';
+} from '../../kernel/generated.ts';
+import { Scope } from '../../kernel/scope.ts';
+import { foldingFor } from '../../keys/key.ts';
 import { NOT_PLURALS } from './not-plurals.ts';
 
 const SPACELESS =
@@ -40,9 +36,10 @@ function classOf(character: string): number {
   return SPACELESS.test(character) ? CLASS_SPACELESS : CLASS_WORD;
 }
 
-export function termIndex(hashed: Loaded, plan: LevelPlan, layout: Layout, kernel: Kernel): Loaded {
+function index(loaded: LoadedRows): Loaded {
+  const { kernel, table: rows, plan, layout } = loaded;
+  const hashed = hashRows(loaded);
   const scope = new Scope(kernel);
-  const rows = hashed.index.rows as TableHandle;
   const tables = { roots: scope.newTable(), words: scope.newTable(), nodes: scope.newTable(), list: scope.newTable() };
   const filterBytes = FILTER_BYTES_A_TERM * 2 ** Math.ceil(Math.log2(entryCount(kernel, rows) + 1));
   const notPlurals = scope.newTable();
@@ -80,3 +77,5 @@ export function termIndex(hashed: Loaded, plan: LevelPlan, layout: Layout, kerne
   const begin: Index['begin'] = (run) => makingProber(run, rows, { kind: INDEX_TERM, table: tables.roots, terms });
   return { ...hashed, index: { rows, bytes, begin } };
 }
+
+export const code: KindCode = { index };

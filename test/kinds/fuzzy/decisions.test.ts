@@ -1,6 +1,6 @@
 // A decision among rows whose keys are equal under the rule.
 import { expect, test } from 'vitest';
-import { failureOf, runText } from '../harness.ts';
+import { failureOf, runText } from '../../harness.ts';
 
 const reference = `name,country,code
 Huíla,Angola,1

@@ -1,0 +1,43 @@
+import type { Origin } from '../base/errors.ts';
+import type { CacheMode } from '../base/report.ts';
+import type { ResolvedRule } from '../keys/rules.ts';
+import type { KeyPlan, Search } from './keys.ts';
+import type { AddOptions, FallbackOptions, Reference } from './schema.ts';
+
+export interface CachePlan {
+  mode: CacheMode;
+  sizeBytes: number;
+  missPercent: number;
+  ttlSeconds: number | undefined;
+  batchSize: number;
+  /** Of a paged cache file, in one run. */
+  maxReads?: number;
+}
+
+/** Only a comparison sets `key`, to add the level's nth key as the reference gives it, joined and transformed. */
+export type AddPlan = AddOptions & { key?: number };
+
+/** A lookup, or one of its fallbacks. */
+export interface LevelPlan extends Pick<FallbackOptions, 'range' | 'fuzzy' | 'onlyKeys' | 'keyQuery'> {
+  name: string;
+  origin: Origin;
+  reference: Reference;
+  /** Those that must be equal. */
+  keys: KeyPlan[];
+  search?: Search;
+  /** Absent where every other named column is added. */
+  add?: AddPlan[];
+  /** What the index gives. An aggregate needs all the matches. */
+  duplicates: NonNullable<FallbackOptions['duplicates']>;
+  aggregates: boolean;
+  takesLast: boolean;
+  /** Whether the job asks for every row of a repeated key. */
+  wantsRepeats: boolean;
+  /** The reference's columns that are approximate keys here or in a fallback. By default they are added too. */
+  shownKeys: string[];
+  cache: CachePlan;
+  rule: ResolvedRule;
+  nullsMatch: boolean;
+  /** The source is asked for each key and does the comparing. */
+  isLive: boolean;
+}
