@@ -45,8 +45,8 @@ const LOOSELY: Attempt = { input: loose, reference: loose, suits: always };
 const ZEROS: Attempt = { input: zeros, reference: zeros, suits: (cell) => /^\s*\d/.test(cell) };
 /** It stands for the attempts that the keys' own numbers and dates call for. */
 const BY_VALUE = Symbol('by value');
-type Step = Attempt | typeof BY_VALUE;
-const NUMERIC_ATTEMPTS: Step[] = [ZEROS, BY_VALUE];
+type SearchStep = Attempt | typeof BY_VALUE;
+const NUMERIC_ATTEMPTS: SearchStep[] = [ZEROS, BY_VALUE];
 const INVISIBLE: Attempt = { input: visible, reference: visible, suits: always, reason: 'invisible' };
 /** The last two read the reference a character at a time. */
 const ALL_ATTEMPTS = [LOOSELY, ...NUMERIC_ATTEMPTS, INVISIBLE, { input: bare, reference: bare, suits: always }];
@@ -158,24 +158,24 @@ const USE_COMPARE = 'To see whether a looser rule would match, run rowmatch comp
 const looksLikeName = (cell: Cell): boolean =>
   /\p{L}{4}|\p{sc=Han}{2}/u.test(cell ?? '') && !/^\S*[\d@]\S*$/.test(cell ?? '');
 
-interface Pair {
+interface Explained {
   missed: Cell[];
   near: NearMiss;
 }
 
 /** Which side has which invisible characters that the other lacks. */
-function whereInvisible({ missed, near }: Pair): string {
+function whereInvisible({ missed, near }: Explained): string {
   const sides = { input: nameInvisible(missed, near.key), reference: nameInvisible(near.key, missed) };
   return Object.entries(sides)
     .flatMap(([side, names]) => (names ? [`the ${side} has ${names}`] : []))
     .join(', and ');
 }
 
-const differs = ({ missed, near }: Pair): string =>
+const differs = ({ missed, near }: Explained): string =>
   `${quoteKey(missed)} differs from the reference's ${quoteKey(near.key)}`;
 
-function curableHint(pairs: Pair[], sampled: number): Advice | undefined {
-  const votes = ({ near }: Pair): number =>
+function curableHint(pairs: Explained[], sampled: number): Advice | undefined {
+  const votes = ({ near }: Explained): number =>
     pairs.filter((other) => other.near.remedy?.cure === near.remedy?.cure).length;
   const [best] = [...pairs].sort((a, b) => votes(b) - votes(a));
   if (!best?.near.remedy) return undefined;
@@ -187,7 +187,7 @@ function curableHint(pairs: Pair[], sampled: number): Advice | undefined {
   return advice`${differs(best)} only in ${reasons}${where && `, as ${where}`}: ${options} would match it${reach}.`;
 }
 
-function invisibleHint([first, ...others]: Pair[], sampled: number): string | undefined {
+function invisibleHint([first, ...others]: Explained[], sampled: number): string | undefined {
   if (!first) return undefined;
   const where = whereInvisible(first);
   const reach =
@@ -220,10 +220,10 @@ export async function hintFor(
   if (!isEquality(layout) || !layout.keys.some(({ type }) => type === 'text')) return joined(suspicionOf(missed));
   if (!rows || entryCount(kernel, rows) > HINT_REFERENCE_ROWS) return joined(suspicionOf(missed), USE_COMPARE);
   const normalizers = keys.map(({ normalizer }) => normalizer);
-  const find = (attempts: Step[]): (NearMiss | undefined)[] =>
+  const find = (attempts: SearchStep[]): (NearMiss | undefined)[] =>
     inScope(kernel, (scope) => findNearMisses(scope, rows, layout, normalizers, missed, attempts));
   const isThorough = tableBytes(kernel, rows) <= THOROUGH_HINT_BYTES;
-  const thoroughAttempts = (): Step[] => (find([SCREEN]).some(Boolean) ? ALL_ATTEMPTS : NUMERIC_ATTEMPTS);
+  const thoroughAttempts = (): SearchStep[] => (find([SCREEN]).some(Boolean) ? ALL_ATTEMPTS : NUMERIC_ATTEMPTS);
   const found = find(isThorough ? thoroughAttempts() : QUICK_ATTEMPTS);
   const pairs = found.flatMap((near, at) => (near ? [{ missed: missed[at], near }] : []));
   const curable = pairs.filter(({ near }) => near.remedy);

@@ -1,5 +1,5 @@
-// A full cache that outgrows its memory may be cured by the partial cache, but many lookups cannot use that. Planning the
-// job again finds out, so this advice never drifts from the rules that would refuse it.
+// A full cache that outgrows its memory may be cured by the partial cache, but many lookups cannot use that. Planning
+// the job again finds out, so this advice never drifts from the rules that would refuse it.
 import { type Advice, advice, naming, option } from '../base/advice.ts';
 import { RowmatchError } from '../base/errors.ts';
 import type { LoadContext } from '../indexes/index.ts';

@@ -71,40 +71,45 @@ async function readAhead(scanner: Scanner, rows: number): Promise<void> {
   await scanner.readAhead(rows, () => (deadline ??= new Promise(startTimer))).finally(() => clearTimeout(timer));
 }
 
+/** Gives true if it stopped with rows still to come. */
+function gather(pipeline: Pipeline, writers: Writer[], lastRow: number, mostRowsWritten?: number): boolean {
+  for (let batches = 0, isFull = false; batches < BATCHES_A_STEP && !isFull; batches++) {
+    if (!pipeline.next(lastRow)) return false;
+    if (mostRowsWritten && pipeline.rowsWritten > mostRowsWritten) throw tooManyRows(mostRowsWritten);
+    for (const writer of writers) if (writer.add()) isFull = true;
+  }
+  return true;
+}
+
+/** Runs share the kernel's output buffers, so they are emptied before any wait, and after a failure. */
+function step(
+  pipeline: Pipeline,
+  writers: Writer[],
+  lastRow: number,
+  options: PassOptions,
+): { goesOn: boolean; writing: Promise<void>[] } | { error: Error } {
+  try {
+    const goesOn = gather(pipeline, writers, lastRow, options.mostRowsWritten);
+    return { goesOn, writing: writers.flatMap((writer) => writer.flush() ?? []) };
+  } catch (error) {
+    for (let route = 0; route <= ROUTE_ERROR; route++) pipeline.scope.kernel.call.takeOutput(route);
+    return { error: error as Error };
+  }
+}
+
 export async function runPass(pipeline: Pipeline, writers: Writer[], options: PassOptions): Promise<void> {
   const { input, scanner } = pipeline.binding;
-  const { call } = pipeline.scope.kernel;
-  const { keepsEntries = false, mostRows = Infinity, mostRowsWritten, signal } = options;
+  const { keepsEntries = false, mostRows = Infinity, signal } = options;
   const report = (): void =>
     options.onProgress?.({ source: 'input', rows: pipeline.rows, ...input.position(), outputs: pipeline.outputs });
   const pace = pacer(signal, report);
-
-  /** Gives true if it stopped with rows still to come. */
-  function gather(lastRow: number): boolean {
-    for (let batches = 0, isFull = false; batches < BATCHES_A_STEP && !isFull; batches++) {
-      if (!pipeline.next(lastRow)) return false;
-      if (mostRowsWritten && pipeline.rowsWritten > mostRowsWritten) throw tooManyRows(mostRowsWritten);
-      for (const writer of writers) if (writer.add()) isFull = true;
-    }
-    return true;
-  }
-
-  /** Runs share the kernel's output buffers, so they are emptied before any wait, and after a failure. */
-  function step(lastRow: number): { goesOn: boolean; writing: Promise<void>[] } | { error: Error } {
-    try {
-      return { goesOn: gather(lastRow), writing: writers.flatMap((writer) => writer.flush() ?? []) };
-    } catch (error) {
-      for (let route = 0; route <= ROUTE_ERROR; route++) call.takeOutput(route);
-      return { error: error as Error };
-    }
-  }
 
   /** Goes through the rows that have arrived, up to `lastRow`. Gives the time that took, without the waits. */
   async function drain(lastRow: number): Promise<number> {
     let busyMs = 0;
     for (let hasMore = true; hasMore; ) {
       const startedAt = performance.now();
-      const result = step(lastRow);
+      const result = step(pipeline, writers, lastRow, options);
       if ('error' in result) throw withFooterAdvice(await withHint(result.error), input);
       const { goesOn, writing } = result;
       busyMs += performance.now() - startedAt;

@@ -37,7 +37,7 @@ import {
 import { linkedList, type Scope } from '../kernel/scope.ts';
 import { type KeyPart, newKey } from '../keys/key.ts';
 import { type Binding, type BoundKey, type BoundLookup, columnsOfOutput } from './bind.ts';
-import { type Disposition, newRedirects, type Redirects } from './redirects.ts';
+import { type Disposition, Redirects } from './redirects.ts';
 
 /** Batches are made smaller where long values would add more than this. */
 const BATCH_VALUE_BYTES = 4 << 20;
@@ -163,6 +163,17 @@ function longestValues({ kernel }: Scope, { level, prober, aggregator }: RunLeve
   return aggregator ? aggregateCode.longestAggregates(kernel, level, prober, longest) : longest;
 }
 
+const makesEntries = ({ prober, aggregator }: RunLevel): boolean => !!(prober.release || aggregator);
+
+function canBeCopied({ lookups }: Binding, levels: RunLevel[], keepsEntries = false): boolean {
+  // A query is made on this thread, and how a surveyed value is read depends on the rows before it.
+  if (levels.some(({ prober, survey }) => prober.onDemand || survey)) return false;
+  // The keys that a count forgets depend on when it is pruned, and used rows are marked in this kernel alone.
+  if (lookups.some(({ plan }) => plan.keyCounts || plan.unused)) return false;
+  // Entries that are made during the run lie at other addresses in each copy.
+  return !(keepsEntries && levels.some(makesEntries));
+}
+
 export class Pipeline {
   readonly scope: Scope;
   readonly binding: Binding;
@@ -172,6 +183,8 @@ export class Pipeline {
   rows = 0;
   readonly #handle: PipelineHandle;
   readonly router: RouterHandle;
+  /** Whether a copy of it in another kernel, given some of the rows, would do with them what this one does. */
+  readonly canBeCopied: boolean;
   readonly #failures: Failures;
   readonly #makesCopies: boolean;
   readonly #makingEntries: RunLevel[];
@@ -186,7 +199,7 @@ export class Pipeline {
   ) {
     const { kernel } = scope;
     const { lookups, scanner } = binding;
-    const redirects = newRedirects(scope, binding, onBadRow);
+    const redirects = new Redirects(scope, binding, onBadRow);
     this.scope = scope;
     this.binding = binding;
     this.levels = lookups.map(() => []);
@@ -216,11 +229,10 @@ export class Pipeline {
     const lookupCount = this.#makesCopies ? lookups.length : 0;
     this.router = scope.create(ROUTER, { lookupCount, pendingMatches: scope.allocate(4 * lookupCount) });
     kernel.write(WINDOW, scanner.window, { onSurplus: redirects.surplusFields() });
-    this.#makingEntries = (keepsEntries ? [] : this.levels.flat()).filter(
-      ({ prober, aggregator }) => prober.release || aggregator,
-    );
+    this.#makingEntries = keepsEntries ? [] : this.levels.flat().filter(makesEntries);
     this.#surveys = this.levels.flat().flatMap(({ survey }) => survey ?? []);
     this.#takesRowsAlone = !!firstOnly;
+    this.canBeCopied = canBeCopied(binding, this.levels.flat(), keepsEntries);
     this.#fitBatches();
   }
 

@@ -5,7 +5,7 @@ import { errorAt, type RowmatchError } from '../base/errors.ts';
 import type { Cell } from '../base/rows.ts';
 import { counted, quote } from '../base/wording.ts';
 import { keyValue } from '../indexes/duplicates.ts';
-import type { Level } from '../indexes/index.ts';
+import type { Level, RowPlace } from '../indexes/index.ts';
 import { invalidKeyError } from '../indexes/layout.ts';
 import { codeOf } from '../indexes/lazy-code.ts';
 import { encodeText, packCells, unpackCells } from '../kernel/cells.ts';
@@ -36,14 +36,6 @@ interface ErrorRow {
   detail?: CellSource;
 }
 
-export interface Redirects {
-  surplusFields(): RedirectHandle;
-  invalidKey(lookup: BoundLookup, level: Level, key: BoundKey): RedirectHandle | 0;
-  miss(lookup: BoundLookup): RedirectHandle | 0;
-  truncation(lookup: BoundLookup, value: number): RedirectHandle;
-  failures: Failures;
-}
-
 /** A pipeline cannot wait for the code that explains a miss, so its error is made again once the pass has caught it. */
 const explanations = new WeakMap<Error, () => Promise<Error>>();
 
@@ -56,18 +48,33 @@ export function withHint(error: Error): Promise<Error> | Error {
   );
 }
 
-export function newRedirects(scope: Scope, binding: Binding, onBadRow: Disposition): Redirects {
-  const { kernel } = scope;
-  const { input, scanner } = binding;
-  const failures = new Failures(scope);
-  const detailsOf = ({ plan }: BoundLookup, row: RowHandle) => ({
-    ...input.origin,
-    lookup: plan.name,
-    line: kernel.read(ROW, row, 'line'),
-  });
-  const isChain = binding.lookups.length > 1;
+export class Redirects {
+  readonly failures: Failures;
+  readonly #scope: Scope;
+  readonly #binding: Binding;
+  readonly #onBadRow: Disposition;
 
-  function redirect(route: number, cells: Cell[] = [], description = '', detail?: CellSource): RedirectHandle {
+  constructor(scope: Scope, binding: Binding, onBadRow: Disposition) {
+    this.failures = new Failures(scope);
+    this.#scope = scope;
+    this.#binding = binding;
+    this.#onBadRow = onBadRow;
+  }
+
+  get #isChain(): boolean {
+    return this.#binding.lookups.length > 1;
+  }
+
+  #placeOf({ plan }: BoundLookup, row: RowHandle): RowPlace {
+    return { ...this.#binding.input.origin, lookup: plan.name, line: this.#scope.kernel.read(ROW, row, 'line') };
+  }
+
+  #cellOf(source: CellSource, row: RowHandle): Cell {
+    return cellAt(this.#scope.kernel, newColumn(this.#scope, source), row);
+  }
+
+  #redirect(route: number, cells: Cell[] = [], description = '', detail?: CellSource): RedirectHandle {
+    const scope = this.#scope;
     return scope.create(REDIRECT, {
       route,
       cells: scope.keep(packCells(cells)),
@@ -76,86 +83,83 @@ export function newRedirects(scope: Scope, binding: Binding, onBadRow: Dispositi
     });
   }
 
-  function failOrDivert(disposition: Disposition, row: ErrorRow, errorFor: (row: RowHandle) => Error): RedirectHandle {
-    if (disposition === 'fail') return failures.add(errorFor);
-    return redirect(ROUTE_ERROR, [`${row.code}`, `${row.position}`], `: ${row.description}`, row.detail);
+  #failOrDivert(disposition: Disposition, row: ErrorRow, errorFor: (row: RowHandle) => Error): RedirectHandle {
+    if (disposition === 'fail') return this.failures.add(errorFor);
+    return this.#redirect(ROUTE_ERROR, [`${row.code}`, `${row.position}`], `: ${row.description}`, row.detail);
   }
 
-  function noMatchError(lookup: BoundLookup, row: RowHandle): RowmatchError {
+  #noMatchError(lookup: BoundLookup, row: RowHandle): RowmatchError {
     const [keys] = lookup.keys;
-    const key = keys.map(({ source }) => cellAt(kernel, newColumn(scope, source), row));
+    const key = keys.map(({ source }) => this.#cellOf(source, row));
     const names = keys.map(({ column }) => column.name);
-    const details = { ...detailsOf(lookup, row), column: names.join(', '), value: keyValue(key) };
+    const details = { ...this.#placeOf(lookup, row), column: names.join(', '), value: keyValue(key) };
     const pairs = key.map((cell, at) => `${quote(names[at])} = ${quote(cell)}`).join(', ');
     const cure = advice`Keep such rows with ${option('noMatch', 'ignore')}, set them aside with
       ${option('noMatch', 'no-match-output')}, or leave them out with ${option('noMatch', 'drop')}.`;
-    const problem = isChain ? `${lookup.plan.name} finds no row for` : 'no row of the reference matches';
+    const problem = this.#isChain ? `${lookup.plan.name} finds no row for` : 'no row of the reference matches';
     const errorWith = (hint?: Advice): RowmatchError =>
       errorAt('no_match', details, advice`${problem} ${pairs}. ${hint ? advice`${hint} ` : ''}${cure}`);
     const error = errorWith();
     explanations.set(error, async () => {
       const { hintFor } = await import('./near-misses.ts');
-      return errorWith(await hintFor(kernel, lookup.levels[0], keys, [key]));
+      return errorWith(await hintFor(this.#scope.kernel, lookup.levels[0], keys, [key]));
     });
     return error;
   }
 
-  return {
-    surplusFields() {
-      const description = `more fields than the ${counted(input.columns.length, 'column')}: `;
-      const row: ErrorRow = {
-        code: ERROR_CODES.malformed,
-        position: 0,
-        description,
-        detail: scanner.surplusText(),
-      };
-      return failOrDivert(onBadRow, row, (failed) => scanner.surplusError(failed));
-    },
+  surplusFields(): RedirectHandle {
+    const { input, scanner } = this.#binding;
+    const description = `more fields than the ${counted(input.columns.length, 'column')}: `;
+    const row = { code: ERROR_CODES.malformed, position: 0, description, detail: scanner.surplusText() };
+    return this.#failOrDivert(this.#onBadRow, row, (failed) => scanner.surplusError(failed));
+  }
 
-    invalidKey(lookup, { layout }, { column, source, position, normalizer }) {
-      const { type } = normalizer;
-      if (type === 'text') return 0;
-      const description = `the column ${quote(column.name)} does not read as ${type}: `;
-      return failOrDivert(onBadRow, { code: ERROR_CODES.badKey, position, description, detail: source }, (row) => {
-        const cell = cellAt(kernel, newColumn(scope, source), row);
-        const details = { ...detailsOf(lookup, row), column: column.name, value: cell ?? undefined };
+  invalidKey(lookup: BoundLookup, { layout }: Level, key: BoundKey): RedirectHandle | 0 {
+    const { column, source, position, normalizer } = key;
+    const { type } = normalizer;
+    if (type === 'text') return 0;
+    const description = `the column ${quote(column.name)} does not read as ${type}: `;
+    return this.#failOrDivert(
+      this.#onBadRow,
+      { code: ERROR_CODES.badKey, position, description, detail: source },
+      (row) => {
+        const cell = this.#cellOf(source, row);
+        const details = { ...this.#placeOf(lookup, row), column: column.name, value: cell ?? undefined };
         return (
           codeOf(layout).invalidKeyError?.(normalizer, details) ?? invalidKeyError(type, column.name, cell, details)
         );
-      });
-    },
+      },
+    );
+  }
 
-    miss(lookup) {
-      const { noMatch, name } = lookup.plan;
-      if (noMatch === 'ignore') return 0;
-      if (noMatch === 'drop') return redirect(ROUTE_DROP);
-      if (noMatch === 'no-match-output') return redirect(ROUTE_NO_MATCH, isChain ? [name] : []);
-      const description = `${name} finds no row in its reference for this key.`;
-      return failOrDivert(noMatch, { code: ERROR_CODES.noMatch, position: 0, description }, (row) =>
-        noMatchError(lookup, row),
+  miss(lookup: BoundLookup): RedirectHandle | 0 {
+    const { noMatch, name } = lookup.plan;
+    if (noMatch === 'ignore') return 0;
+    if (noMatch === 'drop') return this.#redirect(ROUTE_DROP);
+    if (noMatch === 'no-match-output') return this.#redirect(ROUTE_NO_MATCH, this.#isChain ? [name] : []);
+    const description = `${name} finds no row in its reference for this key.`;
+    return this.#failOrDivert(noMatch, { code: ERROR_CODES.noMatch, position: 0, description }, (row) =>
+      this.#noMatchError(lookup, row),
+    );
+  }
+
+  truncation(lookup: BoundLookup, value: number): RedirectHandle {
+    const { kernel } = this.#scope;
+    const { maxLength, onTruncate } = lookup.levels[0].layout.values[value].options;
+    const position = lookup.positions[value];
+    const column = this.#binding.matchColumns[position - 1].name;
+    const tooLong = `for the column ${quote(column)} is longer than ${counted(maxLength ?? 0, 'character')}`;
+    const errorRow = { code: ERROR_CODES.truncation, position, description: `the value ${tooLong}.` };
+    return this.#failOrDivert(onTruncate === 'error-output' ? onTruncate : 'fail', errorRow, (row) => {
+      const match = kernel.call.matchOf(this.#binding.lookups.indexOf(lookup), row) as EntryHandle;
+      const cell = unpackCells(entryAt(kernel, match).values)[value];
+      const cure = advice`Raise ${option('maxLength')}, cut such values with ${option('onTruncate', 'ignore')}, or set
+        the rows aside with ${option('onTruncate', 'error-output')}.`;
+      return errorAt(
+        'truncation',
+        { ...this.#placeOf(lookup, row), column, value: cell ?? '' },
+        advice`the value ${quote(cell)} ${tooLong}. ${cure}`,
       );
-    },
-
-    truncation(lookup, value) {
-      const { maxLength, onTruncate } = lookup.levels[0].layout.values[value].options;
-      const position = lookup.positions[value];
-      const column = binding.matchColumns[position - 1].name;
-      const tooLong = `for the column ${quote(column)} is longer than ${counted(maxLength ?? 0, 'character')}`;
-      const errorRow = { code: ERROR_CODES.truncation, position, description: `the value ${tooLong}.` };
-      return failOrDivert(onTruncate === 'error-output' ? onTruncate : 'fail', errorRow, (row) => {
-        const cell = unpackCells(
-          entryAt(kernel, kernel.call.matchOf(binding.lookups.indexOf(lookup), row) as EntryHandle).values,
-        )[value];
-        const cure = advice`Raise ${option('maxLength')}, cut such values with ${option('onTruncate', 'ignore')}, or set
-          the rows aside with ${option('onTruncate', 'error-output')}.`;
-        return errorAt(
-          'truncation',
-          { ...detailsOf(lookup, row), column, value: cell ?? '' },
-          advice`the value ${quote(cell)} ${tooLong}. ${cure}`,
-        );
-      });
-    },
-
-    failures,
-  };
+    });
+  }
 }

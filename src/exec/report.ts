@@ -39,15 +39,14 @@ function nullWarnings(kernel: Kernel, { level, handle }: RunLevel): Warning[] {
 function partWarnings(kernel: Kernel, { level: { plan }, handle }: RunLevel): Warning[] {
   const count = kernel.read(LEVEL, handle, 'unmatchedParts');
   if (count === 0 || !plan.wantsRepeats) return [];
-  const message = `In ${plan.name}, ${counted(count, 'part')} of a split key found nothing in a row where another part matched. Such a row counts as matched, and its result leaves that part out.`;
+  const { message } = advice`In ${plan.name}, ${counted(count, 'part')} of a split key found nothing in a row where
+    another part matched. Such a row counts as matched, and its result leaves that part out.`;
   return [{ code: 'unmatched_parts', message }];
 }
 
 export function makeReport(pipeline: Pipeline, runMs: number): Report {
-  const {
-    scope: { kernel },
-    binding,
-  } = pipeline;
+  const { kernel } = pipeline.scope;
+  const { binding } = pipeline;
   const { input } = binding;
   const levels = pipeline.levels.flat();
   const references = new Set(levels.map(({ level }) => level.loaded));

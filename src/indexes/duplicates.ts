@@ -50,14 +50,9 @@ export function duplicateError(
 export function duplicateWarnings(plan: LevelPlan, origin: Origin, count: number, examples: Occurrence[]): Warning[] {
   if (count === 0 || plan.duplicates === 'all') return [];
   const shown = examples.map((row) => quoteKey(row.key) + (row.line ? ` (line ${lineOfFile(row)})` : '')).join(', ');
-  const keys = `${counted(count, 'key')} of ${nameOf(origin)} ${count === 1 ? 'occurs' : 'occur'} more than once, such as ${shown}.`;
-  return [
-    warningOf(
-      'duplicate_keys',
-      origin,
-      advice`${keys} The ${plan.duplicates} row wins; ${option('duplicates')} changes that.`,
-    ),
-  ];
+  const message = advice`${counted(count, 'key')} of ${nameOf(origin)} ${count === 1 ? 'occurs' : 'occur'} more than
+    once, such as ${shown}. The ${plan.duplicates} row wins; ${option('duplicates')} changes that.`;
+  return [warningOf('duplicate_keys', origin, message)];
 }
 
 const CHOOSE = advice`Mend the bounds, or choose with ${option('duplicates', 'first')} or

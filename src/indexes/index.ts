@@ -161,7 +161,7 @@ export interface InputSurvey {
 }
 
 /** The last part of an input's key, and the kernel's description of it. */
-export interface InputKey {
+export interface SurveyedKey {
   column: Column;
   normalizer: Normalizer;
   part: KeyPartHandle;
@@ -180,7 +180,7 @@ export interface KindCode {
   surveyReference?(scope: Scope, builder: RowTaker, rows: PassingRows): RowWatcher | undefined;
   /** May refuse a file for what any of its columns holds. */
   checkReference?(scope: Scope, level: PendingLevel, table: OpenTable, scanner: Scanner): RowWatcher | undefined;
-  surveyInput?(scope: Scope, level: Level, key: InputKey, input: OpenTable): InputSurvey | undefined;
+  surveyInput?(scope: Scope, level: Level, key: SurveyedKey, input: OpenTable): InputSurvey | undefined;
   /** Gives a better error than "does not read as", if it knows the cause. */
   invalidKeyError?(normalizer: Normalizer, details: ErrorDetails): RowmatchError | undefined;
   /** Says which of the keys that an equal match missed this kind would find in `table`. They are some of `sampled`. */

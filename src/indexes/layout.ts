@@ -25,7 +25,7 @@ import { formatExamples, type Normalizer, normalizerOf } from '../keys/normalize
 import { isNumber, type Reading, readingsOf } from '../keys/readings.ts';
 import { nameInvisible } from '../keys/reasons.ts';
 import { joined, type Step, transformed } from '../keys/transform.ts';
-import type { Kind } from '../kinds/kind.ts';
+import type { MatchKind } from '../kinds/kind.ts';
 import { kindOf } from '../kinds/list.ts';
 
 /** Cells that are made from columns of the reference. */
@@ -137,7 +137,7 @@ export function invalidKeyError(
   return errorAt('invalid_key', { ...details, column, value: cell ?? undefined }, problem);
 }
 
-function layOutKey(plan: KeyPlan, schema: Finder, kind?: Kind): KeyLayout {
+function layOutKey(plan: KeyPlan, schema: Finder, kind?: MatchKind): KeyLayout {
   const { columns, origin } = schema;
   const indexes = plan.references.map(schema.indexOf);
   const { referenceSteps: steps, boundary } = plan;

@@ -1,17 +1,17 @@
 // The code that few jobs need: that of each kind of match, and that of aggregates. It is imported when a job's lookups
 // are loaded, so that a pipeline can then use it without waiting, as `get` must.
 import type { LevelPlan } from '../job/plan.ts';
-import type { Kind } from '../kinds/kind.ts';
+import type { MatchKind } from '../kinds/kind.ts';
 import { kindOf } from '../kinds/list.ts';
 import type { KindCode } from './index.ts';
 import type { Layout } from './layout.ts';
 
-const codes = new Map<Kind, KindCode>();
+const codes = new Map<MatchKind, KindCode>();
 
 /** Set once a level with aggregates has been loaded. */
 export let aggregateCode: typeof import('./aggregates.ts');
 
-export async function importKind(kind: Kind): Promise<KindCode> {
+export async function importKind(kind: MatchKind): Promise<KindCode> {
   if (kind.load && !codes.has(kind)) codes.set(kind, (await kind.load()).code);
   return codes.get(kind) ?? {};
 }

@@ -6,7 +6,7 @@ import { quote } from '../base/wording.ts';
 import { MAX_KEY_COLUMNS } from '../kernel/generated.ts';
 import { normalizerOf } from '../keys/normalizer.ts';
 import { isNumber } from '../keys/readings.ts';
-import type { Kind, RefuseIf } from '../kinds/kind.ts';
+import type { MatchKind, RefuseIf } from '../kinds/kind.ts';
 import { KINDS, kindOf, MATCHES } from '../kinds/list.ts';
 import { allKeysOf, computedColumnsOf, isDerivedInReference, readsValues } from './keys.ts';
 import type { LevelPlan } from './level-plan.ts';
@@ -20,7 +20,7 @@ const KEY_OPTIONS = [
 ] as const;
 
 /** Names the kinds that pass a test, as a choice. */
-function matchesWhere(passes: (kind: Kind) => boolean): Wording {
+function matchesWhere(passes: (kind: MatchKind) => boolean): Wording {
   const matches = MATCHES.filter((match) => passes(KINDS[match])).map((match) => option('match', match));
   return matches.reduce((earlier, match) => advice`${earlier} or ${match}`);
 }
@@ -50,7 +50,7 @@ function checkKeys(level: LevelPlan, refuseIf: RefuseIf): void {
   const unasked = [...keys, range].find((key) => key?.type === 'ip' || key?.type === 'time')?.type;
   refuseIf(isLive && unasked, advice`a database is not asked for ${faultyOption('type', unasked)}. Use ${FULL_CACHE}`);
   for (const [name, wording] of KEY_OPTIONS) {
-    const takesIt = ({ keyOption }: Kind): boolean => keyOption === name;
+    const takesIt = ({ keyOption }: MatchKind): boolean => keyOption === name;
     const isStray = (takesIt(kindOf(level)) ? keys : all).some((key) => key[name] !== undefined);
     refuseIf(isStray, advice`${wording} needs ${matchesWhere(takesIt)}`);
   }
@@ -153,7 +153,7 @@ export function checkLevels(levels: LevelPlan[], lookup: string): void {
     throw invalidJob(`In ${lookup}, one level adds ${first}, and another ${other}. Make them two lookups.`, { lookup });
   }
   for (const { lookupOption: name } of Object.values(KINDS)) {
-    const takesIt = ({ lookupOption }: Kind): boolean => lookupOption === name;
+    const takesIt = ({ lookupOption }: MatchKind): boolean => lookupOption === name;
     if (!name || !levels.some((level) => level[name]) || levels.map(kindOf).some(takesIt)) continue;
     throw invalidJob(advice`In ${lookup}, ${option(name)} needs a key with ${matchesWhere(takesIt)}.`, { lookup });
   }

@@ -27,7 +27,7 @@ export interface KindLevel {
   isLive: boolean;
 }
 
-export interface Kind {
+export interface MatchKind {
   /** It completes "The input finds". */
   label: string;
   /** The type that its keys have. Without one, they may have any. */

@@ -1,6 +1,6 @@
 import { equal } from './equal/kind.ts';
 import { fuzzy } from './fuzzy/kind.ts';
-import type { Kind } from './kind.ts';
+import type { MatchKind } from './kind.ts';
 import { network } from './network/kind.ts';
 import { prefix } from './prefix/kind.ts';
 import { range } from './range/kind.ts';
@@ -17,7 +17,7 @@ export const MATCHES = Object.keys(KINDS) as Match[];
 export const FOR_MISSPELLINGS: Match = 'fuzzy';
 
 /** The kind of a level's plan or layout. A range is the one kind that a lookup asks for, and not a key. */
-export function kindOf(level: { search?: { kind: Match }; range?: object }): Kind {
+export function kindOf(level: { search?: { kind: Match }; range?: object }): MatchKind {
   if (level.search) return KINDS[level.search.kind];
   return level.range ? range : equal;
 }

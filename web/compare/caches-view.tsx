@@ -23,7 +23,8 @@ function summaryOf({ rules: [full, partial] }: Comparison): string {
     ...(partial.changed === 0 ? [] : [`gives ${counted(partial.changed, 'row')} other values`]),
   ];
   if (effects.length === 0) return `Both caches match ${counted(full.matched, 'row')}, with the same values.`;
-  return `The partial cache ${effects.join(' and ')}, because it compares by ${partial.rule} and the full cache by ${full.rule}. With one rule for both, they agree.`;
+  const cause = `it compares by ${partial.rule} and the full cache by ${full.rule}`;
+  return `The partial cache ${effects.join(' and ')}, because ${cause}. With one rule for both, they agree.`;
 }
 
 function Outcome({ comparison }: { comparison: SideBySide }): JSX.Element {
@@ -32,7 +33,8 @@ function Outcome({ comparison }: { comparison: SideBySide }): JSX.Element {
       'Match rate': percent(matched, totalOf(comparison)),
       ...(report && statsOf(report)),
       // With the fallbacks, which the report counts apart.
-      ...{ Matched: count(matched), Missed: count(unmatched) },
+      Matched: count(matched),
+      Missed: count(unmatched),
     }),
   );
   // The two share one read of the reference, so neither has a load time of its own.
@@ -77,7 +79,10 @@ export function CachesView(): JSX.Element {
   function runBoth(signal: AbortSignal): Promise<SideBySide> {
     onProgress(undefined);
     return compareSideBySide(studied, {
-      ...{ compare, signal, onProgress, limit: MOST_KEYS },
+      compare,
+      signal,
+      onProgress,
+      limit: MOST_KEYS,
       caches: ['full', 'partial'],
       values: true,
       onBadRow: 'error-output',

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { hasMatch, keysOf } from '../job/options.ts';
+import { keysOf } from '../job/options.ts';
+import { hasKind } from '../library.ts';
 import { hasKeys, lookup } from '../state/job.ts';
 import { largeDownloadOf, study } from '../state/study.ts';
 import { Notice } from '../ui/notice.tsx';
@@ -16,7 +17,7 @@ type ViewName = keyof typeof VIEWS;
 
 function whyNothingToCompare(): string | undefined {
   if (!hasKeys.value) return 'Once two columns are paired, this shows what each rule would match.';
-  if (hasMatch(lookup.value, 'term'))
+  if (hasKind(lookup.value, 'scansText'))
     return 'Words and phrases are found inside a text, so there are no keys to compare. A run shows what they find.';
 }
 

@@ -3,17 +3,14 @@ import type { Comparison } from 'rowmatch';
 import { Notice } from '../ui/notice.tsx';
 import { counted } from '../ui/numbers.ts';
 
+const WHY_BAD = 'malformed, or with a key that does not read as its type. Check the key’s type and format.';
+
 /** The rows that a comparison could not ask about. */
 export function PassedOver({ comparison: { passedOver } }: { comparison: Comparison }): JSX.Element {
   const { bad, dropped } = passedOver;
   return (
     <>
-      {bad > 0 && (
-        <Notice
-          tone="warning"
-          text={`${counted(bad, 'row')} passed over: malformed, or with a key that does not read as its type. Check the key’s type and format.`}
-        />
-      )}
+      {bad > 0 && <Notice tone="warning" text={`${counted(bad, 'row')} passed over: ${WHY_BAD}`} />}
       {dropped > 0 && (
         <Notice
           tone="hint"

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Progress } from 'rowmatch';
-import { hasMatch } from '../job/options.ts';
+import { hasKind } from '../library.ts';
 import { RuleSwitches } from '../matching/rule-switches.tsx';
 import { lookup } from '../state/job.ts';
 import { rule } from '../state/rule.ts';
@@ -19,11 +19,14 @@ function LiveComparison({ showsProgress }: { showsProgress: boolean }): JSX.Elem
   const [progress, setProgress] = useState<Progress | undefined>(undefined);
   const studied = study.value;
   const rules = rulesBeside(rule.value);
-  const isFuzzy = hasMatch(lookup.value, 'fuzzy');
+  const isApproximate = hasKind(lookup.value, 'isApproximate');
   const { value, error, isBusy } = useTask(
     (signal) =>
       compareSideBySide(studied, {
-        ...{ rules, signal, limit: MOST_KEYS, onBadRow: 'error-output' },
+        rules,
+        signal,
+        limit: MOST_KEYS,
+        onBadRow: 'error-output',
         // Each rule would hold its own copy of a large reference's values.
         values: !showsProgress,
         onProgress: showsProgress ? setProgress : undefined,
@@ -35,7 +38,7 @@ function LiveComparison({ showsProgress }: { showsProgress: boolean }): JSX.Elem
       <RuleSwitches />
       {isBusy && (showsProgress || !value) && <ProgressBar progress={progress} />}
       <Problem error={error}>{error && <Cures error={error} />}</Problem>
-      {isFuzzy && <p class="quiet">These figures count equal keys only. A run also finds similar ones.</p>}
+      {isApproximate && <p class="quiet">These figures count equal keys only. A run also finds similar ones.</p>}
       {value && <PassedOver comparison={value} />}
       {value && <RuleBars comparison={value} />}
       {value && <Findings comparison={value} />}

@@ -108,28 +108,23 @@ interface Props {
   onDecide(doubt: Doubt, decision?: Decision): void;
 }
 
-export function DoubtList({ doubts, decided, threshold, startsFocused, onDecide }: Props): JSX.Element {
+/** The place of a key, and what was decided about it before. */
+type Undone = [at: number, decision?: Decision];
+
+interface Cursor {
+  at: number;
+  /** Whether the current card is to be focused when it is next drawn. */
+  takesFocus: boolean;
+  moveTo(at: number, takesFocus?: boolean): void;
+  onKeyDown(event: KeyboardEvent): void;
+  onClick(at: number, decision?: Decision): void;
+}
+
+function useCursor({ doubts, decided, startsFocused, onDecide }: Props): Cursor {
   const [, redraw] = useState({});
   // Not state, since keys can come faster than the list is drawn, and each must find the place that the last one left.
-  const cursor = useRef({
-    doubts,
-    at: 0,
-    takesFocus: startsFocused,
-    history: [] as [number, Decision | undefined][],
-  }).current;
+  const cursor = useRef({ doubts, at: 0, takesFocus: startsFocused, history: [] as Undone[] }).current;
   if (cursor.doubts !== doubts) Object.assign(cursor, { doubts, at: 0, history: [] });
-  const list = useRef<HTMLOListElement>(null);
-  const first = cursor.at - (cursor.at % PAGE_KEYS);
-  const end = Math.min(first + PAGE_KEYS, doubts.length);
-
-  useLayoutEffect(() => list.current?.scrollTo(0, 0), [doubts, first]);
-  useLayoutEffect(() => {
-    if (!cursor.takesFocus) return;
-    cursor.takesFocus = false;
-    const card = list.current?.children[cursor.at - first] as HTMLElement | undefined;
-    card?.focus({ preventScroll: true });
-    card?.scrollIntoView({ block: 'nearest' });
-  });
 
   function moveTo(at: number, takesFocus = true): void {
     Object.assign(cursor, { at: Math.max(0, Math.min(doubts.length - 1, at)), takesFocus });
@@ -173,14 +168,58 @@ export function DoubtList({ doubts, decided, threshold, startsFocused, onDecide 
     moveTo(at, false);
   }
 
+  return Object.assign(cursor, { moveTo, onKeyDown, onClick });
+}
+
+const HEADINGS = (
+  <div class="headings caption" aria-hidden="true">
+    <span>In the input</span>
+    <span>In the reference</span>
+    <span>Similarity</span>
+    <span>Confidence</span>
+  </div>
+);
+
+const SHORTCUTS = (
+  <p id="review-keys" class="caption shortcuts">
+    <span>
+      <kbd>↑</kbd> <kbd>↓</kbd> move
+    </span>
+    <span>
+      <kbd>Enter</kbd> accept the first
+    </span>
+    <span>
+      <kbd>1</kbd>–<kbd>{DIGITS}</kbd> accept
+    </span>
+    <span>
+      <kbd>X</kbd> reject
+    </span>
+    <span>
+      <kbd>U</kbd> undo
+    </span>
+  </p>
+);
+
+export function DoubtList(props: Props): JSX.Element {
+  const { doubts, decided, threshold } = props;
+  const cursor = useCursor(props);
+  const { moveTo, onKeyDown, onClick } = cursor;
+  const list = useRef<HTMLOListElement>(null);
+  const first = cursor.at - (cursor.at % PAGE_KEYS);
+  const end = Math.min(first + PAGE_KEYS, doubts.length);
+
+  useLayoutEffect(() => list.current?.scrollTo(0, 0), [doubts, first]);
+  useLayoutEffect(() => {
+    if (!cursor.takesFocus) return;
+    cursor.takesFocus = false;
+    const card = list.current?.children[cursor.at - first] as HTMLElement | undefined;
+    card?.focus({ preventScroll: true });
+    card?.scrollIntoView({ block: 'nearest' });
+  });
+
   return (
     <>
-      <div class="headings caption" aria-hidden="true">
-        <span>In the input</span>
-        <span>In the reference</span>
-        <span>Similarity</span>
-        <span>Confidence</span>
-      </div>
+      {HEADINGS}
       <ol class="doubts" ref={list} aria-label="Keys to review" aria-describedby="review-keys" onKeyDown={onKeyDown}>
         {doubts.slice(first, end).map((doubt, index) => {
           const at = first + index;
@@ -195,7 +234,9 @@ export function DoubtList({ doubts, decided, threshold, startsFocused, onDecide 
               onFocusIn={() => at === cursor.at || moveTo(at, false)}
             >
               <Card
-                {...{ doubt, isCurrent, threshold }}
+                doubt={doubt}
+                isCurrent={isCurrent}
+                threshold={threshold}
                 decision={decided.get(doubt)}
                 onChoose={(candidate) => onClick(at, decisionFor(doubt, candidate))}
                 onUndo={() => onClick(at)}
@@ -205,23 +246,7 @@ export function DoubtList({ doubts, decided, threshold, startsFocused, onDecide 
         })}
       </ol>
       <div class="row">
-        <p id="review-keys" class="caption shortcuts">
-          <span>
-            <kbd>↑</kbd> <kbd>↓</kbd> move
-          </span>
-          <span>
-            <kbd>Enter</kbd> accept the first
-          </span>
-          <span>
-            <kbd>1</kbd>–<kbd>{DIGITS}</kbd> accept
-          </span>
-          <span>
-            <kbd>X</kbd> reject
-          </span>
-          <span>
-            <kbd>U</kbd> undo
-          </span>
-        </p>
+        {SHORTCUTS}
         {doubts.length > PAGE_KEYS && (
           <div class="row end pages">
             <span class="caption">

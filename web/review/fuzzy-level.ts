@@ -40,12 +40,12 @@ const repeaterOf = (lookup: LookupOptions): Fallback | undefined =>
     .slice(1)
     .find((level) => isFuzzy(level) && keyColumnsOf(level) === keyColumnsOf(lookup));
 
-/** What a review made, by the key columns that it was made for: a fuzzy fallback, or only the options of a fuzzy key. */
+/** What a review made, by its key columns: a fuzzy fallback, or only the options of a fuzzy key. */
 export type SetAside = Map<string, Fallback>;
 
 /**
- * A fuzzy fallback repeats the lookup's keys, so it takes their new options. Decisions belong to the key's columns: with
- * others they are set aside, and with their own they come back, to the fallback or to a key that is itself fuzzy.
+ * A fuzzy fallback repeats the lookup's keys, so it takes their new options. Decisions belong to the key's columns:
+ * with others they are set aside, and with their own they come back, to the fallback or to a key that is itself fuzzy.
  */
 export function withFuzzyInStep(before: LookupOptions, lookup: LookupOptions, setAside: SetAside): LookupOptions {
   if (before.on === lookup.on && before.range === lookup.range) return lookup;

@@ -12,7 +12,7 @@ const inLowerCase = (text: string): string =>
 
 const WORDS = /[\p{L}\p{M}\p{N}]+/gu;
 
-/** The places of the code units that are left without the words of `other`, so that a word which has only moved is no difference. */
+/** The places of the code units outside the words that `other` has too. A word that only moved is no difference. */
 function unshared(text: string, other: string): number[] {
   const shared = new Set(other.match(WORDS));
   const blanked = text.replace(WORDS, (word) => (shared.has(word) ? ' '.repeat(word.length) : word));

@@ -37,9 +37,71 @@ const LISTS: Record<ListName, { title: string; ifEmpty: string }> = {
 
 const pairsOf = ({ others, decided }: Settled): Pair[] => [...others, ...decided.values()];
 
-export function ReviewBoard({ level, doubts, draft, path, onApply, ...found }: Props): JSX.Element {
+/** A file that is dropped on the screen is meant for it, and not for the page behind. */
+function useDroppedFile(onFile: (file: File) => void): void {
+  useLayoutEffect(() => {
+    function onDrop(event: DragEvent): void {
+      const file = event.dataTransfer?.files[0];
+      event.preventDefault();
+      event.stopPropagation();
+      if (file) onFile(file);
+    }
+    addEventListener('drop', onDrop, true);
+    return () => removeEventListener('drop', onDrop, true);
+  });
+}
+
+function StaleNotice({ keys }: { keys: number }): JSX.Element | null {
+  const problem = `The reference no longer has the match of ${counted(keys, 'decided key')}.`;
+  return keys > 0 ? (
+    <Notice tone="warning" text={`${problem} Choose again under Decided, or the rows will miss.`} />
+  ) : null;
+}
+
+function tabsOf(keys: Record<ListName, number>): [ListName, JSX.Element][] {
+  return Object.entries(LISTS).map(([each, { title }]) => [
+    each as ListName,
+    <>
+      {title} <span class="quiet">{count(keys[each as ListName])}</span>
+    </>,
+  ]);
+}
+
+interface Decisions {
+  settled: Settled;
+  /** Goes up with each decision, since `settled` is changed in place. */
+  edits: number;
+  onDecide(doubt: Doubt, decision?: Decision): void;
+  load(file: File, signal: AbortSignal): Promise<string>;
+}
+
+function useDecisions({ level, doubts, draft, ...found }: Props): Decisions {
   const [settled, setSettled] = useState(found.settled);
   const [edits, setEdits] = useState(0);
+
+  function onDecide(doubt: Doubt, decision?: Decision): void {
+    if (decision) settled.decided.set(doubt, decision);
+    else settled.decided.delete(doubt);
+    Object.assign(draft, { pairs: pairsOf(settled), isEdited: true, written: undefined });
+    setEdits((before) => before + 1);
+  }
+
+  /** The file's decisions come last, so they win. */
+  async function load(file: File, signal: AbortSignal): Promise<string> {
+    const pairs = await readPairs({ data: file }, level, true);
+    const next = await settle([...pairsOf(settled), ...pairs], doubts, level, { signal, onProgress() {} });
+    signal.throwIfAborted();
+    Object.assign(draft, { pairs: pairsOf(next), written: undefined });
+    setSettled(next);
+    return `Read ${counted(pairs.length, 'decision')} from ${file.name}.`;
+  }
+
+  return { settled, edits, onDecide, load };
+}
+
+export function ReviewBoard(props: Props): JSX.Element {
+  const { level, doubts, draft, path, onApply } = props;
+  const { settled, edits, onDecide, load } = useDecisions(props);
   const [threshold, setThreshold] = useState(draft.threshold ?? level.fuzzy?.minConfidence ?? DEFAULT_MIN_CONFIDENCE);
   draft.threshold = threshold;
   const { decided, others } = settled;
@@ -55,63 +117,32 @@ export function ReviewBoard({ level, doubts, draft, path, onApply, ...found }: P
   }, []);
   const total = decided.size + others.length;
 
-  function onDecide(doubt: Doubt, decision?: Decision): void {
-    if (decision) decided.set(doubt, decision);
-    else decided.delete(doubt);
-    Object.assign(draft, { pairs: pairsOf(settled), isEdited: true, written: undefined });
-    setEdits((before) => before + 1);
-  }
-
-  /** The file's decisions come last, so they win. */
-  async function load(file: File, signal: AbortSignal): Promise<string> {
-    const pairs = await readPairs({ data: file }, level, true);
-    const next = await settle([...pairsOf(settled), ...pairs], doubts, level, { signal, onProgress() {} });
-    signal.throwIfAborted();
-    Object.assign(draft, { pairs: pairsOf(next), written: undefined });
-    setSettled(next);
-    return `Read ${counted(pairs.length, 'decision')} from ${file.name}.`;
-  }
-
-  // A file that is dropped on the screen is meant for it, and not for the page behind.
-  useLayoutEffect(() => {
-    function onDrop(event: DragEvent): void {
-      const file = event.dataTransfer?.files[0];
-      event.preventDefault();
-      event.stopPropagation();
-      if (file) loading.start((signal) => load(file, signal));
-    }
-    addEventListener('drop', onDrop, true);
-    return () => removeEventListener('drop', onDrop, true);
-  });
+  const onFile = (file: File): void => loading.start((signal) => load(file, signal));
+  useDroppedFile(onFile);
 
   const written = (): File => (draft.written ??= fileOf(pairsOf(settled), level, path));
-  const tabs = Object.entries(LISTS).map(([each, { title }]): [ListName, JSX.Element] => [
-    each as ListName,
-    <>
-      {title} <span class="quiet">{count(tally.keys[each as ListName])}</span>
-    </>,
-  ]);
   const ofOthers = others.length > 0 && `${counted(others.length, 'decision')} about other keys will be kept.`;
   return (
     <>
       <Threshold value={threshold} tally={tally} onChange={setThreshold} />
-      {tally.staleKeys > 0 && (
-        <Notice
-          tone="warning"
-          text={`The reference no longer has the match of ${counted(tally.staleKeys, 'decided key')}. Choose again under Decided, or the rows will miss.`}
-        />
-      )}
-      <Segments label="Keys to show" look="tabs" choices={tabs} value={name} onChange={setName} />
+      <StaleNotice keys={tally.staleKeys} />
+      <Segments label="Keys to show" look="tabs" choices={tabsOf(tally.keys)} value={name} onChange={setName} />
       <div class="list" inert={loading.isBusy}>
         {list.length > 0 ? (
-          <DoubtList doubts={list} startsFocused={isOpening.current} {...{ decided, threshold, onDecide }} />
+          <DoubtList
+            doubts={list}
+            startsFocused={isOpening.current}
+            decided={decided}
+            threshold={threshold}
+            onDecide={onDecide}
+          />
         ) : (
           <p class="quiet empty">{LISTS[name].ifEmpty}</p>
         )}
       </div>
       <Problem error={loading.error} />
       <div class="row actions">
-        <FileButton label="Load decisions" onFiles={([file]) => loading.start((signal) => load(file, signal))} />
+        <FileButton label="Load decisions" onFiles={([file]) => onFile(file)} />
         <button
           type="button"
           disabled={total === 0 || loading.isBusy}

@@ -126,12 +126,21 @@ function tableOf(keys: Cells[], level: LookupOptions): { table: FileOptions; on:
 async function firstEquals(keys: Cells[], level: LookupOptions, { signal }: Control): Promise<number[]> {
   const { table, on } = tableOf(keys, level);
   const mirrored = on.map(({ input, inputTransform, inputFormat, type, compare }) => ({
-    ...{ input, inputTransform, inputFormat, type, compare },
-    ...{ referenceTransform: inputTransform, referenceFormat: inputFormat },
+    input,
+    inputTransform,
+    inputFormat,
+    type,
+    compare,
+    referenceTransform: inputTransform,
+    referenceFormat: inputFormat,
   }));
   const lookup: LookupOptions = {
-    ...{ reference: table, on: mirrored, compare: level.compare, add: [{ column: 'at', as: 'first' }] },
-    ...{ nullKeys: 'match', noMatch: 'drop' },
+    reference: table,
+    on: mirrored,
+    compare: level.compare,
+    add: [{ column: 'at', as: 'first' }],
+    nullKeys: 'match',
+    noMatch: 'drop',
   };
   const firsts = keys.map((_, at) => at);
   await eachRow([table, [lookup]], { signal, output: { columns: ['at', 'first'] } }, [], (_, { at, first }) => {

@@ -68,7 +68,10 @@ export function subjectOf(lookup: LookupOptions, fuzzyKeys: boolean[]): Subject 
     takesAll: plans[at].wantsRepeats,
     before: at > 0 ? lookupOf(before) : undefined,
     level: {
-      ...{ on: levels[at].on, fuzzy: levels[at].fuzzy, nullKeys: inherited('nullKeys'), cache: inherited('cache') },
+      on: levels[at].on,
+      fuzzy: levels[at].fuzzy,
+      nullKeys: inherited('nullKeys'),
+      cache: inherited('cache'),
       reference: inherited('reference') ?? lookup.reference,
       compare: plans[at].rule.given,
       duplicates: plans[at].takesLast ? 'last' : undefined,

@@ -6,7 +6,7 @@ import { advice, option } from '../../base/advice.ts';
 import { invalidJob } from '../../base/errors.ts';
 import type { LookupReport, Report, Warning } from '../../base/report.ts';
 import type { Cell } from '../../base/rows.ts';
-import { type BoundKey, type BoundLookup, bind } from '../../exec/bind.ts';
+import { type Binding, type BoundKey, type BoundLookup, bind } from '../../exec/bind.ts';
 import { type Engine, type LoadOptions, startToolEngine, validLookups } from '../../exec/engine.ts';
 import { runPass } from '../../exec/pass.ts';
 import { Pipeline } from '../../exec/pipeline.ts';
@@ -21,6 +21,7 @@ import { allKeysOf } from '../../job/keys.ts';
 import { type FileOptions, fileSchema, type LookupOptions, type Workers, workersSchema } from '../../job/schema.ts';
 import { validate } from '../../job/validate.ts';
 import { entryCount } from '../../kernel/entries.ts';
+import type { TableHandle } from '../../kernel/generated.ts';
 import { Scope } from '../../kernel/scope.ts';
 import { canonicalizer } from '../../keys/key.ts';
 import { normalizerOf } from '../../keys/normalizer.ts';
@@ -80,6 +81,46 @@ function misspellingHint(layout: Layout, unmatched: Unmatched[]): Pick<Compariso
   return { hint: message, cures };
 }
 
+/** The pass. It counts the keys on which the lookups from `firstLookup` on disagree, or which they all miss. */
+async function countKeys(
+  scope: Scope,
+  binding: Binding,
+  firstLookup: number,
+  options: CompareOptions & { signal: AbortSignal },
+): Promise<{ report: Report; counted: TableHandle; fileEnds: FileEnds }> {
+  const { input, lookups } = binding;
+  const keys = decidingKeys(lookups[firstLookup]);
+  const onlyMisses = !options.includeAgreed;
+  const counter = { lookup: lookups.length - 1, firstLookup, keys, onlyMisses, table: scope.newTable() };
+  const counting = { ...options, counters: [counter], keepsEntries: true };
+  const pipeline = new Pipeline(scope, binding, counting);
+  const fileEnds: FileEnds = [];
+  function afterStep(): void {
+    if (!input.lines) return;
+    const { file } = input.origin;
+    if (fileEnds.at(-1)?.file === file) fileEnds.pop();
+    fileEnds.push({ file, end: entryCount(scope.kernel, counter.table) });
+  }
+  await runPass(pipeline, [], { ...counting, afterStep, firstSilent: firstLookup, mostRows: options.sample });
+  return { report: makeReport(pipeline, 0), counted: counter.table, fileEnds };
+}
+
+function resultOf(
+  { label, cache }: Variant,
+  lookup: LookupReport,
+  counts: { merges: number; changed: number },
+): Comparison['rules'][number] {
+  const levels = levelsOf(lookup);
+  return {
+    rule: cache ? lookup.compare : label,
+    matched: levels.reduce((sum, { matched }) => sum + matched, 0),
+    unmatched: levels[levels.length - 1].unmatched,
+    duplicateKeys: lookup.duplicateKeys,
+    ...counts,
+    ...(cache && { cache, report: lookup }),
+  };
+}
+
 async function compare(
   engine: Engine,
   input: OpenTable,
@@ -94,28 +135,15 @@ async function compare(
   const scope = new Scope(kernel);
   const binding = bind(lookups, input, input.scan(scope), firstLookup);
   const studied = binding.lookups.slice(firstLookup);
-  const keys = decidingKeys(studied[0]);
-  const onlyMisses = !options.includeAgreed;
-  const counter = { lookup: lookups.length - 1, firstLookup, keys, onlyMisses, table: scope.newTable() };
-  const counting = { ...options, counters: [counter], keepsEntries: true };
-  const pipeline = new Pipeline(scope, binding, counting);
-  const fileEnds: FileEnds = [];
-  function afterStep(): void {
-    if (!input.lines) return;
-    const { file } = input.origin;
-    if (fileEnds.at(-1)?.file === file) fileEnds.pop();
-    fileEnds.push({ file, end: entryCount(kernel, counter.table) });
-  }
-  await runPass(pipeline, [], { ...counting, afterStep, firstSilent: firstLookup, mostRows: options.sample });
-  const report = makeReport(pipeline, 0);
+  const { report, counted, fileEnds } = await countKeys(scope, binding, firstLookup, options);
 
   const labels = variants.map(({ label }) => label);
   const merged = studied.map(({ levels }) => mergedKeysOf(scope, levels[0]));
-  const findings = findingsOf(scope, counter.table, studied, labels, fileEnds);
+  const findings = findingsOf(scope, counted, studied, labels, fileEnds);
   let collisions = merged.flatMap((groups, nth) => groups.map((group) => ({ rule: labels[nth], keys: group })));
   if (search) {
     const holdsText = keySearch(scope, search);
-    const isWanted = (counted: CountedKey): boolean => holdsText(findings.keysOf(counted));
+    const isWanted = (key: CountedKey): boolean => holdsText(findings.keysOf(key));
     findings.differing = findings.differing.filter(isWanted);
     findings.unmatched = findings.unmatched.filter(isWanted);
     collisions = collisions.filter((collision) => holdsText(collision.keys));
@@ -123,7 +151,7 @@ async function compare(
   const [{ layout }] = studied[0].levels;
   if (sink) {
     const names = {
-      keyNames: keys.map(({ column }) => column.name),
+      keyNames: decidingKeys(studied[0]).map(({ column }) => column.name),
       referenceNames: allKeysOf(layout).map(({ column }) => column.name),
     };
     await writeFindings(scope, { ...names, rules: labels, findings, collisions }, (bytes) =>
@@ -141,19 +169,11 @@ async function compare(
   return {
     rows: report.rows,
     passedOver: { bad: report.outputs.error, dropped: report.outputs.dropped },
-    rules: report.lookups.slice(firstLookup).map((lookup, nth) => {
-      const { label, cache } = variants[nth];
-      const levels = levelsOf(lookup);
-      return {
-        rule: cache ? lookup.compare : label,
-        matched: levels.reduce((sum, { matched }) => sum + matched, 0),
-        unmatched: levels[levels.length - 1].unmatched,
-        duplicateKeys: lookup.duplicateKeys,
-        merges: merged[nth].length,
-        changed: findings.changed[nth],
-        ...(cache && { cache, report: lookup }),
-      };
-    }),
+    rules: report.lookups
+      .slice(firstLookup)
+      .map((lookup, nth) =>
+        resultOf(variants[nth], lookup, { merges: merged[nth].length, changed: findings.changed[nth] }),
+      ),
     differences: findings.differing.slice(0, limit).map(findings.describeDifference),
     collisions: collisions.slice(0, limit),
     merges: merges.slice(0, limit),

@@ -1,5 +1,6 @@
 // Reads the input keys of a comparison out of the kernel's counts, and says why each differs or misses. Also finds
 // the reference keys that are written differently, and are one key under a rule.
+
 import type { Cell } from '../../base/rows.ts';
 import type { BoundKey, BoundLookup } from '../../exec/bind.ts';
 import { mostFrequent } from '../../exec/key-counts.ts';
@@ -11,6 +12,7 @@ import { allKeysOf } from '../../job/keys.ts';
 import { unpackCells } from '../../kernel/cells.ts';
 import { countedMatch, duplicatesOf, entriesOf, entryAt, originalKeyAt, winnerOf } from '../../kernel/entries.ts';
 import type { EntryHandle, TableHandle } from '../../kernel/generated.ts';
+import type { Kernel } from '../../kernel/kernel.ts';
 import type { Scope } from '../../kernel/scope.ts';
 import { canonicalizer } from '../../keys/key.ts';
 import { type Reason, reasonFinder, remedyFor, sortReasons } from '../../keys/reasons.ts';
@@ -21,7 +23,7 @@ export interface CountedKey {
   rows: number;
 }
 
-export interface Findings {
+export interface KeyFindings {
   differing: CountedKey[];
   unmatched: CountedKey[];
   /** For each variant, the rows that the first also matches, with another result. */
@@ -65,7 +67,8 @@ function outsideRanges(scope: Scope, variants: BoundLookup[], keys: Cell[][]): (
   return found;
 }
 
-function nearMissesOf(scope: Scope, variants: BoundLookup[], keys: Cell[][]): (NearMiss | undefined)[] {
+function nearMissesOf(scope: Scope, variants: BoundLookup[], missed: { key: Cell[] }[]): (NearMiss | undefined)[] {
+  const keys = missed.map(({ key }) => key);
   const held = variants.find(({ levels }) => levels[0].loaded.index.rows);
   if (!held || keys.length === 0) return [];
   const [{ layout, loaded }] = held.levels;
@@ -78,6 +81,56 @@ function nearMissesOf(scope: Scope, variants: BoundLookup[], keys: Cell[][]): (N
 /** Of a list of input files: in order, how many keys had been counted when each was left. */
 export type FileEnds = { file?: string; end: number }[];
 
+/** Parts the keys that some variant matched from those that none did, and finds the file where each first stood. */
+function sortOut(
+  kernel: Kernel,
+  counted: TableHandle,
+  variantCount: number,
+  fileEnds: FileEnds,
+): Pick<KeyFindings, 'differing' | 'unmatched'> & { files: Map<EntryHandle, { file?: string }> } {
+  const differing: EntryHandle[] = [];
+  const unmatched: EntryHandle[] = [];
+  const files = new Map<EntryHandle, { file?: string }>();
+  const ends = fileEnds.map(({ file, end }) => ({ place: { file }, end })).reverse();
+  const variants = [...Array(variantCount).keys()];
+  for (const entry of entriesOf(kernel, counted)) {
+    while (ends.at(-1)?.end === files.size) ends.pop();
+    if (ends.length > 0) files.set(entry, ends[ends.length - 1].place);
+    (variants.some((nth) => countedMatch(kernel, entry, nth)) ? differing : unmatched).push(entry);
+  }
+  return { differing: mostFrequent(kernel, differing), unmatched: mostFrequent(kernel, unmatched), files };
+}
+
+/** variants.ts says what the values of a match are. */
+function referenceKeyOf(kernel: Kernel, match: EntryHandle | 0, { plan, layout }: Level): ReferenceKey | null {
+  if (!match) return null;
+  const keyCount = allKeysOf(layout).length;
+  const { values, line } = entryAt(kernel, match);
+  const cells = unpackCells(values);
+  const shown = layout.values.slice(keyCount, plan.aggregates ? -1 : undefined);
+  const named = shown.map(({ options, column }, at) => [options.as ?? column.name, cells[keyCount + at]]);
+  return {
+    key: cells.slice(0, keyCount),
+    ...(line > 0 && placed(layout, { line })),
+    ...(shown.length > 0 && { values: Object.fromEntries(named) }),
+    ...(plan.aggregates && { count: Number(cells[layout.values.length - 1]) }),
+  };
+}
+
+function reasonsOf(
+  key: Cell[],
+  match: ReferenceKey,
+  keys: KeyLayout[],
+  between: ReturnType<typeof reasonFinder>,
+): Reason[] {
+  return keys.flatMap((each, part) => {
+    const found = match.key[part];
+    const pieces = each.type === 'text' ? piecesOf(key[part], found, each) : [];
+    if (pieces.includes(found)) return [];
+    return pieces.map((piece) => between(piece, found)).find(({ length }) => length > 0) ?? [];
+  });
+}
+
 /** `counted` has the keys that some variant missed, or on which they do not agree. */
 export function findingsOf(
   scope: Scope,
@@ -85,68 +138,31 @@ export function findingsOf(
   variants: BoundLookup[],
   labels: string[],
   fileEnds: FileEnds,
-): Findings {
+): KeyFindings {
   const { kernel } = scope;
-  const [{ plan, layout }] = variants[0].levels;
+  const [level] = variants[0].levels;
+  const { layout } = level;
   const keys = allKeysOf(layout);
-  const isCounted = plan.aggregates;
-  const shown = layout.values.slice(keys.length, isCounted ? -1 : undefined);
   const reasonsBetween = reasonFinder(scope);
-  const differing: EntryHandle[] = [];
-  const unmatched: EntryHandle[] = [];
-  const files = new Map<EntryHandle, { file?: string }>();
-  const ends = fileEnds.map(({ file, end }) => ({ place: { file }, end })).reverse();
-  for (const entry of entriesOf(kernel, counted)) {
-    while (ends.at(-1)?.end === files.size) ends.pop();
-    if (ends.length > 0) files.set(entry, ends[ends.length - 1].place);
-    (variants.some((_, nth) => countedMatch(kernel, entry, nth)) ? differing : unmatched).push(entry);
-  }
-
-  function matchOf(entry: EntryHandle, nth: number): ReferenceKey | null {
-    const match = countedMatch(kernel, entry, nth);
-    if (!match) return null;
-    const { values, line } = entryAt(kernel, match);
-    const cells = unpackCells(values);
-    const named = shown.map(({ options, column }, at) => [options.as ?? column.name, cells[keys.length + at]]);
-    return {
-      key: cells.slice(0, keys.length),
-      ...(line > 0 && placed(layout, { line })),
-      ...(shown.length > 0 && { values: Object.fromEntries(named) }),
-      ...(isCounted && { count: Number(cells[layout.values.length - 1]) }),
-    };
-  }
-  const matchesOf = (entry: EntryHandle): (ReferenceKey | null)[] => variants.map((_, nth) => matchOf(entry, nth));
-
-  function reasonsOf(key: Cell[], match: ReferenceKey): Reason[] {
-    return keys.flatMap((each, part) => {
-      const found = match.key[part];
-      const pieces = each.type === 'text' ? piecesOf(key[part], found, each) : [];
-      if (pieces.includes(found)) return [];
-      return pieces.map((piece) => reasonsBetween(piece, found)).find(({ length }) => length > 0) ?? [];
-    });
-  }
+  const { differing, unmatched, files } = sortOut(kernel, counted, variants.length, fileEnds);
+  const matchesOf = (entry: EntryHandle): (ReferenceKey | null)[] =>
+    variants.map((_, nth) => referenceKeyOf(kernel, countedMatch(kernel, entry, nth), level));
 
   function describeDifference({ entry, rows }: CountedKey): Difference {
     const { key, line } = originalKeyAt(kernel, entry);
     const matches = matchesOf(entry);
-    const textual = matches.flatMap((match) => (match ? reasonsOf(key, match) : []));
+    const textual = matches.flatMap((match) => (match ? reasonsOf(key, match, keys, reasonsBetween) : []));
     const reasons = sortReasons(key.slice(0, keys.length).includes(null) ? [...textual, 'null'] : textual);
     const byLabel = Object.fromEntries(labels.map((label, nth) => [label, matches[nth]]));
     return { key, rows, line, ...files.get(entry), reasons, ...remedyFor(reasons), matches: byLabel };
   }
 
   function describeUnmatched(countedKeys: CountedKey[]): Unmatched[] {
-    const missed = countedKeys.map(({ entry, rows }) => ({
-      ...originalKeyAt(kernel, entry),
-      rows,
-      place: files.get(entry),
-    }));
-    const near = nearMissesOf(
-      scope,
-      variants,
-      missed.map(({ key }) => key),
-    );
-    return missed.map(({ key, rows, line, place }, at) => {
+    const missed = countedKeys.map(({ entry }) => originalKeyAt(kernel, entry));
+    const near = nearMissesOf(scope, variants, missed);
+    return missed.map(({ key, line }, at) => {
+      const { entry, rows } = countedKeys[at];
+      const place = files.get(entry);
       const found = near[at];
       if (!found) return { key, rows, line, ...place, reasons: key.includes(null) ? ['null'] : [] };
       const nearest = found.key.length > 0 && { nearest: placed(layout, { key: found.key, line: found.line }) };
@@ -154,10 +170,9 @@ export function findingsOf(
     });
   }
 
-  const differingKeys = mostFrequent(kernel, differing);
   const changed = variants.map(() => 0);
   const resultOf = ({ key, values, count }: ReferenceKey): string => JSON.stringify([values ?? key, count]);
-  for (const { entry, rows } of differingKeys) {
+  for (const { entry, rows } of differing) {
     if (!countedMatch(kernel, entry, 0)) continue;
     const results = matchesOf(entry).map((match) => match && resultOf(match));
     for (const [nth, result] of results.entries()) if (result && result !== results[0]) changed[nth] += rows;
@@ -167,8 +182,8 @@ export function findingsOf(
     changed,
     describeDifference,
     describeUnmatched,
-    differing: differingKeys,
-    unmatched: mostFrequent(kernel, unmatched),
+    differing,
+    unmatched,
     keysOf: ({ entry }) => [originalKeyAt(kernel, entry).key, ...matchesOf(entry).map((match) => match?.key ?? [])],
   };
 }

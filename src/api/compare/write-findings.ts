@@ -8,7 +8,7 @@ import { packCells } from '../../kernel/cells.ts';
 import { CSV_WRITER, ESCAPES, ROUTE_MATCH } from '../../kernel/generated.ts';
 import { NO_BYTES } from '../../kernel/kernel.ts';
 import type { Scope } from '../../kernel/scope.ts';
-import type { Collision, Findings } from './findings.ts';
+import type { Collision, KeyFindings } from './findings.ts';
 
 const ROWS_A_WRITE = 4096;
 /** Each search for near misses reads the whole reference, so it serves many keys. */
@@ -18,7 +18,7 @@ export interface FindingsFile {
   keyNames: string[];
   referenceNames: string[];
   rules: string[];
-  findings: Findings;
+  findings: KeyFindings;
   collisions: Collision[];
 }
 
@@ -59,10 +59,8 @@ function* linesOf({ keyNames, referenceNames, rules, findings, collisions }: Fin
       yield ['unmatched', ...key, `${rows}`, lineOfFile({ line, file }), reasons.join(' '), cure, ...noMatches];
     }
   }
-  for (const {
-    rule: merger,
-    keys: [first, ...others],
-  } of collisions) {
+  for (const { rule: merger, keys } of collisions) {
+    const [first, ...others] = keys;
     const cells = rules.flatMap((rule) => matchCells(rule === merger ? { key: first } : null));
     for (const key of others) yield ['collision', ...padded(key, keyNames.length), null, null, null, null, ...cells];
   }

@@ -38,7 +38,7 @@ export interface PagedFile {
 }
 
 /** A key, the pages that may hold it, and the values found so far. */
-interface Search {
+interface KeySearch {
   key: Uint8Array;
   first: number;
   last: number;
@@ -94,51 +94,29 @@ function projection(header: Header, { values }: Layout): (entry: Entry) => Uint8
   };
 }
 
-function pagedQuery(kernel: Kernel, { header, pages, ranges }: PagedFile, plan: LevelPlan, layout: Layout): Query {
-  const { offsets, lastHashes, seed } = pages;
-  const { origin } = layout;
-  const { duplicates } = plan;
+/** It is the input that asks too much, and whoever sent that may be told so. */
+function overBudget({ name, cache: { maxReads = Infinity } }: LevelPlan): RowmatchError {
+  const message = advice`The keys of this input need more than ${counted(maxReads, 'read')} of the cache file of
+    ${name}. Ask for fewer at a time, or raise ${option('maxReads')}.`;
+  return new RowmatchError('limit_exceeded', message, { source: 'input', lookup: name });
+}
+
+type PageReader = (
+  wanted: number[],
+  stats: CacheStats,
+  signal: AbortSignal,
+  take: (page: number, bytes: Uint8Array) => void,
+) => Promise<void>;
+
+/** Makes a function that hands over the pages that are wanted, in order, within the level's budget of reads. */
+function pageReader({ pages: { offsets }, ranges }: PagedFile, plan: LevelPlan, { origin }: Layout): PageReader {
   const { maxReads = Infinity } = plan.cache;
-  const valuesOf = projection(header, layout);
-  const doubtIn = doubtFinder(kernel, layout.keys, pages);
-
-  /** It is the input that asks too much, and whoever sent that may be told so. */
-  function overBudget(): RowmatchError {
-    const message = advice`The keys of this input need more than ${counted(maxReads, 'read')} of the cache file of
-      ${plan.name}. Ask for fewer at a time, or raise ${option('maxReads')}.`;
-    return new RowmatchError('limit_exceeded', message, { source: 'input', lookup: plan.name });
-  }
-
-  function searchFor(key: Uint8Array): Search {
-    const character = doubtIn(key);
-    if (character) {
-      const message = advice`This runtime's Unicode version folds ${quote(character)} otherwise than the one that built
-        ${nameOf(origin)}, so a key cannot be looked up in its pages. Build the file again with the same version, or use
-        ${option('cache', 'full')}.`;
-      throw new RowmatchError('invalid_cache_file', message, origin);
-    }
-    const hash = hashOf(kernel, key, seed);
-    const last = Math.min(pageFrom(lastHashes, hash + 1), lastHashes.length - 1);
-    return { key, first: pageFrom(lastHashes, hash), last, matches: [] };
-  }
-
-  function scan(page: number, bytes: Uint8Array, searches: Search[]): void {
-    const starts = entriesOfPage(kernel, bytes, page, seed, origin);
-    const view = viewOf(bytes);
-    for (const { key, matches } of searches) {
-      for (const at of starts) {
-        if (view.getUint32(at, true) !== key.length || !isKeyAt(key, bytes, at + ENTRY_HEADER_BYTES)) continue;
-        if (duplicates === 'last') matches.pop();
-        if (duplicates === 'all' || matches.length === 0) matches.push(valuesOf(new Entry(bytes, at)));
-      }
-    }
-  }
 
   async function fetchPages(read: number[], stats: CacheStats, signal: AbortSignal): Promise<Uint8Array> {
     const start = offsets[read[0]];
     const length = offsets[read[read.length - 1] + 1] - start;
     async function attempt(): Promise<Uint8Array> {
-      if ((stats.reads ?? 0) >= maxReads) throw overBudget();
+      if ((stats.reads ?? 0) >= maxReads) throw overBudget(plan);
       stats.reads = (stats.reads ?? 0) + 1;
       return ranges.read(start, length, signal);
     }
@@ -150,16 +128,10 @@ function pagedQuery(kernel: Kernel, { header, pages, ranges }: PagedFile, plan: 
     return bytes;
   }
 
-  async function run(searches: Search[], stats: CacheStats, signal: AbortSignal): Promise<void> {
-    const byPage = new Map<number, Search[]>();
-    for (const search of searches) {
-      for (let page = search.first; page <= search.last; page++) {
-        if (!byPage.get(page)?.push(search)) byPage.set(page, [search]);
-      }
-    }
+  return async (wanted, stats, signal, take) => {
     const readsLeft = maxReads - (stats.reads ?? 0);
-    const reads = planReads([...Uint32Array.from(byPage.keys()).sort()], offsets, readsLeft);
-    if (reads.length > readsLeft) throw overBudget();
+    const reads = planReads(wanted, offsets, readsLeft);
+    if (reads.length > readsLeft) throw overBudget(plan);
 
     // Reads are scanned in order, which keeps a key's rows in order, while the next few are under way.
     const underWay: Promise<Uint8Array>[] = [];
@@ -174,24 +146,68 @@ function pagedQuery(kernel: Kernel, { header, pages, ranges }: PagedFile, plan: 
       }
       const bytes = await (underWay.shift() as Promise<Uint8Array>);
       const start = offsets[read[0]];
-      for (const page of read) {
-        scan(page, bytes.subarray(offsets[page] - start, offsets[page + 1] - start), byPage.get(page) as Search[]);
+      for (const page of read) take(page, bytes.subarray(offsets[page] - start, offsets[page + 1] - start));
+    }
+  };
+}
+
+/** The same search, with the same list of matches, at the end where its winner is unless two keys share a hash. */
+function narrowed(search: KeySearch, { duplicates }: LevelPlan): KeySearch {
+  const { first, last } = search;
+  if (duplicates === 'all' || last - first < END_PAGES) return search;
+  return duplicates === 'last'
+    ? { ...search, first: last - END_PAGES + 1 }
+    : { ...search, last: first + END_PAGES - 1 };
+}
+
+function pagedQuery(kernel: Kernel, file: PagedFile, plan: LevelPlan, layout: Layout): Query {
+  const { header, pages } = file;
+  const { lastHashes, seed } = pages;
+  const { origin } = layout;
+  const { duplicates } = plan;
+  const readPages = pageReader(file, plan, layout);
+  const valuesOf = projection(header, layout);
+  const doubtIn = doubtFinder(kernel, layout.keys, pages);
+
+  function searchFor(key: Uint8Array): KeySearch {
+    const character = doubtIn(key);
+    if (character) {
+      const message = advice`This runtime's Unicode version folds ${quote(character)} otherwise than the one that built
+        ${nameOf(origin)}, so a key cannot be looked up in its pages. Build the file again with the same version, or use
+        ${option('cache', 'full')}.`;
+      throw new RowmatchError('invalid_cache_file', message, origin);
+    }
+    const hash = hashOf(kernel, key, seed);
+    const last = Math.min(pageFrom(lastHashes, hash + 1), lastHashes.length - 1);
+    return { key, first: pageFrom(lastHashes, hash), last, matches: [] };
+  }
+
+  function scan(page: number, bytes: Uint8Array, searches: KeySearch[]): void {
+    const starts = entriesOfPage(kernel, bytes, page, seed, origin);
+    const view = viewOf(bytes);
+    for (const { key, matches } of searches) {
+      for (const at of starts) {
+        if (view.getUint32(at, true) !== key.length || !isKeyAt(key, bytes, at + ENTRY_HEADER_BYTES)) continue;
+        if (duplicates === 'last') matches.pop();
+        if (duplicates === 'all' || matches.length === 0) matches.push(valuesOf(new Entry(bytes, at)));
       }
     }
   }
 
-  /** The same search, with the same list of matches, at the end where its winner is unless two keys share a hash. */
-  function narrowed(search: Search): Search {
-    const { first, last } = search;
-    if (duplicates === 'all' || last - first < END_PAGES) return search;
-    return duplicates === 'last'
-      ? { ...search, first: last - END_PAGES + 1 }
-      : { ...search, last: first + END_PAGES - 1 };
+  async function run(searches: KeySearch[], stats: CacheStats, signal: AbortSignal): Promise<void> {
+    const byPage = new Map<number, KeySearch[]>();
+    for (const search of searches) {
+      for (let page = search.first; page <= search.last; page++) {
+        if (!byPage.get(page)?.push(search)) byPage.set(page, [search]);
+      }
+    }
+    const wanted = [...Uint32Array.from(byPage.keys()).sort()];
+    await readPages(wanted, stats, signal, (page, bytes) => scan(page, bytes, byPage.get(page) as KeySearch[]));
   }
 
   return async (keys, signal, stats) => {
     const searches = keys.map(searchFor);
-    const narrow = searches.map(narrowed);
+    const narrow = searches.map((search) => narrowed(search, plan));
     await run(narrow, stats, signal);
     const unsettled = searches.filter((search, at) => search !== narrow[at] && search.matches.length === 0);
     await run(unsettled, stats, signal);

@@ -1,3 +1,3 @@
-import type { Kind } from '../kind.ts';
+import type { MatchKind } from '../kind.ts';
 
-export const equal: Kind = { label: 'An equal key' };
+export const equal: MatchKind = { label: 'An equal key' };

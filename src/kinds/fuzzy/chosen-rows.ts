@@ -15,14 +15,14 @@ import type { EntryHandle, TableHandle } from '../../kernel/generated.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 
 /** What a line of the decisions says of its row. */
-export interface Choice {
+export interface RowChoice {
   /** The reference's key, as the line spells it. */
   key: Cell[];
   /** By the names of the reference's columns. */
   cells: [column: string, value: Cell][];
 }
 
-interface Row {
+interface RowOfKey {
   entry: EntryHandle;
   key: string;
   values: string[];
@@ -32,9 +32,9 @@ interface Row {
 const textsOf = (cells: Cell[]): string[] => cells.map((cell) => cell ?? '');
 
 /** The rows of each of `winners`, in order. */
-function rowsByWinner(kernel: Kernel, table: TableHandle, winners: EntryHandle[]): Map<EntryHandle, Row[]> {
-  const groups = new Map(winners.map((winner): [EntryHandle, Row[]] => [winner, []]));
-  function rowOf(entry: EntryHandle): Row {
+function rowsByWinner(kernel: Kernel, table: TableHandle, winners: EntryHandle[]): Map<EntryHandle, RowOfKey[]> {
+  const groups = new Map(winners.map((winner): [EntryHandle, RowOfKey[]] => [winner, []]));
+  function rowOf(entry: EntryHandle): RowOfKey {
     const { original, values } = entryAt(kernel, entry);
     return { entry, key: JSON.stringify(textsOf(unpackCells(original))), values: textsOf(unpackCells(values)) };
   }
@@ -45,11 +45,11 @@ function rowsByWinner(kernel: Kernel, table: TableHandle, winners: EntryHandle[]
 }
 
 /** The rows that fit, unless none does. */
-function preferring(rows: Row[], fits: (row: Row) => boolean): Row[] {
+function preferring(rows: RowOfKey[], fits: (row: RowOfKey) => boolean): RowOfKey[] {
   return rows.some(fits) ? rows.filter(fits) : rows;
 }
 
-function narrow(all: Row[], { key, cells }: Choice, plan: LevelPlan, layout: Layout): Row[] {
+function narrow(all: RowOfKey[], { key, cells }: RowChoice, plan: LevelPlan, layout: Layout): RowOfKey[] {
   const positionOf = (name: string): number =>
     layout.values.findIndex(({ options }) => looseName(options.column ?? '') === looseName(name));
   const known = cells.map(([name, value]) => ({ at: positionOf(name), value })).filter(({ at }) => at >= 0);
@@ -63,14 +63,20 @@ function narrow(all: Row[], { key, cells }: Choice, plan: LevelPlan, layout: Lay
 }
 
 /** Only the columns that a lookup adds are loaded. A choice by another one matters if it would change those. */
-function checkSettled(kernel: Kernel, rows: Row[], { key, cells }: Choice, plan: LevelPlan, layout: Layout): void {
+function checkSettled(
+  kernel: Kernel,
+  rows: RowOfKey[],
+  { key, cells }: RowChoice,
+  plan: LevelPlan,
+  layout: Layout,
+): void {
   const loaded = [
     ...layout.values.map(({ options }) => options.column ?? ''),
     ...allKeysOf(layout).flatMap(({ plan }) => plan.references),
   ].map(looseName);
   const unknown = cells.filter(([name, value]) => value && !loaded.includes(looseName(name))).map(([name]) => name);
   if (unknown.length === 0) return;
-  const differs = ({ values }: Row): boolean => values.some((value, at) => value !== rows[0].values[at]);
+  const differs = ({ values }: RowOfKey): boolean => values.some((value, at) => value !== rows[0].values[at]);
   const other = plan.wantsRepeats ? rows[1] : rows.find(differs);
   if (!other) return;
   const lines = [rows[0], other].map(({ entry }) => lineOfFile(placed(layout, originalKeyAt(kernel, entry))));
@@ -89,10 +95,10 @@ export function rowChooser(
   winners: EntryHandle[],
   plan: LevelPlan,
   layout: Layout,
-): (winner: EntryHandle, choice: Choice) => EntryHandle[] | undefined {
+): (winner: EntryHandle, choice: RowChoice) => EntryHandle[] | undefined {
   const groups = rowsByWinner(kernel, table, winners);
   const answers = new Map<string, EntryHandle[] | undefined>();
-  function choose(all: Row[], choice: Choice): EntryHandle[] | undefined {
+  function choose(all: RowOfKey[], choice: RowChoice): EntryHandle[] | undefined {
     const rows = narrow(all, choice, plan, layout);
     checkSettled(kernel, rows, choice, plan, layout);
     if (rows.length === all.length) return undefined;
@@ -102,7 +108,7 @@ export function rowChooser(
   }
   return (winner, choice) => {
     const id = JSON.stringify([winner, choice]);
-    if (!answers.has(id)) answers.set(id, choose(groups.get(winner) as Row[], choice));
+    if (!answers.has(id)) answers.set(id, choose(groups.get(winner) as RowOfKey[], choice));
     return answers.get(id);
   };
 }

@@ -21,7 +21,7 @@ import { packCells, unpackCells } from '../../kernel/cells.ts';
 import { entriesOf, entryAt, originalKeyAt } from '../../kernel/entries.ts';
 import type { EntryHandle, TableHandle } from '../../kernel/generated.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
-import { type Choice, rowChooser } from './chosen-rows.ts';
+import { type RowChoice, rowChooser } from './chosen-rows.ts';
 
 interface Decisions {
   /**
@@ -92,10 +92,10 @@ function lastPairs(kernel: Kernel, pairs: TableHandle, rows: TableHandle, layout
   return [...byInput.values()];
 }
 
-function choiceOf(kernel: Kernel, entry: EntryHandle, columns: ValueLayout[]): Choice {
+function choiceOf(kernel: Kernel, entry: EntryHandle, columns: ValueLayout[]): RowChoice {
   const { original, values } = entryAt(kernel, entry);
   const both = unpackCells(original);
-  const cells = unpackCells(values).map((cell, at): Choice['cells'][0] => [columns[at].column.name, cell]);
+  const cells = unpackCells(values).map((cell, at): RowChoice['cells'][0] => [columns[at].column.name, cell]);
   return { key: both.slice(both.length / 2), cells };
 }
 

@@ -1,6 +1,6 @@
-import type { Kind } from '../kind.ts';
+import type { MatchKind } from '../kind.ts';
 
-export const fuzzy: Kind = {
+export const fuzzy: MatchKind = {
   label: 'The most similar key',
   keyType: 'text',
   defaultRule: 'loose',

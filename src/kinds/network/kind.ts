@@ -1,6 +1,6 @@
-import type { Kind } from '../kind.ts';
+import type { MatchKind } from '../kind.ts';
 
-export const network: Kind = {
+export const network: MatchKind = {
   label: 'The narrowest network that holds it',
   keyType: 'ip',
   normalizer: { isBlock: true },

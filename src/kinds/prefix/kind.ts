@@ -1,6 +1,6 @@
-import type { Kind } from '../kind.ts';
+import type { MatchKind } from '../kind.ts';
 
-export const prefix: Kind = {
+export const prefix: MatchKind = {
   label: 'The longest key that starts it',
   keyType: 'text',
   normalizer: { order: 'forward' },

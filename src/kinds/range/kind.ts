@@ -1,7 +1,7 @@
 import { advice, option } from '../../base/advice.ts';
-import type { Kind } from '../kind.ts';
+import type { MatchKind } from '../kind.ts';
 
-export const range: Kind = {
+export const range: MatchKind = {
   label: 'The range that holds it',
   check({ range: { from, to, toExclusive, offsets, emptyBound } = {}, cache, isLive }, refuseIf) {
     const fullCache = option('cache', 'full');

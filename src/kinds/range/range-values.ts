@@ -7,7 +7,7 @@ import { type ErrorDetails, errorAt, type Origin, type RowmatchError } from '../
 import type { Column } from '../../base/rows.ts';
 import { quote } from '../../base/wording.ts';
 import type { OpenTable } from '../../formats/table.ts';
-import type { InputKey, InputSurvey, Level } from '../../indexes/index.ts';
+import type { InputSurvey, Level, SurveyedKey } from '../../indexes/index.ts';
 import type { RangeLayout } from '../../indexes/layout.ts';
 import { KEY_PART, type SurveyHandle } from '../../kernel/generated.ts';
 import type { Scope } from '../../kernel/scope.ts';
@@ -108,7 +108,7 @@ class RangeValues implements InputSurvey {
 export function surveyRangeValues(
   scope: Scope,
   { plan, layout: { range } }: Level,
-  key: InputKey,
+  key: SurveyedKey,
   input: OpenTable,
 ): InputSurvey | undefined {
   // A type alone says that both sides are standard. A format for the bounds says nothing of the input.

@@ -1,6 +1,6 @@
-import type { Kind } from '../kind.ts';
+import type { MatchKind } from '../kind.ts';
 
-export const suffix: Kind = {
+export const suffix: MatchKind = {
   label: 'The longest key that ends it',
   keyType: 'text',
   normalizer: { order: 'backward' },

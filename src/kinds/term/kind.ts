@@ -1,7 +1,7 @@
 import { advice, faultyOption, option } from '../../base/advice.ts';
-import type { Kind } from '../kind.ts';
+import type { MatchKind } from '../kind.ts';
 
-export const term: Kind = {
+export const term: MatchKind = {
   label: 'Words and phrases inside it',
   keyType: 'text',
   defaultRule: 'ci',
