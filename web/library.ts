@@ -31,3 +31,5 @@ export { validate } from '../dist/job/validate.js';
 export { isSameRule, NAMED_RULES, nameOfSwitches, type Switches, switchesOf } from '../dist/keys/rules.js';
 export type { ComputedColumn } from '../dist/kinds/kind.js';
 export { KINDS, MATCHES } from '../dist/kinds/list.js';
+export { type OptionName, optionNamed } from '../dist/options/option.js';
+export { commandOf } from '../dist/options/to-command.js';

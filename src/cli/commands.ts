@@ -1,6 +1,7 @@
 // What each command does. All are thin layers on rowmatch/node.
 
 import { writeSql } from '../adapters/edge/d1/write-sql.ts';
+import { isGlob } from '../adapters/node/glob.ts';
 import { buildCacheFile, cacheFileInfo, preview } from '../adapters/node/index.ts';
 import { STANDARD_STREAM } from '../adapters/node/paths.ts';
 import { withNodePlugins } from '../adapters/node/plugins.ts';
@@ -29,15 +30,8 @@ import { type Job, jobSchema } from '../job/schema.ts';
 import { validate } from '../job/validate.ts';
 import { encodeText } from '../kernel/cells.ts';
 import { resolveRule } from '../keys/rules.ts';
-import {
-  cacheFileFrom,
-  type Flags,
-  jobFrom,
-  lookupFrom,
-  paramsFrom,
-  referenceFrom,
-  ruleFrom,
-} from './job-from-flags.ts';
+import { RULE } from '../options/syntax.ts';
+import { type Flags, jobFrom, locationFrom, lookupFrom, paramsFrom, referenceFrom } from '../options/to-job.ts';
 import { type Outcome, perform, print, type Session } from './perform.ts';
 import { comparisonText, size, summaryOf, textTable } from './result-text.ts';
 
@@ -62,7 +56,7 @@ function withoutSecrets(name: string, value: unknown): unknown {
 
 export function lookupCommand(input: string, reference: string, flags: Flags): Promise<void> {
   return perform(flags, true, async (session) => {
-    const job = jobFrom(input, reference, flags);
+    const job = jobFrom(input, reference, { output: STANDARD_STREAM, ...flags }, isGlob);
     if (!flags.printJob) return runAndSummarize(resolveJob(job), flags, session);
     session.guard(readByJob(job));
     await print(`${JSON.stringify(validate(jobSchema, job), withoutSecrets, 2)}\n`);
@@ -81,8 +75,8 @@ export function compareCommand(first: string, reference: string | undefined, fla
     if (reference === undefined && flags.on)
       throw invalidJob('Give the input and the reference, or a job file without --on.');
     const { output, lookup, limit, top, caches, fallbacks, search, workers } = flags;
-    const job = reference === undefined ? first : jobFrom(first, reference, flags);
-    const options = { rules: flags.rules?.map(ruleFrom), params: paramsFrom(flags), lookup, output, limit, workers };
+    const job = reference === undefined ? first : jobFrom(first, reference, flags, isGlob);
+    const options = { rules: flags.rules?.map(RULE.parse), params: paramsFrom(flags), lookup, output, limit, workers };
     session.guard([...read('job file', job), ...filesOfComparison(resolveJob(job, options.params), output)]);
     const comparison = await compareJob(job, { ...session, ...options, caches, fallbacks, search });
     const text = comparisonText(comparison, top, session.reword);
@@ -95,7 +89,7 @@ export function previewCommand(path: string, flags: Flags): Promise<void> {
   return perform(flags, !flags.job, async ({ signal, guard }) => {
     const params = paramsFrom(flags);
     const job = flags.job ? resolveJob(path, params) : undefined;
-    const lookups = job?.lookups ?? [{ name: undefined, reference: { ...referenceFrom(path, flags), params } }];
+    const lookups = job?.lookups ?? [{ name: undefined, reference: { ...referenceFrom(path, flags, isGlob), params } }];
     const lookup = lookups.find((each, at) => !flags.lookup || flags.lookup === lookupName(each, at));
     if (!lookup) throw invalidJob(`No lookup is named ${quote(flags.lookup)}.`);
     guard(
@@ -116,16 +110,14 @@ function describe(info: CacheFileInfo): string[] {
   const { keys, range, columns } = info;
   const keyText = ({ column, type, compare }: CacheFileInfo['keys'][number]): string =>
     `${column.name} (${type === 'text' ? resolveRule(compare).name : type})`;
+  const winner = info.duplicates === 'all' ? 'all rows match' : `the ${info.duplicates} row wins`;
   return textTable([
     ['format', `version ${info.version}${info.paged ? ', paged' : ''}`],
     ['keys', keys.map(keyText).join(', ')],
     ...(range ? [['range', `${keyText(range.from)} to ${keyText(range.to)}`]] : []),
     ['columns', columns.map(({ name }) => name).join(', ')],
     ['rows', formatCount(info.referenceRows)],
-    [
-      'duplicates',
-      `${counted(info.duplicateKeys, 'key')}; ${info.duplicates === 'all' ? 'all rows match' : `the ${info.duplicates} row wins`}`,
-    ],
+    ['duplicates', `${counted(info.duplicateKeys, 'key')}; ${winner}`],
     ['empty keys', info.nullKeys === 'match' ? 'match' : 'never match'],
     ['file size', size(info.fileBytes)],
     [
@@ -137,7 +129,7 @@ function describe(info: CacheFileInfo): string[] {
 
 export function cacheBuildCommand(reference: string, flags: Flags): Promise<void> {
   return perform(flags, true, async (session) => {
-    const lookup = lookupFrom(reference, flags);
+    const lookup = lookupFrom(reference, flags, isGlob);
     lookup.reference.params = paramsFrom(flags);
     session.guard(filesOfCacheBuild(resolveLookup(validLookups(lookup)[0], HERE), flags.output));
     const info = await buildCacheFile(lookup, flags.output, { ...session, paged: flags.paged });
@@ -148,7 +140,7 @@ export function cacheBuildCommand(reference: string, flags: Flags): Promise<void
 export function cacheInfoCommand(file: string, flags: Flags): Promise<void> {
   return perform(flags, true, async (session) => {
     session.guard(read('reference', file));
-    const info = await cacheFileInfo(cacheFileFrom(file), session);
+    const info = await cacheFileInfo(locationFrom(file), session);
     return { result: info, printed: describe(info) };
   });
 }
@@ -156,7 +148,7 @@ export function cacheInfoCommand(file: string, flags: Flags): Promise<void> {
 export function d1BuildCommand(reference: string, flags: Flags & { table: string }): Promise<void> {
   return perform(flags, true, async (session) => {
     const { table, output } = flags;
-    const lookup = lookupFrom(reference, flags);
+    const lookup = lookupFrom(reference, flags, isGlob);
     lookup.reference.params = paramsFrom(flags);
     if (lookup.range || lookup.nullKeys === 'match')
       throw invalidJob(advice`D1 serves neither a ${option('range')} nor empty keys.`);
@@ -170,9 +162,8 @@ export function d1BuildCommand(reference: string, flags: Flags & { table: string
       try {
         const rows = await writeSql(engine, table, (text) => sink.write(encodeText(text)).then(pace));
         const { warnings } = engine.lookups[0].levels[0].loaded;
-        const summary = [
-          `${counted(rows, 'row')} for the table ${quote(table)}. Load them with wrangler d1 execute DATABASE --remote --file ${output}`,
-        ];
+        const command = `wrangler d1 execute DATABASE --remote --file ${output}`;
+        const summary = [`${counted(rows, 'row')} for the table ${quote(table)}. Load them with ${command}`];
         return { result: { table, rows, warnings }, summary, warnings };
       } finally {
         await engine.close();

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { DEFAULT_SIZE_MB } from '../job/plan.ts';
+import type { Group } from '../options/option.ts';
 import {
   cacheBuildCommand,
   cacheInfoCommand,
@@ -10,18 +12,7 @@ import {
   previewCommand,
   runCommand,
 } from './commands.ts';
-import {
-  addKeyFlags,
-  addLookupFlags,
-  addReadingFlags,
-  addReferenceFlags,
-  addReportFlags,
-  addRuleFlag,
-  addWorkersFlag,
-  choice,
-  list,
-  number,
-} from './flags.ts';
+import { addFlags, flagNamed, list, number } from './flags.ts';
 import { withoutPasswords } from './passwords.ts';
 import { EXIT_USAGE } from './perform.ts';
 
@@ -29,6 +20,26 @@ const { version, description } = JSON.parse(readFileSync(new URL('../../package.
 const REFERENCE = 'a file, a cache file (.rmc) or its URL, a DuckDB file, postgres://..., odbc:... or env:NAME';
 const LISTS = 'Lists are repeated flags or comma-separated. Write \\, and \\= for those characters in a name.';
 const QUOTE_GLOBS = 'Put a glob, or a path with spaces, in quotes, so that the shell leaves it whole.';
+
+const READING: Group[] = ['Reading the input', 'Reading the reference'];
+
+const addReportFlags = (command: Command): Command =>
+  addFlags(command, ['General'])
+    .option('--report <file>', 'write the report, or the error, as JSON')
+    .option('-q, --quiet', 'print only warnings and errors');
+
+const workers = (value: string): number | string => (value === 'auto' ? value : number(value));
+const addRunFlags = (command: Command): Command =>
+  addReportFlags(command).option('--workers <count>', 'the most threads to use, or auto', workers, 'auto');
+
+/** For the commands that save a reference with its keys. */
+function addBuildFlags(command: Command): Command {
+  command
+    .addOption(flagNamed('add', 'the columns to keep'))
+    .addOption(flagNamed('add: []', 'keep only the keys'))
+    .option('--size-mb <megabytes>', `the most memory to use (default: ${DEFAULT_SIZE_MB.full})`, number);
+  return addReportFlags(addFlags(command, ['Keys', 'Reading the reference']));
+}
 
 const program = new Command('rowmatch')
   .description(`${description}.`)
@@ -53,11 +64,12 @@ const lookup = program
   .command('lookup')
   .summary('add columns from a reference to each row of an input')
   .description(
-    'Adds columns from the reference to each row of the input. A row that finds nothing stops the run, unless --on-no-match says otherwise.',
+    'Adds columns from the reference to each row of the input. A row that finds nothing stops the run, ' +
+      'unless --on-no-match says otherwise.',
   )
   .argument('<input>', 'a file, a glob in quotes, or - for standard input')
   .argument('<reference>', REFERENCE);
-addWorkersFlag(addReportFlags(addLookupFlags(lookup)))
+addRunFlags(addFlags(lookup, ['Keys', 'With --match fuzzy', 'Columns', 'Outputs', 'Cache', ...READING]))
   .option('--print-job', 'print the job as JSON for "rowmatch run", and do not run it')
   .addHelpText(
     'after',
@@ -73,7 +85,7 @@ const run = program
   .command('run')
   .description('run a job file')
   .argument('<job>', 'a JSON file; its paths are relative to it');
-addWorkersFlag(addReportFlags(run)).action(runCommand);
+addRunFlags(run).action(runCommand);
 
 const compare = program
   .command('compare')
@@ -90,8 +102,8 @@ const compare = program
   .option('-o, --output <file>', 'write every finding as CSV')
   .option('--top <count>', 'entries to print in each list', number, 10)
   .option('--limit <count>', 'entries in each list of the report', number, 100)
-  .addOption(choice('--on-bad-row <choice>', 'error-output passes over bad rows', ['fail', 'error-output']));
-addWorkersFlag(addReportFlags(addReferenceFlags(addReadingFlags(addKeyFlags(compare), 'input'))))
+  .addOption(flagNamed('onBadRow', 'error-output passes over bad rows'));
+addRunFlags(addFlags(compare, ['Keys', ...READING], 'compare'))
   .addHelpText(
     'after',
     `\n${LISTS}\n\nExample:\n  rowmatch compare orders.csv customers.csv --on customer=id -o findings.csv`,
@@ -109,7 +121,7 @@ const preview = program
   .option('--lookup <name>', 'which lookup (default: the first)')
   .option('--rows <count>', 'how many rows', number, 200)
   .option('--check', 'check a query without running it, and list its columns');
-addReportFlags(addReferenceFlags(preview)).action(previewCommand);
+addReportFlags(addFlags(preview, ['Reading the reference'])).action(previewCommand);
 
 const cache = program.command('cache').description('build and describe cache files');
 const build = cache
@@ -117,11 +129,8 @@ const build = cache
   .description('load a reference once, and save it with its keys and rule')
   .argument('<reference>', REFERENCE)
   .requiredOption('-o, --output <file>', 'the cache file, by convention NAME.rmc')
-  .option('--add <[name=]column>', 'a column to keep (default: all but the keys)', list)
-  .option('--add-nothing', 'keep only the keys')
-  .option('--paged', 'build in bounded memory, for --cache partial or none to read by ranges')
-  .option('--size-mb <megabytes>', 'the most memory to use (default: 2048)', number);
-addReportFlags(addReferenceFlags(addRuleFlag(addKeyFlags(build)))).action(cacheBuildCommand);
+  .option('--paged', 'build in bounded memory, for --cache partial or none to read by ranges');
+addBuildFlags(build).action(cacheBuildCommand);
 const info = cache
   .command('info')
   .description('show what a cache file holds, and the memory that it needs')
@@ -142,10 +151,7 @@ const d1Build = program
   .description('write the SQL that loads a reference into D1, with its keys and rule')
   .argument('<reference>', REFERENCE)
   .requiredOption('--table <name>', 'the table to create or replace')
-  .requiredOption('-o, --output <file>', 'the SQL file')
-  .option('--add <[name=]column>', 'a column to keep (default: all but the keys)', list)
-  .option('--add-nothing', 'keep only the keys')
-  .option('--size-mb <megabytes>', 'the most memory to use (default: 2048)', number);
-addReportFlags(addReferenceFlags(addRuleFlag(addKeyFlags(d1Build)))).action(d1BuildCommand);
+  .requiredOption('-o, --output <file>', 'the SQL file');
+addBuildFlags(d1Build).action(d1BuildCommand);
 
 await program.parseAsync();

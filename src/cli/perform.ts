@@ -12,9 +12,9 @@ import { openSink } from '../io/files.ts';
 import type { Sink } from '../io/sink.ts';
 import { type JobFile, written } from '../job/files.ts';
 import { encodeText } from '../kernel/cells.ts';
+import type { Flags } from '../options/to-job.ts';
 import { type Notice, withFlagNames } from './flags.ts';
 import { holdFiles } from './held-files.ts';
-import type { Flags } from './job-from-flags.ts';
 import { withoutPasswords } from './passwords.ts';
 
 /** Shells report death by a signal as this plus its number. */

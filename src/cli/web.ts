@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import sirv from 'sirv';
 import { invalidJob, wrapError } from '../base/errors.ts';
-import type { Flags } from './job-from-flags.ts';
+import type { Flags } from '../options/to-job.ts';
 import { perform } from './perform.ts';
 
 const HOST = '127.0.0.1';

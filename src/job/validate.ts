@@ -6,7 +6,7 @@ import { didYouMean, quote, showInvisible } from '../base/wording.ts';
 const MAX_FALLBACK_LEVELS = 8;
 
 type Issue = v.BaseIssue<unknown>;
-type AnySchema = v.GenericSchema & {
+export type AnySchema = v.GenericSchema & {
   entries?: Record<string, AnySchema>;
   options?: AnySchema[];
   wrapped?: AnySchema;
@@ -15,13 +15,14 @@ type AnySchema = v.GenericSchema & {
   getter?(input: unknown): AnySchema;
 };
 
-/** The schemas of the objects that may stand at a path. */
-function objectsAt(schema: AnySchema | undefined, path: unknown[]): AnySchema[] {
+/** The schemas of what may stand at a path, which may leave out the positions in lists. */
+export function schemasAt(schema: AnySchema | undefined, path: unknown[]): AnySchema[] {
   if (!schema) return [];
-  if (schema.type === 'union') return schema.options?.flatMap((option) => objectsAt(option, path)) ?? [];
-  if (schema.wrapped || schema.getter) return objectsAt(schema.wrapped ?? schema.getter?.(undefined), path);
-  if (path.length === 0) return schema.entries ? [schema] : [];
-  return objectsAt(schema.item ?? schema.value ?? schema.entries?.[path[0] as string], path.slice(1));
+  if (schema.type === 'union') return schema.options?.flatMap((option) => schemasAt(option, path)) ?? [];
+  if (schema.wrapped || schema.getter) return schemasAt(schema.wrapped ?? schema.getter?.(undefined), path);
+  if (path.length === 0) return [schema];
+  if (schema.item) return schemasAt(schema.item, typeof path[0] === 'number' ? path.slice(1) : path);
+  return schemasAt(schema.value ?? schema.entries?.[path[0] as string], path.slice(1));
 }
 
 /** A misspelt option also shows as a missing one; the misspelling says more. */
@@ -45,8 +46,9 @@ function describe(schema: AnySchema, outer: Issue, root: string[]): string {
   const { issue, path } = deepest(outer, []);
   const where = pathText([...root, ...path]) || 'The job';
   if (issue.expected === 'never') {
-    const names = objectsAt(schema, path.slice(0, -1)).flatMap((object) => Object.keys(object.entries ?? {}));
-    return `${where} is not an option.${didYouMean(String(path.at(-1)), names) || ` Options here: ${names.join(', ')}.`}`;
+    const names = schemasAt(schema, path.slice(0, -1)).flatMap((object) => Object.keys(object.entries ?? {}));
+    const help = didYouMean(String(path.at(-1)), names) || ` Options here: ${names.join(', ')}.`;
+    return `${where} is not an option.${help}`;
   }
   if (issue.input === undefined) return `${where} is missing.`;
   if (issue.kind === 'validation' || issue.type === 'custom') return `${where} ${issue.message}.`;

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { addedNow, changeAdded, setAdded } from '../columns/added-columns.tsx';
 import { type Added, listOf, nameOfAdded } from '../job/options.ts';
 import { lookup, patchLookup } from '../state/job.ts';
-import { AGGREGATE, TYPE } from '../ui/controls.ts';
+import { controlOf } from '../ui/controls.ts';
 import { Check, Select, TextField } from '../ui/fields.tsx';
 
 /** An aggregate makes one row of all the matches, so they are neither written out nor refused. */
@@ -24,12 +24,17 @@ function ColumnAggregate({ added, at }: { added: Added; at: number }): JSX.Eleme
   }
   return (
     <>
-      <Select label={`Value of ${name}`} choices={AGGREGATE.choices} value={added.aggregate} onChange={choose} />
+      <Select
+        label={`Value of ${name}`}
+        choices={controlOf('aggregate').choices}
+        value={added.aggregate}
+        onChange={choose}
+      />
       {added.aggregate && added.aggregate !== 'list' && (
         <>
           <Select
             label={`Type of ${name}`}
-            choices={TYPE.choices}
+            choices={controlOf('type').choices}
             value={added.type}
             onChange={(type) => changeAdded(at, { type, referenceFormat: undefined })}
           />

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { type Chosen, chosenColumns, leftOutOf, outputOptionsFor, withColumns } from '../job/output-columns.ts';
 import { job, patchOutput } from '../state/job.ts';
 import { outputColumns } from '../state/tables.ts';
-import { LABELS } from '../ui/controls.ts';
+import { labelFor } from '../ui/controls.ts';
 import { Check, TextField } from '../ui/fields.tsx';
 import { useSearch } from '../ui/use-search.tsx';
 
@@ -57,7 +57,7 @@ export function OutputColumns(): JSX.Element {
   return (
     <>
       {search}
-      <ul class="output-columns" aria-label={LABELS['output.columns']}>
+      <ul class="output-columns" aria-label={labelFor('output.columns')}>
         {rows.filter(([, { column }]) => isFound(column)).map(([at, each]) => row(each, at))}
       </ul>
     </>

@@ -3,7 +3,7 @@ import { FormatFields, TypeSelect } from '../columns/key-type.tsx';
 import type { Range } from '../job/options.ts';
 import { lookup, patchLookup } from '../state/job.ts';
 import { inputColumns, referenceColumns } from '../state/tables.ts';
-import { EMPTY_BOUND, LABELS, OFFSETS } from '../ui/controls.ts';
+import { controlOf, labelFor } from '../ui/controls.ts';
 import { Check, choicesOf, Select } from '../ui/fields.tsx';
 import { guessRange } from './guess-range.ts';
 
@@ -59,12 +59,16 @@ export function RangeFields(): JSX.Element {
       )}
       <FormatFields value={range} onChange={onChange} isRange />
       <div class="fields">
-        <Select {...EMPTY_BOUND} value={range.emptyBound} onChange={(emptyBound) => onChange({ emptyBound })} />
-        <Select {...OFFSETS} value={range.offsets} onChange={(offsets) => onChange({ offsets })} />
+        <Select
+          {...controlOf('emptyBound')}
+          value={range.emptyBound}
+          onChange={(emptyBound) => onChange({ emptyBound })}
+        />
+        <Select {...controlOf('offsets')} value={range.offsets} onChange={(offsets) => onChange({ offsets })} />
       </div>
       <div class="row spread">
         <Check
-          label={LABELS.toExclusive}
+          label={labelFor('toExclusive')}
           disabled={!range.to}
           checked={!!range.toExclusive}
           onChange={(isOutside) => onChange({ toExclusive: isOutside || undefined })}

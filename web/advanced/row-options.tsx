@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { lookupName } from '../library.ts';
 import { current, job, lookup, patchJob, patchLookup } from '../state/job.ts';
-import { LABELS, NULL_KEYS, ON_BAD_ROW } from '../ui/controls.ts';
+import { controlOf, labelFor } from '../ui/controls.ts';
 import { Check, Select, TextField } from '../ui/fields.tsx';
 
 export function RowOptions(): JSX.Element {
@@ -11,19 +11,19 @@ export function RowOptions(): JSX.Element {
   return (
     <div class="fields">
       <Select
-        {...ON_BAD_ROW}
+        {...controlOf('onBadRow')}
         value={job.value.onBadRow === 'error-output' ? 'error-output' : undefined}
         onChange={(onBadRow) => patchJob({ onBadRow })}
       />
-      <Select {...NULL_KEYS} value={nullKeys} onChange={(chosen) => patchLookup({ nullKeys: chosen })} />
+      <Select {...controlOf('nullKeys')} value={nullKeys} onChange={(chosen) => patchLookup({ nullKeys: chosen })} />
       <TextField
-        label="Column that says if it matched"
+        label={labelFor('matchedColumn')}
         placeholder="None"
         value={matchedColumn}
         onChange={(column) => patchLookup({ matchedColumn: column })}
       />
       <TextField
-        label="Column that says what found it"
+        label={labelFor('matchedByColumn')}
         placeholder="None"
         value={matchedByColumn}
         onChange={(column) => patchLookup({ matchedByColumn: column })}
@@ -35,13 +35,13 @@ export function RowOptions(): JSX.Element {
         onChange={(typed) => patchLookup({ name: typed })}
       />
       <Check
-        label={LABELS.unused}
+        label={labelFor('unused')}
         checked={!!unused}
         disabled={!unused && !!reference.cacheFile}
         onChange={(lists) => patchLookup({ unused: lists ? unusedName : undefined })}
       />
       <Check
-        label={LABELS.keyCounts}
+        label={labelFor('keyCounts')}
         checked={!!keyCounts}
         onChange={(counts) => patchLookup({ keyCounts: counts ? `${shownName}-key-counts.csv` : undefined })}
       />

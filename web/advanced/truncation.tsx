@@ -3,7 +3,7 @@ import { changeAdded } from '../columns/added-columns.tsx';
 import { addedOf } from '../job/options.ts';
 import { lookup } from '../state/job.ts';
 import { referenceColumns } from '../state/tables.ts';
-import { ON_TRUNCATE } from '../ui/controls.ts';
+import { controlOf } from '../ui/controls.ts';
 import { NumberField, Select } from '../ui/fields.tsx';
 
 export function Truncation(): JSX.Element {
@@ -20,7 +20,7 @@ export function Truncation(): JSX.Element {
       <Select
         label={`If ${column} is longer`}
         disabled={maxLength === undefined}
-        choices={ON_TRUNCATE.choices}
+        choices={controlOf('onTruncate').choices}
         value={onTruncate === 'fail' ? undefined : onTruncate}
         onChange={(choice) => changeAdded(at, { onTruncate: choice })}
       />

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { type Added, addedOf, shortAdded } from '../job/options.ts';
 import { lookup, patchLookup } from '../state/job.ts';
 import { inputColumns, referenceColumns } from '../state/tables.ts';
-import { LABELS } from '../ui/controls.ts';
+import { labelFor } from '../ui/controls.ts';
 import { Check, choicesOf, Select, TextField } from '../ui/fields.tsx';
 import { useSearch } from '../ui/use-search.tsx';
 
@@ -85,7 +85,7 @@ export function AddedColumns(): JSX.Element {
   return (
     <div class="group">
       <div class="row spread">
-        <h3>{LABELS.add}</h3>
+        <h3>{labelFor('add')}</h3>
         <button type="button" class="plain" onClick={() => patchLookup({ add: added.length > 0 ? [] : undefined })}>
           {added.length > 0 ? 'Untick all' : 'Tick all'}
         </button>

@@ -3,7 +3,7 @@ import { explained } from '../advanced/sql-errors.ts';
 import { hasKeys, lookup } from '../state/job.ts';
 import { areKeysSuggested, suggestion } from '../state/suggestions.ts';
 import { readingOf } from '../state/tables.ts';
-import { LABELS } from '../ui/controls.ts';
+import { labelFor } from '../ui/controls.ts';
 import { Problem } from '../ui/notice.tsx';
 import { Step } from '../ui/step.tsx';
 import { AddedColumns } from './added-columns.tsx';
@@ -21,7 +21,7 @@ export function ColumnsStep(): JSX.Element {
       <Dropped />
       <div class="group" aria-busy={!suggestion.value && !error}>
         <h3>
-          {LABELS.on} {areKeysSuggested.value && hasKeys.value && <span class="tag">suggested</span>}
+          {labelFor('on')} {areKeysSuggested.value && hasKeys.value && <span class="tag">suggested</span>}
         </h3>
         <Pairing />
         <KeyList />

@@ -2,7 +2,7 @@
 import type { JSX } from 'preact';
 import { columnsOf, isDerived, type Key, listOf, type Side, shortList } from '../job/options.ts';
 import { inputColumns, referenceColumns } from '../state/tables.ts';
-import { LABELS, MATCH } from '../ui/controls.ts';
+import { controlOf, labelFor } from '../ui/controls.ts';
 import { choicesOf, NumberField, Select, TextField } from '../ui/fields.tsx';
 import { KeyExamples } from './key-examples.tsx';
 
@@ -79,7 +79,7 @@ function SideOfKey({ side, value: key, onChange }: Props & { side: Side }): JSX.
       ))}
       {side === 'input' && key.split !== undefined && (
         <div class="step-row">
-          <TextField label={LABELS.split} value={key.split} onChange={(split) => split && onChange({ split })} />
+          <TextField label={labelFor('split')} value={key.split} onChange={(split) => split && onChange({ split })} />
           <Remove what="the split" onClick={() => onChange({ split: undefined })} />
         </div>
       )}
@@ -116,7 +116,7 @@ export function KeyOptions({ value, onChange }: Props): JSX.Element {
   return (
     <div class="key-options">
       <Select
-        {...MATCH}
+        {...controlOf('match')}
         value={value.match ?? 'equal'}
         onChange={(match) =>
           onChange({ boundary: undefined, ...(match === 'equal' ? { match: undefined } : { match, ...untyped }) })
@@ -124,7 +124,7 @@ export function KeyOptions({ value, onChange }: Props): JSX.Element {
       />
       {(value.match === 'prefix' || value.match === 'suffix') && (
         <TextField
-          label={LABELS.boundary}
+          label={labelFor('boundary')}
           placeholder="Anywhere"
           value={value.boundary}
           onChange={(boundary) => onChange({ boundary })}

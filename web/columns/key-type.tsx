@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { type Key, listOf, shortList } from '../job/options.ts';
-import { LABELS, TYPE } from '../ui/controls.ts';
+import { controlOf, labelFor } from '../ui/controls.ts';
 import { Select, TextField } from '../ui/fields.tsx';
 
 type Typed = Pick<Key, 'type' | 'inputFormat' | 'referenceFormat'>;
@@ -25,7 +25,7 @@ export function TypeSelect({
   return (
     <Select
       {...label}
-      choices={TYPE.choices}
+      choices={controlOf('type').choices}
       value={value.type}
       onChange={(type) => onChange({ type, inputFormat: undefined, referenceFormat: undefined })}
     />
@@ -46,7 +46,7 @@ export function FormatFields({ value, onChange, isRange }: Props & { isRange?: b
         {[...formats, undefined].map((format, at) => (
           <TextField
             key={at}
-            label={at === 0 ? LABELS[option] : `${LABELS[option]}, number ${at + 1}`}
+            label={at === 0 ? labelFor(option) : `${labelFor(option)}, number ${at + 1}`}
             isLabelHidden={at > 0}
             placeholder={at === 0 ? `Standard, or ${example}` : 'Or another format'}
             value={format}

@@ -7,7 +7,7 @@ import { formatOfName } from '../job/outputs.ts';
 import { pathsOf } from '../job/paths.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
 import { readingOf } from '../state/tables.ts';
-import { ENCODING, LABELS } from '../ui/controls.ts';
+import { controlOf, labelFor } from '../ui/controls.ts';
 import { Select } from '../ui/fields.tsx';
 import { SheetField } from './sheet-field.tsx';
 
@@ -19,13 +19,15 @@ function OneFile({ side, path, at }: { side: Side; path: string; at: number }): 
   if (isText(format)) {
     const choose = (encoding?: string): void => set({ encoding: encoding ?? (list.encoding && 'utf-8') });
     const value = options.encoding === 'utf-8' ? undefined : options.encoding;
-    return <Select {...ENCODING} label={`${ENCODING.label} of ${path}`} value={value} onChange={choose} />;
+    return (
+      <Select {...controlOf('encoding')} label={`${labelFor('encoding')} of ${path}`} value={value} onChange={choose} />
+    );
   }
   if (format !== 'xlsx') return null;
   const { table, error } = readingOf(options);
   return (
     <SheetField
-      label={`${LABELS.sheet} of ${path}`}
+      label={`${labelFor('sheet')} of ${path}`}
       options={options}
       known={table?.sheets}
       hasFailed={!!error}

@@ -7,7 +7,7 @@ import { pathOf } from '../job/paths.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
 import { files } from '../state/job.ts';
 import type { Table } from '../state/tables.ts';
-import { ENCODING, LABELS } from '../ui/controls.ts';
+import { controlOf, labelFor } from '../ui/controls.ts';
 import { Check, NumberField, Select, TextField } from '../ui/fields.tsx';
 import { counted } from '../ui/numbers.ts';
 import { FirstLines } from './first-lines.tsx';
@@ -25,25 +25,25 @@ function HeaderFields({ options, patch }: Editing): JSX.Element {
   return (
     <>
       <NumberField
-        label={LABELS.skipLines}
+        label={labelFor('skipLines')}
         placeholder="Automatic"
         value={options.skipLines}
         onChange={(skipLines) => patch({ skipLines })}
       />
       <NumberField
-        label={LABELS.skipLastLines}
+        label={labelFor('skipLastLines')}
         placeholder="None"
         value={options.skipLastLines}
         onChange={(skipLastLines) => patch({ skipLastLines })}
       />
       <TextField
-        label={LABELS.columns}
+        label={labelFor('columns')}
         placeholder="id, name, city"
         value={options.columns?.join(', ')}
         onChange={(names) => patch({ columns: names?.split(',').map((name) => name.trim()) })}
       />
       <TextField
-        label={LABELS.nullText}
+        label={labelFor('nullText')}
         placeholder="An empty cell"
         value={options.nullText?.toString()}
         onChange={(nullText) => patch({ nullText })}
@@ -80,7 +80,7 @@ export function ReadingOptions({ side, table, error }: { side: Side; table?: Tab
     <>
       {format === 'xlsx' && (
         <SheetField
-          label={LABELS.sheet + ofAll}
+          label={labelFor('sheet') + ofAll}
           options={options}
           known={table?.sheets}
           hasFailed={!!error}
@@ -98,22 +98,22 @@ export function ReadingOptions({ side, table, error }: { side: Side; table?: Tab
         {isOpen && table && <NoHeaderButton side={side} table={table} />}
         <div class="fields">
           <Select<Format>
-            label={LABELS.format}
+            label={labelFor('format')}
             choices={[['', 'By its name'], ...(Object.entries(FORMAT_LABELS) as [Format, string][])]}
             value={options.format}
             onChange={(chosen) => patch({ format: chosen })}
           />
           {(isText || format.startsWith('json')) && (
             <Select
-              {...ENCODING}
-              label={ENCODING.label + ofAll}
+              {...controlOf('encoding')}
+              label={labelFor('encoding') + ofAll}
               value={options.encoding}
               onChange={(encoding) => patch({ encoding })}
             />
           )}
           {isText && (
             <Select
-              label={LABELS.delimiter}
+              label={labelFor('delimiter')}
               choices={[['', 'Automatic'], ...Object.entries(DELIMITERS)]}
               value={options.delimiter}
               onChange={(delimiter) => patch({ delimiter })}
@@ -122,7 +122,7 @@ export function ReadingOptions({ side, table, error }: { side: Side; table?: Tab
           {(isText || format === 'xlsx') && <HeaderFields options={options} patch={patch} />}
           {isText && (
             <Check
-              label={LABELS.quote}
+              label={labelFor('quote')}
               checked={options.quote === null}
               onChange={(isPlain) => patch({ quote: isPlain ? null : undefined })}
             />

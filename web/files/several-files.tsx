@@ -4,7 +4,7 @@ import type { JSX } from 'preact';
 import { fileNameOf, pathsOf } from '../job/paths.ts';
 import { chooseFiles, fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
 import { files } from '../state/job.ts';
-import { LABELS } from '../ui/controls.ts';
+import { labelFor } from '../ui/controls.ts';
 import { TextField } from '../ui/fields.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { EachFile } from './each-file.tsx';
@@ -47,7 +47,7 @@ export function SeveralFiles({ side }: { side: Side }): JSX.Element | null {
       {given.length === options.files?.length && <EachFile side={side} />}
       <div class="fields">
         <TextField
-          label={LABELS.fileColumn}
+          label={labelFor('fileColumn')}
           placeholder="None"
           value={options.fileColumn}
           onChange={(fileColumn) => setFileOptions(side, { ...options, fileColumn })}

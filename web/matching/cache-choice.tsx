@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { type CacheMode, shortCache } from '../job/options.ts';
 import { cacheOptions, ruleOfMatch } from '../library.ts';
 import { lookup, patchLookup } from '../state/job.ts';
-import { CACHE_LABELS, LABELS } from '../ui/controls.ts';
+import { controlOf, labelFor } from '../ui/controls.ts';
 import { Segments } from '../ui/segments.tsx';
 
 const WHAT_IT_DOES: Record<CacheMode, string> = {
@@ -33,13 +33,8 @@ export function CacheChoice(): JSX.Element {
   return (
     <div class="group">
       <div class="row spread">
-        <h3>{LABELS.cache}</h3>
-        <Segments
-          label={LABELS.cache}
-          choices={Object.entries(CACHE_LABELS) as [CacheMode, string][]}
-          value={cache.mode}
-          onChange={choose}
-        />
+        <h3>{labelFor('cache')}</h3>
+        <Segments label={labelFor('cache')} choices={controlOf('cache').choices} value={cache.mode} onChange={choose} />
       </div>
       <p class="quiet">
         {lookup.value.reference.cacheFile ? WITH_PAGES[cache.mode] : `${WHAT_IT_DOES[cache.mode]} ${effect}`}

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { Advanced } from '../advanced/advanced.tsx';
 import { lookup, patchLookup } from '../state/job.ts';
 import { referenceTable } from '../state/tables.ts';
-import { DUPLICATES, NO_MATCH } from '../ui/controls.ts';
+import { controlOf } from '../ui/controls.ts';
 import { Select } from '../ui/fields.tsx';
 import { Step } from '../ui/step.tsx';
 import { CacheChoice } from './cache-choice.tsx';
@@ -15,8 +15,12 @@ export function MatchingStep(): JSX.Element {
       <RuleChoice />
       {(!reference.cacheFile || referenceTable.value?.cacheFile?.paged) && <CacheChoice />}
       <div class="group fields wide">
-        <Select {...NO_MATCH} value={noMatch} onChange={(chosen) => patchLookup({ noMatch: chosen })} />
-        <Select {...DUPLICATES} value={duplicates} onChange={(chosen) => patchLookup({ duplicates: chosen })} />
+        <Select {...controlOf('noMatch')} value={noMatch} onChange={(chosen) => patchLookup({ noMatch: chosen })} />
+        <Select
+          {...controlOf('duplicates')}
+          value={duplicates}
+          onChange={(chosen) => patchLookup({ duplicates: chosen })}
+        />
       </div>
       <Advanced />
     </Step>

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Rule } from 'rowmatch';
 import { COLLATIONS, RULE_NAMES, RULE_SUMMARIES, ruleInWords, textOfRule } from '../job/rules.ts';
 import { adoptRule, isRuleFixed, rule } from '../state/rule.ts';
-import { LABELS } from '../ui/controls.ts';
+import { labelFor } from '../ui/controls.ts';
 import { Select } from '../ui/fields.tsx';
 import { RuleSwitches } from './rule-switches.tsx';
 
@@ -19,7 +19,7 @@ export function RuleChoice(): JSX.Element {
   return (
     <div class="group">
       <Select
-        label={LABELS.compare}
+        label={labelFor('compare')}
         disabled={isFixed}
         choices={ruleChoices(rule.value)}
         value={textOfRule(rule.value)}

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { Cure, RowmatchError } from 'rowmatch';
 import { type Advice, partsOf } from '../library.ts';
 import { job } from '../state/job.ts';
-import { controlFor, LABELS } from './controls.ts';
+import { controlFor, labelFor } from './controls.ts';
 
 interface Props {
   tone: 'problem' | 'warning' | 'hint';
@@ -20,7 +20,7 @@ const JOB_WORDS = /"(?:[^"\\]|\\.)*"|(?<!\S)lookup(\d+)(?![\w-]|\.\w)|the rule (
 
 function inPageWords(text: string): string {
   return text.replace(JOB_WORDS, (whole, number, rule, at) => {
-    if (rule) return `“${LABELS.compare}: ${rule}”`;
+    if (rule) return `“${labelFor('compare')}: ${rule}”`;
     if (!number) return whole;
     if (job.peek().lookups.length > 1) return `Lookup ${number}`;
     return at === 0 ? 'The lookup' : 'the lookup';
