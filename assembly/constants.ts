@@ -136,7 +136,7 @@ export const COLUMN_STEP = 13;
 export const COLUMN_PART = 14;
 export const COLUMN_LEVEL = 15;
 
-// The kinds of index. Those from INDEX_FUZZY on make their matches as they are probed.
+// The kinds of index. `probeIndex` in indexes/index.ts tells them apart.
 export const INDEX_HASH = 0;
 export const INDEX_RANGE = 1;
 export const INDEX_FUZZY = 2;

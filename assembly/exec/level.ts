@@ -85,7 +85,7 @@ export function probeLevel(level: Level, rows: usize, rowCount: u32): u32 {
   const splitter = level.splitter;
   const aggregator = level.aggregator;
   const count = splitter ? probeParts(level, splitter, rows, rowCount) : probeRows(level, rows, rowCount);
-  if (aggregator && !splitter && !index.tree) {
+  if (aggregator && !splitter && !index.matchesOverlap) {
     aggregateByFirst(aggregator, index, count);
     return count;
   }

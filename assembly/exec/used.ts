@@ -1,6 +1,5 @@
-// Which rows of a reference were matched, as one bit for each line. The reference is then loaded with lines that all differ.
+// Which rows of a reference were matched, as a bit for each line. It is loaded with lines that all differ for this.
 import { matchOf, Redirect, rowAt } from '../batch/row';
-import { INDEX_FUZZY } from '../constants';
 import { advance, CURSOR_BYTES, Cursor } from '../indexes/cursor';
 import { Entry } from '../indexes/entry';
 import { Index, openCursor } from '../indexes/index';
@@ -16,8 +15,6 @@ const maker = changetype<Maker>(memory.data(offsetof<Maker>(), 16));
 @unmanaged
 export class UsedRows {
   bits: usize;
-  /** The rows are hashed by the whole key, so that one match stands for the other rows of its key. */
-  isHashed: bool;
 }
 
 function mark(used: UsedRows, entry: Entry): void {
@@ -35,7 +32,8 @@ function markAll(used: UsedRows, index: Index, nth: u32): void {
   if (cursor.maker) {
     if (!changetype<usize>(maker.table)) maker.table = newTable();
     forgetIfFull(maker);
-    maker.terms = cursor.maker!.terms;
+    maker.kind = index.kind;
+    maker.state = index.state;
     cursor.maker = maker;
   }
   for (; cursor.entry; advance(cursor)) mark(used, cursor.entry!);
@@ -47,26 +45,26 @@ export function markMatches(used: UsedRows, index: Index, probeCount: u32): void
     const first = probeAt(i).entry;
     if (!first) continue;
     mark(used, first);
-    // Fuzzy and term matches may have different keys.
-    if (!used.isHashed || index.kind >= INDEX_FUZZY) markAll(used, index, i);
+    // Elsewhere, one match stands for the other rows of its key, which `markRepeats` marks at the end.
+    if (index.isUnhashed || index.makesMatches) markAll(used, index, i);
   }
 }
 
 /** Nothing for a row that is known to be alone with its key. */
-function sharedKey(used: UsedRows, entry: Entry): Span {
-  if (!used.isHashed) return entry.original;
+function sharedKey(index: Index, entry: Entry): Span {
+  if (index.isUnhashed) return entry.original;
   return entry.isDuplicate ? entry.key : 0;
 }
 
 /** Marks the rows that have the key of a marked row. */
-export function markRepeats(used: UsedRows, rows: Table): void {
+export function markRepeats(used: UsedRows, index: Index, rows: Table): void {
   const keys = newTable();
   for (let entry = rows.first; entry; entry = entry!.next) {
-    const key = sharedKey(used, entry);
+    const key = sharedKey(index, entry);
     if (key && isMarked(used, entry)) findOrAddEntry(keys, key, 0, 0);
   }
   for (let entry = keys.first ? rows.first : null; entry; entry = entry!.next) {
-    const key = sharedKey(used, entry);
+    const key = sharedKey(index, entry);
     if (key && findEntry(keys, key)) mark(used, entry);
   }
   freeTable(keys);

@@ -30,18 +30,25 @@ const values = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 @unmanaged
 export class Index {
   kind: i32;
-  /** What keys are hashed into: the rows, or for ranges their groups. */
+  /** The kind's own struct, such as a `Ranges`. */
+  state: usize;
+  /** The rows of a hash index. */
   table: Table;
   /** Where all matches are wanted: each repeated key, with a list of its entries as its values. */
   repeats: Table | null;
-  ranges: Ranges;
   /** Where all matches are wanted, and ranges overlap. */
   tree: SegmentTree | null;
-  fuzzy: Fuzzy;
-  terms: Terms;
   /** Where the first matches that are made for one run lie, and what makes the others. */
   made: Table;
   maker: Maker | null;
+
+  // Other code asks these, and never the kind.
+  /** A match is a new entry, and the matches of one probe may have different keys (made.ts). */
+  makesMatches: bool;
+  /** Probes with the same first match may have different later ones, and any number of them. */
+  matchesOverlap: bool;
+  /** Its rows are not hashed, so a row does not know whether another has its key. */
+  isUnhashed: bool;
 }
 
 /** Appends nothing for NULL, and for a value that does not parse. */
@@ -82,24 +89,31 @@ export function checkArguments(argument: KeyPart, rows: usize, rowCount: u32): v
   }
 }
 
+function probeRanges(ranges: Ranges, argument: KeyPart, count: u32): void {
+  // With no key beside the range, there is one group.
+  if (lengthOf(probeAt(0).key)) findAll(ranges.groups, count);
+  else for (let i: u32 = 0; i < count; i++) probeAt(i).entry = ranges.groups.first;
+  buildArguments(argument, count);
+  findAllInRange(ranges, count);
+}
+
 /** Sets the entry of each probe. `argument` is what the index takes beside the key: a range's value, or a text. */
 export function probeIndex(index: Index, argument: KeyPart | null, count: u32): void {
-  if (index.kind === INDEX_FUZZY) {
-    findAllSimilar(index.fuzzy, index.made, count);
-    return;
+  switch (index.kind) {
+    case INDEX_HASH:
+      findAll(index.table, count);
+      break;
+    case INDEX_RANGE:
+      probeRanges(changetype<Ranges>(index.state), argument!, count);
+      break;
+    case INDEX_FUZZY:
+      findAllSimilar(changetype<Fuzzy>(index.state), index.made, count);
+      break;
+    case INDEX_TERM:
+      findAll(changetype<Terms>(index.state).roots, count);
+      findAllTerms(changetype<Terms>(index.state), index.made, argument!, count);
+      break;
   }
-  const table = index.table;
-  // With no key beside the range, there is one group.
-  if (index.kind === INDEX_RANGE && !lengthOf(probeAt(0).key))
-    for (let i: u32 = 0; i < count; i++) probeAt(i).entry = table.first;
-  else findAll(table, count);
-  if (index.kind === INDEX_HASH) return;
-  if (index.kind === INDEX_TERM) {
-    findAllTerms(index.terms, index.made, argument!, count);
-    return;
-  }
-  buildArguments(argument!, count);
-  findAllInRange(index.ranges, count);
 }
 
 function openRepeats(cursor: Cursor, first: Entry, list: Entry | null): void {
@@ -108,7 +122,7 @@ function openRepeats(cursor: Cursor, first: Entry, list: Entry | null): void {
 
 /** Puts a cursor at the first match of the nth probe. */
 export function openCursor(cursor: Cursor, index: Index, first: Entry, nth: u32): void {
-  if (index.kind >= INDEX_FUZZY) {
+  if (index.makesMatches) {
     openMade(cursor, first, index.maker!);
     return;
   }

@@ -1,4 +1,5 @@
 // Makes the fuzzy and term matches after a row's first, when they are wanted, and forgets them once they are used.
+import { INDEX_TERM } from '../constants';
 import { Buffer } from '../memory/buffer';
 import { NO_BYTES, Span } from '../memory/span';
 import { Entry } from './entry';
@@ -13,8 +14,9 @@ const list = changetype<Buffer>(memory.data(offsetof<Buffer>(), 16));
 /** It belongs to one level of one run. */
 @unmanaged
 export class Maker {
-  /** None for a fuzzy index. */
-  terms: Terms | null;
+  /** Those of its index. */
+  kind: i32;
+  state: usize;
   table: Table;
   /** The first match that it last followed, and the outcome, since each aggregate of a row asks again. */
   latest: Entry | null;
@@ -27,7 +29,7 @@ export class Maker {
 export function laterMatches(maker: Maker, first: Entry): Span {
   if (maker.latest === first) return maker.latestList;
   list.clear();
-  if (maker.terms) appendLaterTerms(list, maker.table, maker.terms!, first.key);
+  if (maker.kind === INDEX_TERM) appendLaterTerms(list, maker.table, changetype<Terms>(maker.state), first.key);
   else appendLaterSimilar(list, maker.table, first.key);
   maker.latestList = maker.table.add(NO_BYTES, list.contents, NO_BYTES, 0).values;
   maker.latest = first;

@@ -4,13 +4,10 @@ import { pacer, untilAborted } from '../base/abort.ts';
 import type { OpenTable } from '../formats/table.ts';
 import { VectorScanner } from '../formats/vector-scanner.ts';
 import { MatchList, type OutputRows, type Writer } from '../formats/writer.ts';
-import type { KeptRows, Level } from '../indexes/index.ts';
+import type { KeptRows } from '../indexes/index.ts';
 import { entryBatches } from '../kernel/entries.ts';
 import { LEVEL, REDIRECT, ROUTE_DROP, ROUTE_MATCH, ROUTER, USED_ROWS } from '../kernel/generated.ts';
 import type { Pipeline } from './pipeline.ts';
-
-/** Only ranges with two bounds keep their rows without hashing them. */
-const isHashed = ({ layout: { range } }: Level): boolean => !range || !!range.only;
 
 /** The file is written in the input's dialect, like the other outputs, but has none of its columns. */
 function withoutColumns(input: OpenTable): OpenTable {
@@ -29,15 +26,15 @@ export function trackUnused(
   const kept = binding.lookups[lookup].kept as KeptRows;
   const marks = pipeline.levels[lookup]
     .filter(({ level }) => kept.plans.includes(level.plan))
-    .map(({ level, handle }) => {
+    .map(({ level, handle, prober }) => {
       const bits = scope.allocate((kept.lastLine >>> 3) + 1);
-      const used = scope.create(USED_ROWS, { bits, isHashed: isHashed(level) });
+      const used = scope.create(USED_ROWS, { bits });
       kernel.write(LEVEL, handle, { used });
-      return { used, rows: level.loaded.index.rows };
+      return { used, index: prober.handle, rows: level.loaded.index.rows };
     });
 
   return async (signal) => {
-    for (const { used, rows } of marks) if (rows) kernel.call.markRepeats(used, rows);
+    for (const { used, index, rows } of marks) if (rows) kernel.call.markRepeats(used, index, rows);
     const writer = await newWriter({
       scope,
       route: ROUTE_MATCH,

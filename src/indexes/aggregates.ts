@@ -88,7 +88,7 @@ export function longestAggregates(
   longest: number,
 ): number {
   if (!layout.values.some(({ options }) => options.aggregate === 'list')) return longest;
-  if (kernel.read(INDEX, handle, 'tree') || allKeysOf(plan).some(({ split }) => split))
+  if (kernel.read(INDEX, handle, 'matchesOverlap') || allKeysOf(plan).some(({ split }) => split))
     return tableBytes(kernel, entries);
   const repeats = kernel.read(INDEX, handle, 'repeats');
   const mostMatches = repeats ? kernel.read(TABLE, repeats, 'longestValues') / 4 : 1;

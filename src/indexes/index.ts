@@ -193,11 +193,11 @@ export type IndexFields = Partial<FieldsOf<typeof INDEX>>;
 const MOST_MADE_BYTES = 32 << 20;
 
 /** One run's use of an index that makes its matches as it is probed (assembly/indexes/made.ts). */
-export function makingProber(scope: Scope, rows: TableHandle, fields: IndexFields): Prober {
+export function makingProber(scope: Scope, rows: TableHandle, kind: Pick<IndexFields, 'kind' | 'state'>): Prober {
   const { kernel } = scope;
   let made = scope.newTable();
-  const maker = scope.create(MAKER, { terms: fields.terms, table: scope.newTable() });
-  const handle = scope.create(INDEX, { ...fields, made, maker });
+  const maker = scope.create(MAKER, { ...kind, table: scope.newTable() });
+  const handle = scope.create(INDEX, { ...kind, made, maker, makesMatches: true });
   function release(): boolean {
     if (tableBytes(kernel, made) < MOST_MADE_BYTES) return false;
     scope.freeTable(made);

@@ -29,8 +29,7 @@ export function intervalIndex(rows: LoadedRows, ranges: RangesHandle, rowBytes: 
   const { kernel, plan, layout } = rows;
   const bytes = rowBytes + kernel.read(RANGES, ranges, 'bytes');
   checkCacheSize(plan, layout, bytes);
-  const table = kernel.read(RANGES, ranges, 'groups');
-  return fullIndex(kernel, rows.table, bytes, { kind: INDEX_RANGE, table, ranges, ...more });
+  return fullIndex(kernel, rows.table, bytes, { kind: INDEX_RANGE, state: ranges, ...more });
 }
 
 /** Moves the rows to a new table, in which the interval is part of the key. */

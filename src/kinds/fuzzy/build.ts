@@ -68,7 +68,7 @@ async function index(loaded: LoadedRows, context: LoadContext): Promise<Loaded> 
   const fuzzy = newFuzzy(new Scope(kernel), fields, [minSimilarity, ...ofKeys]);
   const bytes = hashed.index.bytes + kernel.read(FUZZY, fuzzy, 'totalBytes');
   checkCacheSize(plan, layout, bytes);
-  const begin: Index['begin'] = (run) => makingProber(run, rows, { kind: INDEX_FUZZY, fuzzy });
+  const begin: Index['begin'] = (run) => makingProber(run, rows, { kind: INDEX_FUZZY, state: fuzzy });
   return { ...hashed, warnings: [...hashed.warnings, ...(settled?.warnings ?? [])], index: { rows, bytes, begin } };
 }
 

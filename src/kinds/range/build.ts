@@ -16,7 +16,11 @@ function betweenIndex(rows: LoadedRows): Loaded {
     kernel.call.newRanges(table, newBounds(scope, layout, BOUNDS_BETWEEN), plan.duplicates === 'last'),
   );
   const tree = givesAll ? kernel.call.newSegmentTree(ranges, table) : 0;
-  const index = intervalIndex(rows, ranges, tableBytes(kernel, table), { tree });
+  const index = intervalIndex(rows, ranges, tableBytes(kernel, table), {
+    tree,
+    matchesOverlap: !!tree,
+    isUnhashed: true,
+  });
   const warnings = givesAll ? [] : judgeOverlaps(plan, layout, overlapsOf(kernel, ranges, table, DUPLICATE_EXAMPLES));
   return { index, referenceRows, duplicateKeys: 0, warnings };
 }

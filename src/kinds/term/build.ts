@@ -74,7 +74,7 @@ function index(loaded: LoadedRows): Loaded {
     hashed.index.bytes + filterBytes,
   );
   checkCacheSize(plan, layout, bytes);
-  const begin: Index['begin'] = (run) => makingProber(run, rows, { kind: INDEX_TERM, table: tables.roots, terms });
+  const begin: Index['begin'] = (run) => makingProber(run, rows, { kind: INDEX_TERM, state: terms });
   return { ...hashed, index: { rows, bytes, begin } };
 }
 
