@@ -7,6 +7,7 @@ export {
   type ScratchOptions,
   ScratchOutput,
 } from '../dist/adapters/worker/scratch-file.js';
+export * from '../dist/api/describe.js';
 export { type Advice, partsOf } from '../dist/base/advice.js';
 export { withFormulaEscaped, withFormulaRestored } from '../dist/base/formulas.js';
 export { delimiterOfOutput, OUTPUT_NAMES, outputsSentTo } from '../dist/exec/outputs.js';
@@ -16,7 +17,7 @@ export { MAX_COLUMNS as EXCEL_COLUMNS, MAX_ROWS as EXCEL_ROWS } from '../dist/fo
 export type { TextLayout } from '../dist/io/sink.js';
 export * from '../dist/job/files.js';
 export { indexesOf, indexFinder, looseName } from '../dist/job/find-column.js';
-export { computedColumnsOf, hasKind, keyOptions, ruleOfMatch } from '../dist/job/keys.js';
+export { hasKind, keyOptions, ruleOfMatch } from '../dist/job/keys.js';
 export {
   cacheOptions,
   DEFAULT_BATCH_SIZE,

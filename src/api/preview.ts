@@ -15,6 +15,8 @@ export interface PreviewOptions extends Pick<LoadOptions, 'use' | 'signal'> {
 export interface Preview {
   columns: Column[];
   rows: Cell[][];
+  /** The file or the database states the columns' types, so keys follow them. */
+  hasSchema?: true;
   /** For delimited text. */
   delimiter?: string;
   /** For a workbook: its visible sheets. */
@@ -42,8 +44,9 @@ export async function preview(table: Reference, options: PreviewOptions = {}): P
       ...(type && { type }),
       ...(scale !== undefined && { scale }),
     }));
-    const { csv, sheets, headerLine, topRows } = open;
+    const { hasSchema, csv, sheets, headerLine, topRows } = open;
     const details = {
+      ...(hasSchema && { hasSchema }),
       ...(csv && { delimiter: csv.delimiter }),
       ...(sheets && { sheets, topRows }),
       ...((csv || sheets) && headerLine && { headerLine }),

@@ -1,14 +1,12 @@
-// Ties a job's names to the columns of one input, and works out the columns of the match output.
+// Ties a job's keys to the columns of one input, and gives the columns of each output.
 
 import { advice, option } from '../base/advice.ts';
-import { invalidJob, nameOf, type Origin, RowmatchError } from '../base/errors.ts';
-import type { Warning } from '../base/report.ts';
+import { nameOf, type Origin, RowmatchError } from '../base/errors.ts';
 import type { Column } from '../base/rows.ts';
 import { quote } from '../base/wording.ts';
-import { jsonKindOf } from '../formats/batch.ts';
 import type { OpenTable, Scanner } from '../formats/table.ts';
 import type { OutputColumn } from '../formats/writer.ts';
-import type { Level, LoadedLookup } from '../indexes/index.ts';
+import type { LoadedLookup, PendingLevel } from '../indexes/index.ts';
 import {
   checkKeyType,
   hasInferredType,
@@ -16,21 +14,17 @@ import {
   type KeyLayout,
   normalizerFor,
   nullMisses,
-  type ValueLayout,
+  type Schema,
 } from '../indexes/layout.ts';
-import { columnFinder, findColumn, looseName } from '../job/find-column.ts';
+import { findColumn, looseName } from '../job/find-column.ts';
 import { isDerivedInInput, labelOf } from '../job/keys.ts';
 import { inputNamesOf } from '../job/plan.ts';
 import type { CellSource } from '../kernel/columns.ts';
-import { JSON_STRING, LITERAL_MARK, ROUTE_ERROR, ROUTE_MATCH, STRING_MARK } from '../kernel/generated.ts';
+import { LITERAL_MARK, ROUTE_ERROR, ROUTE_MATCH } from '../kernel/generated.ts';
 import type { Normalizer } from '../keys/normalizer.ts';
 import { isMonthly } from '../keys/readings.ts';
 import { joined, SPLIT_PART, transformed } from '../keys/transform.ts';
-
-export interface BoundColumn extends OutputColumn {
-  /** Its type is part of a schema. */
-  isTyped?: boolean;
-}
+import { addColumns, type BoundColumn, type MatchColumns } from './match-columns.ts';
 
 export interface BoundKey {
   column: BoundColumn;
@@ -50,13 +44,16 @@ export interface BoundLookup extends LoadedLookup {
   positions: number[];
 }
 
-export interface Binding {
+/** What a lookup's keys can name: the input's columns, and those that the lookups before it add. */
+interface KeyColumns extends MatchColumns {
+  scanner: Pick<Scanner, 'source'>;
+}
+
+export interface Binding extends KeyColumns {
   input: OpenTable;
   scanner: Scanner;
   inputColumns: BoundColumn[];
-  matchColumns: BoundColumn[];
   lookups: BoundLookup[];
-  warnings: Warning[];
 }
 
 /** The names that the input itself must supply, as far as that is known before its header is. */
@@ -81,14 +78,6 @@ export function namesFromInput(lookups: LoadedLookup[]): {
   return { named: [...keyNames, ...replaced], keyNames, headerNames: inputNamesOf(lookups[0].plan.levels[0]) };
 }
 
-function indexOf(name: string, columns: BoundColumn[], origin: Origin): number {
-  return findColumn(
-    name,
-    columns.map((column) => column.name),
-    origin,
-  );
-}
-
 function typeName({ type, scale }: Column): string {
   return scale === undefined || type !== 'decimal' ? `${type}` : `${type} with scale ${scale}`;
 }
@@ -106,12 +95,13 @@ function checkTypes(key: KeyLayout, column: BoundColumn, origin: Origin): void {
 function bindKey(
   names: string[],
   key: KeyLayout | undefined,
-  { plan, layout }: Level,
-  binding: Binding,
+  { plan, layout }: PendingLevel,
+  binding: KeyColumns,
   origin: Origin,
 ): BoundKey {
   const { matchColumns: columns, scanner } = binding;
-  const indexes = names.map((name) => indexOf(name, columns, origin));
+  const columnNames = columns.map(({ name }) => name);
+  const indexes = names.map((name) => findColumn(name, columnNames, origin));
   const sources = indexes.map((index, at) => {
     const { source } = columns[index];
     return source.kind === 'input' ? scanner.source(source.index, names[at]) : source;
@@ -122,11 +112,8 @@ function bindKey(
 
   const { inputSteps, inputFormat, split } = key.plan;
   // What is joined, split or transformed is text, whatever it was made from.
-  const label = labelOf(
-    indexes.map((index) => columns[index].name),
-    inputSteps,
-  );
-  const column = isDerivedInInput(key.plan) ? { name: label, source: cell } : bound.column;
+  const found = indexes.map((index) => columnNames[index]);
+  const column = isDerivedInInput(key.plan) ? { name: labelOf(found, inputSteps), source: cell } : bound.column;
   checkTypes(key, column, origin);
   // A source that compares is asked for the text as it is.
   const normalizer =
@@ -150,117 +137,17 @@ function bindKey(
   };
 }
 
-function bindKeys(level: Level, binding: Binding, origin: Origin): BoundKey[] {
+export function bindKeys(level: PendingLevel, binding: KeyColumns, origin: Origin): BoundKey[] {
   const keys = inputKeysOf(level.layout);
   const { keyQuery } = level.plan;
   if (!keyQuery) return keys.map((key) => bindKey(key.plan.inputs, key, level, binding, origin));
-  return keyQuery.inputs.map((name) =>
-    bindKey(
-      [name],
-      keys.find(({ plan }) => labelOf(plan.inputs) === name),
-      level,
-      binding,
-      origin,
-    ),
-  );
+  const keyOn = (name: string): KeyLayout | undefined => keys.find(({ plan }) => labelOf(plan.inputs) === name);
+  return keyQuery.inputs.map((name) => bindKey([name], keyOn(name), level, binding, origin));
 }
 
-/** What a kept miss gets, and whether that is of another type than the reference's column. */
-function missedValue(
-  { options, column }: ValueLayout,
-  replaced?: BoundColumn,
-): { onMiss: CellSource; isMixed?: boolean } {
-  if (options.aggregate === 'count' && options.default === undefined)
-    return { onMiss: { kind: 'constant', value: '0' } };
-  if (replaced && options.default === undefined) {
-    const { source, type, isMixed } = replaced;
-    if (type === column.type && replaced.isJson === column.isJson) return { onMiss: source, isMixed };
-    const mark = jsonKindOf(replaced) === JSON_STRING ? STRING_MARK : LITERAL_MARK;
-    return { onMiss: { kind: 'marked', mark, source }, isMixed: true };
-  }
-  const text = options.default === undefined || options.default === null ? null : String(options.default);
-  // A flag's value is always a string, so digits count as a number.
-  const isMixed = typeof options.default === 'string' && !/^-?\d+$/.test(options.default);
-  const needsMark = isMixed && jsonKindOf(column) !== JSON_STRING;
-  return { onMiss: { kind: 'constant', value: needsMark && text ? { mark: STRING_MARK, text } : text }, isMixed };
-}
-
-function valueColumn(value: ValueLayout, lookup: number, index: number, replaced?: BoundColumn): BoundColumn {
-  const { options, column } = value;
-  const maxLength = options.onTruncate === 'ignore' ? options.maxLength : undefined;
-  // What may be cut is text.
-  const typed = maxLength === undefined ? column : { name: column.name };
-  const { onMiss, isMixed } = missedValue({ ...value, column: typed }, replaced);
-  return { ...typed, isMixed, source: { kind: 'value', lookup, index, maxLength, onMiss } };
-}
-
-/** Adds a lookup's columns to `columns`, and gives the position of each of its values. */
-function addColumns({ plan, levels }: LoadedLookup, lookup: number, binding: Binding, origin: Origin): number[] {
-  const columns = binding.matchColumns;
-  const { values } = levels[0].layout;
-  const taken = new Set(columns.map(({ name }) => name));
-  for (const name of [...values.map(({ options }) => options.as), plan.matchedColumn, plan.matchedByColumn]) {
-    if (name === undefined) continue;
-    if (taken.has(name)) {
-      const message = advice`${plan.name} cannot add a column ${quote(name)}: that name is taken. Choose another, or
-        ${option('replace')} it.`;
-      throw invalidJob(message, { lookup: plan.name, column: name });
-    }
-    taken.add(name);
-  }
-
-  /** Where the search for each name left off, so that many repeats of one take linear time. */
-  const attempts = new Map<string, number>();
-  function freeName(wanted: string): string {
-    let name = wanted;
-    let attempt = attempts.get(wanted) ?? 1;
-    for (; taken.has(name); attempt++) name = `${wanted}_ref${attempt > 1 ? attempt : ''}`;
-    attempts.set(wanted, attempt);
-    taken.add(name);
-    const message = `The name ${quote(wanted)} is taken, so ${plan.name} added that column as ${quote(name)}.`;
-    if (name !== wanted) binding.warnings.push({ code: 'renamed_column', message });
-    return name;
-  }
-
-  function addComputed(first: boolean): void {
-    for (const [at, { column, otherwise, comesFirst = false }] of plan.computed.entries()) {
-      if (comesFirst !== first) continue;
-      const onMiss = { kind: 'constant', value: null } as const;
-      const source = { kind: 'value', lookup, index: values.length + at, onMiss, otherwise } as const;
-      columns.push({ ...column, name: freeName(column.name), source });
-    }
-  }
-
-  const before = [...columns];
-  const findReplaced = columnFinder(
-    before.map(({ name }) => name),
-    origin,
-  );
-  addComputed(true);
-  const positions = values.map((value, index) => {
-    const { as, replace } = value.options;
-    if (!replace)
-      return columns.push({ ...valueColumn(value, lookup, index), name: as ?? freeName(value.column.name) });
-    const columnIndex = findReplaced(replace);
-    if (columns[columnIndex] !== before[columnIndex])
-      throw invalidJob(`${plan.name} replaces ${quote(replace)} twice.`, { lookup: plan.name });
-    columns[columnIndex] = {
-      ...valueColumn(value, lookup, index, before[columnIndex]),
-      name: before[columnIndex].name,
-    };
-    return columnIndex + 1;
-  });
-  addComputed(false);
-  if (plan.matchedColumn)
-    columns.push({ name: plan.matchedColumn, type: 'boolean', source: { kind: 'matched', lookup } });
-  if (plan.matchedByColumn) {
-    // A fallback with no name of its own has its lookup's, which would tell nothing here.
-    const names = plan.levels.map(({ name }, at) =>
-      at > 0 && name === plan.levels[at - 1].name ? `fallback${at}` : name,
-    );
-    columns.push({ name: plan.matchedByColumn, source: { kind: 'level', lookup, names } });
-  }
-  return positions;
+/** Starts a binding with the input's own columns. */
+export function bindInput(input: Schema, scanner: Pick<Scanner, 'source'>): BoundColumn[] {
+  return input.columns.map((column, index) => ({ ...column, source: scanner.source(index), isTyped: input.hasSchema }));
 }
 
 /** Lookups from `firstSilent` on add no columns; only their matches are noted. */
@@ -270,20 +157,12 @@ export function bind(
   scanner: Scanner,
   firstSilent = lookups.length,
 ): Binding {
-  const inputColumns = input.columns.map((column, index) => ({
-    ...column,
-    source: scanner.source(index),
-    isTyped: input.hasSchema,
-  }));
+  const inputColumns = bindInput(input, scanner);
   const binding: Binding = { input, scanner, inputColumns, matchColumns: [...inputColumns], lookups: [], warnings: [] };
-  lookups.forEach((lookup, index) => {
+  binding.lookups = lookups.map((lookup, index) => {
     const origin = { ...input.origin, lookup: lookup.plan.name };
     const keys = lookup.levels.map((level) => bindKeys(level, binding, origin));
-    binding.lookups.push({
-      ...lookup,
-      keys,
-      positions: index < firstSilent ? addColumns(lookup, index, binding, origin) : [],
-    });
+    return { ...lookup, keys, positions: index < firstSilent ? addColumns(lookup, index, binding, origin) : [] };
   });
   return binding;
 }

@@ -7,6 +7,8 @@ import type { OutputColumn, OutputRows } from '../formats/writer.ts';
 import { indexFinder, looseName } from '../job/find-column.ts';
 import type { OutputOptions } from '../job/schema.ts';
 
+type Input = Pick<OutputRows['input'], 'columns' | 'json'>;
+
 const columnOf = (entry: string | { column: string }): string => (typeof entry === 'string' ? entry : entry.column);
 
 function withNulls(columns: OutputColumn[], wanted: string[]): OutputColumn[] {
@@ -16,7 +18,7 @@ function withNulls(columns: OutputColumn[], wanted: string[]): OutputColumn[] {
 }
 
 /** Adds the input's columns that would show what is omitted: paths into it, and in JSON its other spellings. */
-function withSameValues(omitted: number[], { columns, json }: OutputRows['input']): Set<number> {
+function withSameValues(omitted: number[], { columns, json }: Input): Set<number> {
   const names = new Set(omitted.filter((at) => at < columns.length).map((at) => looseName(columns[at].name)));
   const showing = columns.flatMap(({ name, isPath }, at) => {
     const isWithin = isPath && holdersOf(looseName(name)).some((holder) => names.has(holder));
@@ -26,7 +28,7 @@ function withSameValues(omitted: number[], { columns, json }: OutputRows['input'
 }
 
 export function chooseColumns(
-  { columns: found, input }: OutputRows,
+  { columns: found, input }: { columns: OutputColumn[]; input: Input },
   { columns, omit = [] }: OutputOptions,
 ): OutputColumn[] {
   // JSON without an object cannot show its members, so it may have any.

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
-import { addedNow, changeAdded, setAdded } from '../columns/added-columns.tsx';
+import { changeAdded, setAdded } from '../columns/added-columns.tsx';
 import { type Added, listOf, nameOfAdded } from '../job/options.ts';
+import { addedNow } from '../state/description.ts';
 import { lookup, patchLookup } from '../state/job.ts';
 import { controlOf } from '../ui/controls.ts';
 import { Check, Select, TextField } from '../ui/fields.tsx';

@@ -1,8 +1,9 @@
 // A first guess at the columns of a range, for the user to correct. Its type is left to the engine, which reads the
 // whole of each column.
 import { keysOf, type Range } from '../job/options.ts';
+import { inputColumns } from '../state/description.ts';
 import { lookup } from '../state/job.ts';
-import { inputColumns, inputTable, referenceColumns, referenceTable, type Table } from '../state/tables.ts';
+import { inputTable, referenceColumns, referenceTable, type Table } from '../state/tables.ts';
 
 const LOWER = /^(from|start|begin|since|effective|min|minimum|low|lower)(date)?$/;
 const UPPER = /^(to|until|till|thru|through|end|expires|expiry|max|maximum|high|upper)(date)?$/;

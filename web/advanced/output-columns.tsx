@@ -1,8 +1,8 @@
 // Which columns the match output has, under which names and in which order.
 import type { JSX } from 'preact';
 import { type Chosen, chosenColumns, leftOutOf, outputOptionsFor, withColumns } from '../job/output-columns.ts';
+import { outputColumns } from '../state/description.ts';
 import { job, patchOutput } from '../state/job.ts';
-import { outputColumns } from '../state/tables.ts';
 import { labelFor } from '../ui/controls.ts';
 import { Check, TextField } from '../ui/fields.tsx';
 import { useSearch } from '../ui/use-search.tsx';

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { FormatFields, TypeSelect } from '../columns/key-type.tsx';
 import type { Range } from '../job/options.ts';
+import { inputColumns } from '../state/description.ts';
 import { lookup, patchLookup } from '../state/job.ts';
-import { inputColumns, referenceColumns } from '../state/tables.ts';
+import { referenceColumns } from '../state/tables.ts';
 import { controlOf, labelFor } from '../ui/controls.ts';
 import { Check, choicesOf, Select } from '../ui/fields.tsx';
 import { guessRange } from './guess-range.ts';

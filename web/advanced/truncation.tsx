@@ -1,13 +1,11 @@
 import type { JSX } from 'preact';
 import { changeAdded } from '../columns/added-columns.tsx';
-import { addedOf } from '../job/options.ts';
-import { lookup } from '../state/job.ts';
-import { referenceColumns } from '../state/tables.ts';
+import { addedNow } from '../state/description.ts';
 import { controlOf } from '../ui/controls.ts';
 import { NumberField, Select } from '../ui/fields.tsx';
 
 export function Truncation(): JSX.Element {
-  const rows = addedOf(lookup.value, referenceColumns.value).map(({ as, column = as, maxLength, onTruncate }, at) => (
+  const rows = addedNow().map(({ as, column = as, maxLength, onTruncate }, at) => (
     <div class="fields" key={at}>
       <NumberField
         label={`Most characters in ${column}`}

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { type Added, addedOf, shortAdded } from '../job/options.ts';
-import { lookup, patchLookup } from '../state/job.ts';
-import { inputColumns, referenceColumns } from '../state/tables.ts';
+import { type Added, shortAdded } from '../job/options.ts';
+import { addedNow, inputColumns } from '../state/description.ts';
+import { patchLookup } from '../state/job.ts';
+import { referenceColumns } from '../state/tables.ts';
 import { labelFor } from '../ui/controls.ts';
 import { Check, choicesOf, Select, TextField } from '../ui/fields.tsx';
 import { useSearch } from '../ui/use-search.tsx';
@@ -12,7 +13,6 @@ const PAGE_COLUMNS = 40;
 /** A longer name gets a line of its own. */
 const SHORT_NAME = 11;
 
-export const addedNow = (): Added[] => addedOf(lookup.value, referenceColumns.value);
 export const setAdded = (added: Added[]): void => patchLookup({ add: added.map(shortAdded) });
 
 export function changeAdded(at: number, patch: Partial<Added>): void {

@@ -1,11 +1,13 @@
-// What a run would say of the job and its references, before the run: the engine runs the job on no rows.
+// What a run would say, before the run. The description knows what the heads of the files tell. For what the
+// references' rows tell, such as repeated keys, the engine runs the job on no rows.
 import type { JSX } from 'preact';
 import type { Job, LookupOptions, Report, RowmatchError } from 'rowmatch';
 import { createLookup } from '../engine/engine.ts';
 import { bindFiles } from '../job/bind-files.ts';
 import { columnChoiceOf } from '../job/output-columns.ts';
 import { ruleOf } from '../job/rules.ts';
-import { cacheOptions, jobSchema, mapLevels, planLookups, validate } from '../library.ts';
+import { cacheOptions, mapLevels } from '../library.ts';
+import { description } from '../state/description.ts';
 import { current, files, job } from '../state/job.ts';
 import { obstacle } from '../state/obstacle.ts';
 import { isQuickToStudy } from '../state/study.ts';
@@ -27,10 +29,14 @@ const SHOWN: Report['warnings'][number]['code'][] = [
 const inFullCache = (lookup: LookupOptions): LookupOptions =>
   mapLevels(lookup, () => ({ cache: undefined, onlyKeys: undefined }));
 
+/** A run looks for an opened job's keys on other lines and sheets than the one on show, and within JSON's objects. */
+const mayBeFoundByRun = ({ code }: RowmatchError): boolean => code === 'unknown_column';
+
 async function check(checked: Job, columns: string[], signal: AbortSignal): Promise<Report['warnings']> {
-  planLookups(validate(jobSchema, checked).lookups);
+  const { refusal, warnings: foreseen } = description.value;
+  if (refusal && !mayBeFoundByRun(refusal)) throw refusal;
   const isQuick = isQuickToStudy({ job: { ...checked, input: {} }, files: files.value, name: '' });
-  if (!isQuick || checked.lookups.some(({ keyQuery }) => keyQuery)) return [];
+  if (!isQuick || checked.lookups.some(({ keyQuery }) => keyQuery)) return foreseen;
   const lookups = checked.lookups.map((lookup): LookupOptions => {
     const isFull = cacheOptions(lookup).mode === 'full';
     const compare = isFull ? lookup.compare : ruleOf(lookup);
@@ -48,8 +54,7 @@ async function check(checked: Job, columns: string[], signal: AbortSignal): Prom
     const { warnings } = await loaded.run({ data: '', columns }, { output, signal });
     return warnings.filter(({ code }) => SHOWN.includes(code));
   } catch (error) {
-    // A run looks for an opened job's keys on other lines and sheets than the one on show.
-    if ((error as RowmatchError).code === 'unknown_column') return [];
+    if (mayBeFoundByRun(error as RowmatchError)) return [];
     throw error;
   } finally {
     await loaded.close();

@@ -2,8 +2,9 @@
 import type { JSX } from 'preact';
 import { compareRules, createLookup } from '../engine/engine.ts';
 import { columnsOf, type Key, type Side } from '../job/options.ts';
+import { columnsBefore } from '../state/description.ts';
 import { current } from '../state/job.ts';
-import { columnsBefore, referenceTable } from '../state/tables.ts';
+import { referenceTable } from '../state/tables.ts';
 import { DrawnText } from '../ui/drawn-text.tsx';
 import { Problem } from '../ui/notice.tsx';
 import { useTask } from '../ui/use-task.ts';

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { columnsOf, isDerived, type Key, keysOf, labelOf } from '../job/options.ts';
 import { textOfRule } from '../job/rules.ts';
+import { describedLookup } from '../state/description.ts';
 import { lookup } from '../state/job.ts';
 import { KeyOptions } from './key-options.tsx';
 import { FormatFields, TypeSelect } from './key-type.tsx';
@@ -18,6 +19,7 @@ function KeyRow({ pair, at }: { pair: Key; at: number }): JSX.Element {
   const [name] = columnsOf(pair, 'input');
   const isLong =
     labelOf(pair, 'input').length + labelOf(pair, 'reference').length > SHORT_NAMES || hasOptions || !!pair.match;
+  const runsAs = describedLookup.value.keys?.[0].find(({ position }) => position === at)?.type ?? 'text';
   function remove(): void {
     // The button is about to go, and the keyboard's focus would go with it.
     focusColumn({ side: 'input', name });
@@ -30,6 +32,7 @@ function KeyRow({ pair, at }: { pair: Key; at: number }): JSX.Element {
           {labelOf(pair, 'input')} <span class="quiet">=</span> {labelOf(pair, 'reference')}{' '}
           {pair.compare && <span class="tag">{textOfRule(pair.compare)}</span>}
           {pair.match && <span class="tag">{pair.match}</span>}
+          {!pair.type && !pair.match && runsAs !== 'text' && <span class="tag">{runsAs}</span>}
           {hasOptions && !isOpen && <span class="tag">derived</span>}
         </span>
         <TypeSelect label={`Type of the key ${name}`} isLabelHidden {...editing} />

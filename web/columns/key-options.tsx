@@ -1,7 +1,8 @@
 // How a key matches, and how each side of it is made from the cells.
 import type { JSX } from 'preact';
 import { columnsOf, isDerived, type Key, listOf, type Side, shortList } from '../job/options.ts';
-import { inputColumns, referenceColumns } from '../state/tables.ts';
+import { inputColumns } from '../state/description.ts';
+import { referenceColumns } from '../state/tables.ts';
 import { controlOf, labelFor } from '../ui/controls.ts';
 import { choicesOf, NumberField, Select, TextField } from '../ui/fields.tsx';
 import { KeyExamples } from './key-examples.tsx';

@@ -3,8 +3,9 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { columnsOf, type Key, keysOf } from '../job/options.ts';
 import type { Side } from '../state/choose-files.ts';
+import { inputColumns } from '../state/description.ts';
 import { lookup } from '../state/job.ts';
-import { inputColumns, referenceColumns } from '../state/tables.ts';
+import { referenceColumns } from '../state/tables.ts';
 import { useSearch } from '../ui/use-search.tsx';
 import { togglePair } from './keys.ts';
 

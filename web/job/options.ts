@@ -1,7 +1,7 @@
 // A job has short and long ways to say the same thing. The page edits the long, and writes the short where it can.
 
 import type { Job, LookupOptions } from 'rowmatch';
-import { type ComputedColumn, cacheOptions, computedColumnsOf, keyOptions, levelsOf } from '../library.ts';
+import { cacheOptions, keyOptions, levelsOf } from '../library.ts';
 
 export { levelsOf };
 
@@ -33,16 +33,9 @@ export function shortKey(key: Key): Key | string {
   return typeof key.input === 'string' && key.input === key.reference && statedIn(key).length === 2 ? key.input : key;
 }
 
-/** With no `add`, every named column of the reference that is not a key, or is a fuzzy one. */
-export function addedOf(lookup: LookupOptions, referenceColumns: string[]): Added[] {
-  const shown = levelsOf(lookup)
-    .flatMap(keysOf)
-    .flatMap(({ reference, match }) => (match === 'fuzzy' ? reference : []));
-  const keys = keysOf(lookup)
-    .flatMap(({ reference }) => reference)
-    .filter((name) => !shown.includes(name));
-  const add = lookup.add ?? referenceColumns.filter((name) => name.trim() && !keys.includes(name));
-  return add.map((added) => (typeof added === 'string' ? { column: added } : added));
+/** `byDefault` is for a lookup that lists none. */
+export function addedOf({ add }: Fallback, byDefault: string[] = []): Added[] {
+  return (add ?? byDefault).map((added) => (typeof added === 'string' ? { column: added } : added));
 }
 
 export const shortAdded = (added: Added): Added | string => (statedIn(added).length === 1 && added.column) || added;
@@ -76,16 +69,6 @@ export const hasMatch = (lookup: Fallback, kind: Key['match']): boolean =>
   levelsOf(lookup)
     .flatMap(keysOf)
     .some(({ match }) => match === kind);
-
-/** The columns that a lookup works out for each match, such as `_Similarity`. */
-export function computedOf(lookup: LookupOptions): ComputedColumn[] {
-  for (const level of levelsOf(lookup)) {
-    const searched = keysOf(level).filter(({ match }) => match === 'fuzzy' || match === 'term');
-    const keys = searched.map((key) => ({ inputs: columnsOf(key, 'input') }));
-    if (keys.length > 0) return computedColumnsOf({ kind: searched[0].match as 'fuzzy' | 'term', keys });
-  }
-  return [];
-}
 
 export const isDerived = (key: Key, side: Side): boolean =>
   columnsOf(key, side).length > 1 || !!key[`${side}Transform`] || (side === 'input' && !!key.split);

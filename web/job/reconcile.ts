@@ -47,7 +47,7 @@ export function reconcile({ on, range, add }: Named, columns: Columns): { kept: 
   const hasRange =
     range && fits('The range', 'input', range.input) && fits('The range', 'reference', range.from, range.to);
   const before = dropped.length;
-  const keptAdded = addedOf({ add, reference: {} }, []).flatMap(fitAdded).map(shortAdded);
+  const keptAdded = addedOf({ add }).flatMap(fitAdded).map(shortAdded);
   const kept = { on, add, range: hasRange ? range : undefined };
   if (keptKeys?.length !== on?.length) kept.on = keptKeys?.length ? keptKeys : KEYS_LOST;
   // With none of the ticked columns left, the new reference starts like any other.

@@ -4,8 +4,8 @@ import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import type { LookupOptions } from 'rowmatch';
 import { reconcileOutput } from '../job/output-columns.ts';
 import { type Columns, KEYS_LOST, type Named, reconcile } from '../job/reconcile.ts';
+import { columnsFor, outputColumns } from './description.ts';
 import { generation, job, patchJob, patchOutput } from './job.ts';
-import { columnsFor, outputColumns } from './tables.ts';
 
 interface Change {
   wanted: Named;

@@ -6,6 +6,7 @@ import { RemoteFile } from '../job/bind-files.ts';
 import { addedOf, type Fallback } from '../job/options.ts';
 import { pathsReadBy } from '../job/paths.ts';
 import { lookupName } from '../library.ts';
+import { describedLookup } from './description.ts';
 import { current, files, job, lookup } from './job.ts';
 import { referenceColumns } from './tables.ts';
 
@@ -25,8 +26,9 @@ function essentials<T extends Fallback>(level: T): T {
 
 /** A comparison shows only the added columns that are listed. */
 function withAdded(studied: LookupOptions): LookupOptions {
-  const columns = referenceColumns.value.filter((name, _, all) => all.indexOf(name) === all.lastIndexOf(name));
-  return { ...studied, add: addedOf(studied, columns) };
+  const names = referenceColumns.value;
+  const isAlone = (name: string): boolean => names.indexOf(name) === names.lastIndexOf(name);
+  return { ...studied, add: addedOf(studied, describedLookup.value.addedByDefault?.filter(isAlone)) };
 }
 
 const studiedJson = computed(() => {

@@ -6,17 +6,10 @@ import type { SampleColumn, SuggestedKey } from '../io/suggest-keys.ts';
 import { columnsOf, keysOf, shortKey } from '../job/options.ts';
 import { fileNameOf, mainFileOf, pathOf } from '../job/paths.ts';
 import { KEYS_LOST } from '../job/reconcile.ts';
+import { columnsBefore, inputColumns } from './description.ts';
 import { current, files, job, lookup, patchLookup } from './job.ts';
 import { suggestedKeys } from './reconcile.ts';
-import {
-  columnsBefore,
-  inputColumns,
-  inputTable,
-  readTable,
-  referenceTable,
-  SAMPLE_ROWS,
-  type Table,
-} from './tables.ts';
+import { inputTable, readTable, referenceTable, SAMPLE_ROWS, type Table } from './tables.ts';
 
 /** The input's first keys may stand anywhere in the reference, so more of it is read where that is quick. */
 const MOST_REFERENCE_CELLS = 100_000;

@@ -1,21 +1,22 @@
 // The columns and first rows of each table of the job, read once for each file and set of options.
 import { computed, type ReadonlySignal, signal } from '@preact/signals';
-import type { CacheFileInfo, LookupOptions, Preview, Reference, RowmatchError } from 'rowmatch';
+import type { CacheFileInfo, Preview, Reference, RowmatchError } from 'rowmatch';
 import { cacheFileInfo, preview } from '../engine/engine.ts';
 import { bindReference, type Surroundings } from '../job/bind-files.ts';
-import { addedOf, computedOf, statedIn } from '../job/options.ts';
+import { statedIn } from '../job/options.ts';
 import { mainFileOf, pathOf, pathsReadBy } from '../job/paths.ts';
-import type { Columns } from '../job/reconcile.ts';
-import { current, files, job, lookup } from './job.ts';
+import type { FileHead } from '../library.ts';
+import { files, job, lookup } from './job.ts';
 
 export interface Table extends Omit<Preview, 'columns'> {
   columns: string[];
+  head: FileHead;
   /** A malformed row, before which `rows` ends. */
   badRow?: Error;
   cacheFile?: CacheFileInfo;
 }
 
-export interface Reading {
+export interface TableState {
   table?: Table;
   error?: Error;
 }
@@ -23,8 +24,8 @@ export interface Reading {
 /** Enough to suggest keys and to estimate a match rate. */
 export const SAMPLE_ROWS = 1000;
 
-const NOT_GIVEN = signal<Reading>({});
-const readings = new WeakMap<object, Map<string, ReadonlySignal<Reading>>>();
+const NOT_GIVEN = signal<TableState>({});
+const readings = new WeakMap<object, Map<string, ReadonlySignal<TableState>>>();
 
 async function readCacheFile(cacheFile: NonNullable<Reference['cacheFile']>): Promise<Table> {
   const info = await cacheFileInfo(cacheFile);
@@ -34,6 +35,7 @@ async function readCacheFile(cacheFile: NonNullable<Reference['cacheFile']>): Pr
     rows: [],
     warnings: [],
     cacheFile: info,
+    head: { cacheFile: info },
   };
 }
 
@@ -47,7 +49,7 @@ export async function readTable(
   if (bound.cacheFile) return readCacheFile(bound.cacheFile);
   try {
     const shown = await preview(bound, { rows, signal });
-    return { ...shown, columns: shown.columns.map(({ name }) => name) };
+    return { ...shown, columns: shown.columns.map(({ name }) => name), head: shown };
   } catch (error) {
     // The job may send such rows to the error output, so one must not keep the user from the columns.
     const { code, line = 0 } = error as RowmatchError;
@@ -57,7 +59,7 @@ export async function readTable(
   }
 }
 
-export function readingOf(reference: Reference): Reading {
+export function readingOf(reference: Reference): TableState {
   const path = pathOf(mainFileOf(reference));
   const owner = path === undefined ? reference : files.value.get(path);
   if (!owner || statedIn(reference).length === 0) return NOT_GIVEN.value;
@@ -71,7 +73,7 @@ export function readingOf(reference: Reference): Reading {
   ]);
   const known = readings.get(owner) ?? new Map();
   if (!known.has(key)) {
-    const reading = signal<Reading>({});
+    const reading = signal<TableState>({});
     readings.set(owner, known.set(key, reading));
     readTable(reference, { files: files.value, params }).then(
       (table) => (reading.value = { table }),
@@ -96,51 +98,4 @@ export const isReading = computed(() =>
   }),
 );
 
-/** A column that a lookup can use, and the table that its values come from. */
-interface UsableColumn {
-  name: string;
-  table?: Table;
-  index: number;
-}
-
-/** The input's columns, and those that earlier lookups add. Undefined until all their tables are read. */
-export function columnsBefore(at: number): UsableColumn[] | undefined {
-  const input = inputTable.value;
-  if (!input) return undefined;
-  const columns: UsableColumn[] = input.columns.map((name, index) => ({ name, table: input, index }));
-  const isTaken = (name: string): boolean => columns.some((column) => column.name === name);
-  function freeName(wanted: string): string {
-    let name = wanted;
-    for (let copy = 1; isTaken(name); copy++) name = `${wanted}_ref${copy > 1 ? copy : ''}`;
-    return name;
-  }
-  function addComputed(earlier: LookupOptions, first: boolean): void {
-    for (const { column, comesFirst = false } of computedOf(earlier))
-      if (comesFirst === first) columns.push({ name: freeName(column.name), index: -1 });
-  }
-  for (const earlier of job.value.lookups.slice(0, at)) {
-    const { table } = readingOf(earlier.reference);
-    if (!table) return undefined;
-    addComputed(earlier, true);
-    for (const { column = '', as, replace } of addedOf(earlier, table.columns))
-      if (!replace) columns.push({ name: as ?? freeName(column), table, index: table.columns.indexOf(column) });
-    addComputed(earlier, false);
-    for (const name of [earlier.matchedColumn, earlier.matchedByColumn]) if (name) columns.push({ name, index: -1 });
-  }
-  return columns;
-}
-
-export function columnsFor(at: number): Columns | undefined {
-  const input = columnsBefore(at)?.map(({ name }) => name);
-  const reference = readingOf(job.value.lookups[at].reference).table?.columns;
-  return input && reference && { input, reference };
-}
-
-export const inputColumns = computed(
-  () => columnsBefore(current.value)?.map(({ name }) => name) ?? inputTable.value?.columns ?? [],
-);
-
 export const referenceColumns = computed(() => referenceTable.value?.columns ?? []);
-
-/** All that the match output can have. */
-export const outputColumns = computed(() => columnsBefore(job.value.lookups.length)?.map(({ name }) => name));

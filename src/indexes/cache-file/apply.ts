@@ -2,8 +2,9 @@
 // options, before planning, and refuses a job that says otherwise.
 
 import { advice, option, type Wording } from '../../base/advice.ts';
-import { invalidJob, nameOf } from '../../base/errors.ts';
+import { invalidJob, nameOf, type Origin } from '../../base/errors.ts';
 import { quote, quoteAll } from '../../base/wording.ts';
+import { levelsOf, mapLevels } from '../../job/files.ts';
 import { looseName } from '../../job/find-column.ts';
 import { keyOptions, labelOf, ruleOfMatch } from '../../job/keys.ts';
 import { cacheOptions, lookupName, newSigner } from '../../job/plan.ts';
@@ -11,7 +12,13 @@ import type { FallbackOptions, KeyOptions, LookupOptions, Reference } from '../.
 import { isSameRule, resolveRule } from '../../keys/rules.ts';
 import type { LoadContext } from '../index.ts';
 import type { Header } from './header.ts';
-import { type OpenCacheFile, openCacheFile } from './read.ts';
+import { openCacheFile } from './read.ts';
+
+/** All that a job's plan needs of a cache file. */
+export interface CacheFileHead {
+  header: Omit<Header, 'records' | 'index' | 'pages'>;
+  origin: Origin;
+}
 
 type FileKey = Header['keys'][number];
 
@@ -26,30 +33,33 @@ function wasInferred({ from: { type, format, column }, isStated }: NonNullable<H
 const isSameList = (left: unknown, right: unknown): boolean =>
   JSON.stringify([left ?? []].flat()) === JSON.stringify([right ?? []].flat());
 
-function settle(level: FallbackOptions, { header, origin }: OpenCacheFile, lookup: string): FallbackOptions {
-  function insist(holds: boolean, fact: Wording): void {
-    if (holds) return;
-    const message = advice`${lookup} contradicts ${nameOf(origin)}, a cache file ${fact}. Change the job, or build the
-      file again.`;
-    throw invalidJob(message, { ...origin, lookup });
-  }
+/** A level, and the cache file that it must agree with. */
+interface Settling {
+  level: FallbackOptions;
+  header: CacheFileHead['header'];
+  /** Refuses the job unless something holds. `fact` is what the file says. */
+  insist(holds: boolean, fact: Wording): void;
+}
 
-  function settleKey<K extends Pick<KeyOptions, 'type' | 'compare' | 'referenceFormat'>>(given: K, key: FileKey): K {
-    const { type = key.type, compare = level.compare ?? key.compare, referenceFormat = key.format } = given;
-    const whose = `whose key ${quote(key.column.name)}`;
-    insist(type === key.type, advice`${whose} has the ${option('type')} ${key.type}`);
-    insist(
-      isSameList(referenceFormat, key.format),
-      advice`${whose} was read with another ${option('referenceFormat')}`,
-    );
-    const agrees = isSameRule(compare, key.compare) || (!given.compare && isSameRule(compare, header.compare));
-    insist(agrees, `${whose} has the rule ${resolveRule(key.compare).name}`);
-    return { ...given, type, referenceFormat };
-  }
+type TypedKey = Pick<KeyOptions, 'type' | 'compare' | 'referenceFormat'>;
 
-  const namesOf = ({ column, derived }: FileKey): string[] => derived?.columns ?? [column.name];
-  const isNamed = (names: string | string[] = [], key?: FileKey): boolean =>
-    isSameList([names].flat().map(looseName), key && namesOf(key).map(looseName));
+function settleKey<K extends TypedKey>(given: K, key: FileKey, { level, header, insist }: Settling): K {
+  const { type = key.type, compare = level.compare ?? key.compare, referenceFormat = key.format } = given;
+  const whose = `whose key ${quote(key.column.name)}`;
+  insist(type === key.type, advice`${whose} has the ${option('type')} ${key.type}`);
+  insist(isSameList(referenceFormat, key.format), advice`${whose} was read with another ${option('referenceFormat')}`);
+  const agrees = isSameRule(compare, key.compare) || (!given.compare && isSameRule(compare, header.compare));
+  insist(agrees, `${whose} has the rule ${resolveRule(key.compare).name}`);
+  return { ...given, type, referenceFormat };
+}
+
+const namesOf = ({ column, derived }: FileKey): string[] => derived?.columns ?? [column.name];
+
+const isNamed = (names: string | string[] = [], key?: FileKey): boolean =>
+  isSameList([names].flat().map(looseName), key && namesOf(key).map(looseName));
+
+function settleKeys(settling: Settling): Pick<FallbackOptions, 'on' | 'compare'> {
+  const { level, header, insist } = settling;
   const given = (level.on ?? []).map(keyOptions);
   const keysFact = advice`whose keys are ${quoteAll(header.keys.map((key) => labelOf(namesOf(key)))) || 'none'};
     ${option('on')} must cover exactly those`;
@@ -72,13 +82,16 @@ function settle(level: FallbackOptions, { header, origin }: OpenCacheFile, looku
     );
     // The file holds the key as it was derived.
     if (!becomesFuzzy)
-      return { boundary: key.boundary, ...settleKey(rest, key), reference: key.column.name, match, compare };
+      return { boundary: key.boundary, ...settleKey(rest, key, settling), reference: key.column.name, match, compare };
     rule = level.compare ?? ruleOfMatch(level.on) ?? rule;
     return { ...rest, reference: key.column.name, match };
   });
   insist(given.length === 0, keysFact);
-  insist(level.nullKeys !== 'match' || header.nullKeys === 'match', 'that left out the rows with an empty key');
+  return { on, compare: rule };
+}
 
+function settleRange(settling: Settling): FallbackOptions['range'] {
+  const { level, header, insist } = settling;
   const { range } = level;
   const stored = header.range;
   const [from, to] = [
@@ -88,22 +101,51 @@ function settle(level: FallbackOptions, { header, origin }: OpenCacheFile, looku
   const ends = Object.entries({ from, to }).flatMap(([end, key]) => (key ? `${end} ${quote(key.column.name)}` : []));
   const rangeFact = stored ? advice`with a ${option('range')} ${ends.join(' ')}` : advice`with no ${option('range')}`;
   insist(isNamed(range?.from, from) && isNamed(range?.to, to), rangeFact);
+  if (!range || !stored) return undefined;
+  return {
+    ...settleKey(range, stored.from, settling),
+    ...(wasInferred(stored) && { type: range.type }),
+    toExclusive: range.toExclusive ?? stored.toExclusive,
+    // The rows with an empty bound were judged when the file was built.
+    emptyBound: range.emptyBound ?? stored.emptyBound ?? 'open',
+    offsets: range.offsets ?? stored.offsets,
+  };
+}
+
+function settle(level: FallbackOptions, { header, origin }: CacheFileHead, lookup: string): FallbackOptions {
+  function insist(holds: boolean, fact: Wording): void {
+    if (holds) return;
+    const message = advice`${lookup} contradicts ${nameOf(origin)}, a cache file ${fact}. Change the job, or build the
+      file again.`;
+    throw invalidJob(message, { ...origin, lookup });
+  }
+  const keys = settleKeys({ level, header, insist });
+  insist(level.nullKeys !== 'match' || header.nullKeys === 'match', 'that left out the rows with an empty key');
   return {
     ...level,
-    on,
-    range: range &&
-      stored && {
-        ...settleKey(range, stored.from),
-        ...(wasInferred(stored) && { type: range.type }),
-        toExclusive: range.toExclusive ?? stored.toExclusive,
-        // The rows with an empty bound were judged when the file was built.
-        emptyBound: range.emptyBound ?? stored.emptyBound ?? 'open',
-        offsets: range.offsets ?? stored.offsets,
-      },
-    compare: rule,
+    ...keys,
+    range: settleRange({ level, header, insist }),
     nullKeys: level.nullKeys ?? header.nullKeys,
     duplicates: level.duplicates ?? header.duplicates,
   };
+}
+
+/** `fileOf` gives the head of a reference that is a cache file. */
+export function settleLookups(
+  lookups: LookupOptions[],
+  fileOf: (reference: Reference) => CacheFileHead | undefined,
+): LookupOptions[] {
+  function apply<T extends FallbackOptions>(level: T, name: string, parent: FallbackOptions = {}): T {
+    const file = level.reference && fileOf(level.reference);
+    const settled = { ...level, ...(file && settle({ on: parent.on, range: parent.range, ...level }, file, name)) };
+    if (!level.fallback) return settled;
+    const above = { ...parent, ...level };
+    const fallback = apply(level.fallback, name, above);
+    // A file's rule is not one that the job stated, so a fuzzy or term fallback keeps its own.
+    const compare = fallback.compare ?? (above.compare ? undefined : ruleOfMatch(fallback.on));
+    return { ...settled, fallback: { ...fallback, compare } };
+  }
+  return lookups.map((lookup, at) => apply(lookup, lookupName(lookup, at)));
 }
 
 /** Opens each cache file once, and notes it in the context under the one Reference that all its users get. */
@@ -114,32 +156,22 @@ export async function applyCacheFiles(lookups: LookupOptions[], context: LoadCon
   const asked = new Set<string>();
   for (const lookup of lookups) {
     let { reference, cache } = lookup;
-    for (let level: FallbackOptions | undefined = lookup; level; level = level.fallback) {
+    for (const level of levelsOf(lookup)) {
       ({ reference = reference, cache = cache } = level);
       if (reference.cacheFile && cacheOptions({ cache }).mode !== 'full') asked.add(sign(reference));
     }
   }
 
-  async function apply<T extends FallbackOptions>(level: T, name: string, parent: FallbackOptions = {}): Promise<T> {
-    let settled = level;
-    if (level.reference?.cacheFile) {
-      const reference = shared.get(sign(level.reference)) ?? level.reference;
+  for (const [at, lookup] of lookups.entries()) {
+    for (const { reference } of levelsOf(lookup)) {
+      if (!reference?.cacheFile || shared.has(sign(reference))) continue;
       shared.set(sign(reference), reference);
       const how = { timeoutSeconds: reference.timeoutSeconds, byRanges: asked.has(sign(reference)) };
-      const file =
-        context.cacheFiles.get(reference) ?? (await openCacheFile(level.reference.cacheFile, name, context, how));
-      context.cacheFiles.set(reference, file);
-      settled = { ...level, ...settle({ on: parent.on, range: parent.range, ...level }, file, name), reference };
+      context.cacheFiles.set(reference, await openCacheFile(reference.cacheFile, lookupName(lookup, at), context, how));
     }
-    if (!level.fallback) return settled;
-    const above = { ...parent, ...level };
-    const fallback = await apply(level.fallback, name, above);
-    // A file's rule is not one that the job stated, so a fuzzy or term fallback keeps its own.
-    const compare = fallback.compare ?? (above.compare ? undefined : ruleOfMatch(fallback.on));
-    return { ...settled, fallback: { ...fallback, compare } };
   }
-
-  const applied: LookupOptions[] = [];
-  for (const [at, lookup] of lookups.entries()) applied.push(await apply(lookup, lookupName(lookup, at)));
-  return applied;
+  const sharing = lookups.map((lookup) =>
+    mapLevels(lookup, ({ reference }) => ({ reference: shared.get(sign(reference)) ?? reference })),
+  );
+  return settleLookups(sharing, (reference) => context.cacheFiles.get(reference));
 }

@@ -9,6 +9,7 @@ import { buildFromEntries, finish } from '../build.ts';
 import { checkCacheSize, fullBuilder, hashIndex } from '../full.ts';
 import type { LoadContext, Loaded, PendingLevel } from '../index.ts';
 import { isEquality, type Schema } from '../layout.ts';
+import type { CacheFileHead } from './apply.ts';
 import type { Header } from './header.ts';
 import type { OpenCacheFile } from './read.ts';
 
@@ -33,7 +34,7 @@ export function columnsOf({ keys, range, columns }: Pick<Header, 'keys' | 'range
   return all;
 }
 
-export function schemaOf({ header, origin }: OpenCacheFile): Schema {
+export function schemaOf({ header, origin }: CacheFileHead): Schema {
   const columns = columnsOf(header).map(({ column }) => column);
   const { from, isStated } = header.range ?? {};
   const mayHoldDates = from?.type === 'text' && isStated === undefined;

@@ -1,0 +1,140 @@
+// Names the columns that a lookup adds to the match output, and says where each gets its cells.
+
+import { advice, option } from '../base/advice.ts';
+import { invalidJob, type Origin } from '../base/errors.ts';
+import type { Warning } from '../base/report.ts';
+import { quote } from '../base/wording.ts';
+import { jsonKindOf } from '../formats/batch.ts';
+import type { OutputColumn } from '../formats/writer.ts';
+import type { PendingLevel } from '../indexes/index.ts';
+import type { ValueLayout } from '../indexes/layout.ts';
+import { columnFinder } from '../job/find-column.ts';
+import type { LookupPlan } from '../job/plan.ts';
+import type { CellSource } from '../kernel/columns.ts';
+import { JSON_STRING, LITERAL_MARK, STRING_MARK } from '../kernel/generated.ts';
+
+export interface BoundColumn extends OutputColumn {
+  /** Its type is part of a schema. */
+  isTyped?: boolean;
+}
+
+/** A lookup whose references' headers have been read. Their rows need not have been. */
+export interface PendingLookup {
+  plan: LookupPlan;
+  levels: PendingLevel[];
+}
+
+/** The match output, as the lookups so far have left it. */
+export interface MatchColumns {
+  matchColumns: BoundColumn[];
+  warnings: Warning[];
+}
+
+/** What a kept miss gets, and whether that is of another type than the reference's column. */
+function missedValue(
+  { options, column }: ValueLayout,
+  replaced?: BoundColumn,
+): { onMiss: CellSource; isMixed?: boolean } {
+  if (options.aggregate === 'count' && options.default === undefined)
+    return { onMiss: { kind: 'constant', value: '0' } };
+  if (replaced && options.default === undefined) {
+    const { source, type, isMixed } = replaced;
+    if (type === column.type && replaced.isJson === column.isJson) return { onMiss: source, isMixed };
+    const mark = jsonKindOf(replaced) === JSON_STRING ? STRING_MARK : LITERAL_MARK;
+    return { onMiss: { kind: 'marked', mark, source }, isMixed: true };
+  }
+  const text = options.default === undefined || options.default === null ? null : String(options.default);
+  // A flag's value is always a string, so digits count as a number.
+  const isMixed = typeof options.default === 'string' && !/^-?\d+$/.test(options.default);
+  const needsMark = isMixed && jsonKindOf(column) !== JSON_STRING;
+  return { onMiss: { kind: 'constant', value: needsMark && text ? { mark: STRING_MARK, text } : text }, isMixed };
+}
+
+function valueColumn(value: ValueLayout, lookup: number, index: number, replaced?: BoundColumn): BoundColumn {
+  const { options, column } = value;
+  const maxLength = options.onTruncate === 'ignore' ? options.maxLength : undefined;
+  // What may be cut is text.
+  const typed = maxLength === undefined ? column : { name: column.name };
+  const { onMiss, isMixed } = missedValue({ ...value, column: typed }, replaced);
+  return { ...typed, isMixed, source: { kind: 'value', lookup, index, maxLength, onMiss } };
+}
+
+/** Refuses a name that the job states if it is taken. Gives a function that finds a free name for any other column. */
+function reserveNames({ plan, levels }: PendingLookup, output: MatchColumns): (wanted: string) => string {
+  const taken = new Set(output.matchColumns.map(({ name }) => name));
+  const stated = [
+    ...levels[0].layout.values.map(({ options }) => options.as),
+    plan.matchedColumn,
+    plan.matchedByColumn,
+  ];
+  for (const name of stated) {
+    if (name === undefined) continue;
+    if (taken.has(name)) {
+      const message = advice`${plan.name} cannot add a column ${quote(name)}: that name is taken. Choose another, or
+        ${option('replace')} it.`;
+      throw invalidJob(message, { lookup: plan.name, column: name });
+    }
+    taken.add(name);
+  }
+
+  /** Where the search for each name left off, so that many repeats of one take linear time. */
+  const attempts = new Map<string, number>();
+  return (wanted) => {
+    let name = wanted;
+    let attempt = attempts.get(wanted) ?? 1;
+    for (; taken.has(name); attempt++) name = `${wanted}_ref${attempt > 1 ? attempt : ''}`;
+    attempts.set(wanted, attempt);
+    taken.add(name);
+    const message = `The name ${quote(wanted)} is taken, so ${plan.name} added that column as ${quote(name)}.`;
+    if (name !== wanted) output.warnings.push({ code: 'renamed_column', message });
+    return name;
+  };
+}
+
+/** Adds the columns of the job's nth lookup to `output`, and gives the position of each of its values, from 1. */
+export function addColumns(pending: PendingLookup, lookup: number, output: MatchColumns, origin: Origin): number[] {
+  const { plan, levels } = pending;
+  const { values } = levels[0].layout;
+  const columns = output.matchColumns;
+  const freeName = reserveNames(pending, output);
+
+  function addComputed(first: boolean): void {
+    for (const [at, { column, otherwise, comesFirst = false }] of plan.computed.entries()) {
+      if (comesFirst !== first) continue;
+      const onMiss = { kind: 'constant', value: null } as const;
+      const source = { kind: 'value', lookup, index: values.length + at, onMiss, otherwise } as const;
+      columns.push({ ...column, name: freeName(column.name), source });
+    }
+  }
+
+  const before = [...columns];
+  const findReplaced = columnFinder(
+    before.map(({ name }) => name),
+    origin,
+  );
+  addComputed(true);
+  const positions = values.map((value, index) => {
+    const { as, replace } = value.options;
+    if (!replace)
+      return columns.push({ ...valueColumn(value, lookup, index), name: as ?? freeName(value.column.name) });
+    const columnIndex = findReplaced(replace);
+    if (columns[columnIndex] !== before[columnIndex])
+      throw invalidJob(`${plan.name} replaces ${quote(replace)} twice.`, { lookup: plan.name });
+    columns[columnIndex] = {
+      ...valueColumn(value, lookup, index, before[columnIndex]),
+      name: before[columnIndex].name,
+    };
+    return columnIndex + 1;
+  });
+  addComputed(false);
+  if (plan.matchedColumn)
+    columns.push({ name: plan.matchedColumn, type: 'boolean', source: { kind: 'matched', lookup } });
+  if (plan.matchedByColumn) {
+    // A fallback with no name of its own has its lookup's, which would tell nothing here.
+    const names = plan.levels.map(({ name }, at) =>
+      at > 0 && name === plan.levels[at - 1].name ? `fallback${at}` : name,
+    );
+    columns.push({ name: plan.matchedByColumn, source: { kind: 'level', lookup, names } });
+  }
+  return positions;
+}
