@@ -30,7 +30,10 @@ const REFERENCES = [
 
 const heads = new Map();
 for (const table of [...INPUTS, ...REFERENCES])
-  heads.set(table, table.cacheFile ? { cacheFile: await cacheFileInfo(table.cacheFile) } : await preview(table, { use }));
+  heads.set(
+    table,
+    table.cacheFile ? { cacheFile: await cacheFileInfo(table.cacheFile) } : await preview(table, { use }),
+  );
 
 const describe = (job) => describeJob(job, (table) => heads.get(table));
 const namesOf = (columns) => columns?.map(({ name }) => name);
@@ -67,7 +70,9 @@ const lookup = fc.record({
 const output = rarely(
   fc.oneof(
     fc.record({ omit: fc.array(column, { maxLength: 2 }) }),
-    fc.record({ columns: fc.array(fc.oneof(column, fc.record({ column, as: column })), { minLength: 1, maxLength: 3 }) }),
+    fc.record({
+      columns: fc.array(fc.oneof(column, fc.record({ column, as: column })), { minLength: 1, maxLength: 3 }),
+    }),
   ),
 );
 const jobs = fc.record({ input: oneOf(...INPUTS), lookups: fc.array(lookup, { minLength: 1, maxLength: 3 }), output });

@@ -2,9 +2,9 @@
 import type { JSX } from 'preact';
 import type { Comparison, RowmatchError, Rule } from 'rowmatch';
 import { compareSideBySide, type Options, totalOf } from '../compare/side-by-side.ts';
-import { hasMatch, levelsOf } from '../job/options.ts';
+import { levelsOf } from '../job/options.ts';
 import { pathsOf } from '../job/paths.ts';
-import { cacheOptions } from '../library.ts';
+import { cacheOptions, hasKind } from '../library.ts';
 import { job, lookup } from '../state/job.ts';
 import { rule } from '../state/rule.ts';
 import { isQuickToStudy, type Study, study } from '../state/study.ts';
@@ -23,7 +23,7 @@ interface Estimated extends Comparison {
 /** A search for similar keys, or a query for each batch, takes too long for more than a sample. */
 const isSlow = ({ job: { lookups } }: Study): boolean =>
   lookups.some(
-    (each) => hasMatch(each, 'fuzzy') || levelsOf(each).some((level) => cacheOptions(level).mode !== 'full'),
+    (each) => hasKind(each, 'isApproximate') || levelsOf(each).some((level) => cacheOptions(level).mode !== 'full'),
   );
 
 async function estimate(studied: Study, table: Table, options: Options & { compare?: Rule }): Promise<Estimated> {
@@ -46,7 +46,7 @@ export function Estimate(): JSX.Element | null {
   // Under the same rule, a full cache gives the answers of the others, and needs no DuckDB.
   const compare = cacheOptions(lookup.value).mode === 'full' ? lookup.value.compare : rule.value;
   const isQuick = isQuickToStudy({ ...studied, job: { ...studied.job, input: {} } });
-  const findsTerms = hasMatch(lookup.value, 'term');
+  const findsTerms = hasKind(lookup.value, 'scansText');
   const table = inputTable.value;
   const { value, error, isBusy } = useTask(
     async (signal) =>

@@ -65,10 +65,5 @@ export function needsDuckdb({ lookups }: Job): boolean {
   );
 }
 
-export const hasMatch = (lookup: Fallback, kind: Key['match']): boolean =>
-  levelsOf(lookup)
-    .flatMap(keysOf)
-    .some(({ match }) => match === kind);
-
 export const isDerived = (key: Key, side: Side): boolean =>
   columnsOf(key, side).length > 1 || !!key[`${side}Transform`] || (side === 'input' && !!key.split);

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { hasMatch, needsDuckdb } from '../job/options.ts';
-import { MOST_MB_IN_MEMORY } from '../library.ts';
+import { needsDuckdb } from '../job/options.ts';
+import { hasKind, MOST_MB_IN_MEMORY } from '../library.ts';
 import { ReviewOffer } from '../review/offer.tsx';
 import { current, job } from '../state/job.ts';
 import { obstacle } from '../state/obstacle.ts';
@@ -70,7 +70,7 @@ function Misses({ result }: { result: Result }): JSX.Element {
       {misses > 0 && (
         <p class="quiet">
           {counted(misses, 'row')} found nothing{report.lookups.length > 1 && ` in ${lookupLabel(ran.lookups[at], at)}`}
-          . {!hasMatch(ran.lookups[at], 'term') && <a href="#compare">See why, under Compare.</a>}
+          . {!hasKind(ran.lookups[at], 'scansText') && <a href="#compare">See why, under Compare.</a>}
         </p>
       )}
       <ReviewOffer result={result} misses={misses} />

@@ -10,6 +10,7 @@ import { keyOptions, labelOf, ruleOfMatch } from '../../job/keys.ts';
 import { cacheOptions, lookupName, newSigner } from '../../job/plan.ts';
 import type { FallbackOptions, KeyOptions, LookupOptions, Reference } from '../../job/schema.ts';
 import { isSameRule, resolveRule } from '../../keys/rules.ts';
+import { KINDS } from '../../kinds/list.ts';
 import type { LoadContext } from '../index.ts';
 import type { Header } from './header.ts';
 import { openCacheFile } from './read.ts';
@@ -71,9 +72,9 @@ function settleKeys(settling: Settling): Pick<FallbackOptions, 'on' | 'compare'>
     const { match = key.match, referenceTransform = key.derived?.transform, ...rest } = given.splice(at, 1)[0];
     const whose = `whose key ${quote(key.column.name)}`;
     // A fuzzy index is built from the keys as written, so it can serve any text key, under a rule of its own.
-    const becomesFuzzy = match === 'fuzzy' && !key.match && key.type === 'text';
+    const isReindexed = KINDS[match ?? 'equal'].isApproximate && !key.match && key.type === 'text';
     insist(
-      becomesFuzzy || (match ?? 'equal') === (key.match ?? 'equal'),
+      isReindexed || (match ?? 'equal') === (key.match ?? 'equal'),
       advice`${whose} has ${option('match', key.match ?? 'equal')}`,
     );
     insist(
@@ -81,7 +82,7 @@ function settleKeys(settling: Settling): Pick<FallbackOptions, 'on' | 'compare'>
       advice`${whose} was made with another ${option('referenceTransform')}`,
     );
     // The file holds the key as it was derived.
-    if (!becomesFuzzy)
+    if (!isReindexed)
       return { boundary: key.boundary, ...settleKey(rest, key, settling), reference: key.column.name, match, compare };
     rule = level.compare ?? ruleOfMatch(level.on) ?? rule;
     return { ...rest, reference: key.column.name, match };
