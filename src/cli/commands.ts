@@ -32,12 +32,17 @@ import { encodeText } from '../kernel/cells.ts';
 import { resolveRule } from '../keys/rules.ts';
 import { RULE } from '../options/syntax.ts';
 import { type Flags, jobFrom, locationFrom, lookupFrom, paramsFrom, referenceFrom } from '../options/to-job.ts';
-import { type Outcome, perform, print, type Session } from './perform.ts';
+import { type CommandResult, type CommandSession, perform, print } from './perform.ts';
 import { comparisonText, size, summaryOf, textTable } from './result-text.ts';
 
 const LONGEST_PREVIEW_CELL = 40;
 
-async function runAndSummarize(job: Job, { workers }: Flags, session: Session, jobFile?: string): Promise<Outcome> {
+async function runAndSummarize(
+  job: Job,
+  { workers }: Flags,
+  session: CommandSession,
+  jobFile?: string,
+): Promise<CommandResult> {
   const output = { ...job.output, match: job.output?.match ?? STANDARD_STREAM };
   session.guard([...read('job file', jobFile), ...filesOfRun({ ...job, output })]);
   // Rows on the terminal would tear the progress bar.

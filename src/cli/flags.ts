@@ -4,7 +4,7 @@ import { type Advice, type Cure, reword } from '../base/advice.ts';
 import type { Warning } from '../base/report.ts';
 import {
   choicesOf,
-  type Group,
+  type FlagGroup,
   isForColumn,
   type JobOption,
   OPTIONS,
@@ -42,7 +42,7 @@ function flagOf(option: JobOption, help = option.help): Option {
 /** One flag of the table, for a command that has other words for it. */
 export const flagNamed = (name: OptionName, help: string): Option => flagOf(optionNamed(name) as JobOption, help);
 
-export function addFlags(command: Command, groups: Group[], except?: OptionName): Command {
+export function addFlags(command: Command, groups: FlagGroup[], except?: OptionName): Command {
   for (const group of groups) {
     command.optionsGroup(`${group}:`);
     for (const option of OPTIONS) {

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { DEFAULT_SIZE_MB } from '../job/plan.ts';
-import type { Group } from '../options/option.ts';
+import type { FlagGroup } from '../options/option.ts';
 import {
   cacheBuildCommand,
   cacheInfoCommand,
@@ -21,7 +21,7 @@ const REFERENCE = 'a file, a cache file (.rmc) or its URL, a DuckDB file, postgr
 const LISTS = 'Lists are repeated flags or comma-separated. Write \\, and \\= for those characters in a name.';
 const QUOTE_GLOBS = 'Put a glob, or a path with spaces, in quotes, so that the shell leaves it whole.';
 
-const READING: Group[] = ['Reading the input', 'Reading the reference'];
+const READING: FlagGroup[] = ['Reading the input', 'Reading the reference'];
 
 const addReportFlags = (command: Command): Command =>
   addFlags(command, ['General'])

@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import { guardFiles } from '../adapters/node/guard.ts';
 import { attempt, descriptorOf, STANDARD_STREAM, STDOUT } from '../adapters/node/paths.ts';
 import { nodeFiles } from '../adapters/node/plugins.ts';
+import { advice } from '../base/advice.ts';
 import { type ErrorCode, messageOf, RowmatchError } from '../base/errors.ts';
 import type { Progress } from '../base/report.ts';
 import { counted, showInvisible } from '../base/wording.ts';
@@ -16,6 +17,7 @@ import type { Flags } from '../options/to-job.ts';
 import { type Notice, withFlagNames } from './flags.ts';
 import { holdFiles } from './held-files.ts';
 import { withoutPasswords } from './passwords.ts';
+import { barOf } from './result-text.ts';
 
 /** Shells report death by a signal as this plus its number. */
 const EXIT_SIGNAL_BASE = 128;
@@ -58,10 +60,7 @@ function progressBar(isWanted: boolean): { update(progress: Progress): void; cle
     update({ source, rows, bytes, totalBytes }) {
       if (!isWanted || !process.stderr.isTTY) return;
       const share = totalBytes ? Math.min(1, bytes / totalBytes) : undefined;
-      const bar =
-        share === undefined
-          ? ''
-          : `${'█'.repeat(share * BAR_CELLS).padEnd(BAR_CELLS, '░')} ${Math.floor(share * 100)}%  `;
+      const bar = share === undefined ? '' : `${barOf(share, BAR_CELLS)} ${Math.floor(share * 100)}%  `;
       const line = `${source === 'input' ? 'Matching' : 'Loading '}  ${bar}${counted(rows, 'row')}`;
       process.stderr.write(CLEAR_LINE + line.slice(0, (process.stderr.columns || Infinity) - 1));
       isDrawn = true;
@@ -84,7 +83,7 @@ const USAGE_CODES: ErrorCode[] = [
   'invalid_key_type',
 ];
 
-export interface Outcome {
+export interface CommandResult {
   /** For --report. */
   result: unknown;
   /** For standard output and for standard error. */
@@ -95,7 +94,7 @@ export interface Outcome {
   hints?: Notice[];
 }
 
-export interface Session extends Pick<LoadOptions, 'signal' | 'onProgress'>, Required<Pick<LoadOptions, 'use'>> {
+export interface CommandSession extends Pick<LoadOptions, 'signal' | 'onProgress'>, Required<Pick<LoadOptions, 'use'>> {
   /** Words a message for the way that the job was given. */
   reword(notice: Notice): Notice;
   /** Every command names its files here before it opens any. The report is added to them. */
@@ -142,7 +141,7 @@ function isClosedPipe(error: unknown): error is RowmatchError {
   );
 }
 
-/** Where a job failed before its files were known, this path may be one of them. So only an earlier report is replaced. */
+/** If a job failed before its files were known, this may be one of them. So only an earlier report is replaced. */
 function mayReplace(path: string): boolean {
   const stats = attempt(() => statSync(path));
   if (!stats?.isFile() || stats.size === 0 || descriptorOf(path, STDOUT) !== undefined) return true;
@@ -152,78 +151,83 @@ function mayReplace(path: string): boolean {
 
 function cutOff(closedPipe: RowmatchError, files: JobFile[]): RowmatchError {
   const names = files.map(({ role, path }) => `the ${role} ${path}`).join(' and ');
-  const message = `Standard output was closed before the last row, which stopped the run before it completed ${names}. Read all of the output, or send it to a file.`;
+  const message = advice`Standard output was closed before the last row, which stopped the run before it completed
+    ${names}. Read all of the output, or send it to a file.`;
   return new RowmatchError('io_failed', message, { file: closedPipe.file, cause: closedPipe.cause });
 }
 
-export async function perform(
-  flags: Flags,
-  usesFlags: boolean,
-  work: (session: Session) => Promise<Outcome>,
-): Promise<void> {
-  const signal = abortOnSignals();
-  // A summary that nobody reads is no failure.
-  process.stderr.on('error', () => {});
-  const bar = progressBar(!flags.quiet);
-  const held = holdFiles(nodeFiles);
-  const reword = (notice: Notice): Notice => (usesFlags ? withFlagNames(notice, flags.accepted) : notice);
-  const labelled = (label: string, notices: Notice[] = []): string[] =>
-    notices.map((notice) => `${label}: ${withoutPasswords(reword(notice).message)}`);
-  let report: Sink | undefined;
+/** Writes `--report`, and puts the outputs in place only when that has worked. */
+class Reporter {
+  readonly held = holdFiles(nodeFiles);
   /** The files that are yet to be completed. Unknown until the guard has passed them. */
-  let unfinished: JobFile[] | undefined;
+  unfinished?: JobFile[];
+  #sink?: Sink;
+  #path = '';
 
-  function guard(files: JobFile[]): void {
-    const all = [...files, ...written('report', flags.report, 'json')];
-    guardFiles(all);
-    unfinished = all.filter(({ isWritten, path }) => isWritten && !isStandardOutput(path) && path !== '/dev/null');
+  /** Called first, so that a report that cannot be written stops the command before it changes anything. */
+  async open(path = ''): Promise<void> {
+    this.#path = path;
+    if (path) this.#sink = await open(path);
   }
 
-  async function fail(error: unknown): Promise<void> {
-    await held.abort(error);
+  guard = (files: JobFile[]): void => {
+    const all = [...files, ...written('report', this.#path || undefined, 'json')];
+    guardFiles(all);
+    this.unfinished = all.filter(({ isWritten, path }) => isWritten && !isStandardOutput(path) && path !== '/dev/null');
+  };
+
+  /** The report takes its own place after the outputs. */
+  async finish(result: unknown): Promise<void> {
+    const sink = this.#sink;
+    this.#sink = undefined;
+    this.unfinished = this.unfinished?.filter(({ role }) => role !== 'report');
+    await writeWhole(sink, asJson(result), () =>
+      this.held.commit().catch(async (error) => {
+        // The report of success must not stand, and a file can still take the error in its place.
+        if (sink && !isStream(this.#path)) await this.open(this.#path);
+        throw error;
+      }),
+    );
+    this.unfinished = [];
+  }
+
+  async fail(error: unknown, reword: CommandSession['reword']): Promise<void> {
+    await this.held.abort(error);
     const known = error instanceof RowmatchError ? error.toJSON() : undefined;
     const reworded = reword(known ?? { message: messageOf(error) });
     process.stderr.write(asText([`rowmatch: ${withoutPasswords(reworded.message)}`]));
     process.exitCode ||= known && USAGE_CODES.includes(known.code) ? EXIT_USAGE : EXIT_DATA;
-    const mayReport = report && (unfinished || (known?.file !== flags.report && mayReplace(flags.report)));
-    if (mayReport) await writeWhole(report, errorJson({ ...known, ...reworded })).catch(() => {});
-    else await report?.abort(error);
+    const mayReport = this.#sink && (this.unfinished || (known?.file !== this.#path && mayReplace(this.#path)));
+    if (mayReport) await writeWhole(this.#sink, errorJson({ ...known, ...reworded })).catch(() => {});
+    else await this.#sink?.abort(error);
   }
+}
 
-  /** The outputs replace their files only when the report has been written, and it takes its own place after them. */
-  async function finish(result: unknown): Promise<void> {
-    const sink = report;
-    report = undefined;
-    unfinished = unfinished?.filter(({ role }) => role !== 'report');
-    await writeWhole(sink, asJson(result), () =>
-      held.commit().catch(async (error) => {
-        // The report of success must not stand, and a file can still take the error in its place.
-        if (sink && !isStream(flags.report)) report = await open(flags.report);
-        throw error;
-      }),
-    );
-    unfinished = [];
-  }
+type Work = (session: CommandSession) => Promise<CommandResult>;
 
+export async function perform(flags: Flags, usesFlags: boolean, work: Work): Promise<void> {
+  const signal = abortOnSignals();
+  // A summary that nobody reads is no failure.
+  process.stderr.on('error', () => {});
+  const bar = progressBar(!flags.quiet);
+  const reporter = new Reporter();
+  const reword = (notice: Notice): Notice => (usesFlags ? withFlagNames(notice, flags.accepted) : notice);
+  const labelled = (label: string, notices: Notice[] = []): string[] =>
+    notices.map((notice) => `${label}: ${withoutPasswords(reword(notice).message)}`);
   try {
-    // Opened first, so that a report that cannot be written stops the command before it changes anything.
-    report = flags.report ? await open(flags.report) : undefined;
-    const {
-      result,
-      printed,
-      summary = [],
-      warnings,
-      hints,
-    } = await work({ signal, onProgress: bar.update, reword, guard, use: [{ files: held.files }] });
+    await reporter.open(flags.report);
+    const use = [{ files: reporter.held.files }];
+    const done = await work({ signal, onProgress: bar.update, reword, guard: reporter.guard, use });
+    const { result, printed, summary = [], warnings, hints } = done;
     bar.clear();
-    await finish(result);
+    await reporter.finish(result);
     if (printed && flags.report !== STANDARD_STREAM) await print(asText(printed));
     const warned = labelled('warning', warnings);
     process.stderr.write(asText(flags.quiet ? warned : [...summary, ...warned, ...labelled('hint', hints)]));
   } catch (error) {
     bar.clear();
-    if (!isClosedPipe(error)) await fail(error);
-    else if (unfinished?.length) await fail(cutOff(error, unfinished));
+    if (!isClosedPipe(error)) await reporter.fail(error, reword);
+    else if (reporter.unfinished?.length) await reporter.fail(cutOff(error, reporter.unfinished), reword);
     exitSoon();
   }
 }

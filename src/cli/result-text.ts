@@ -40,26 +40,21 @@ export function size(bytes: number): string {
 
 const duration = (ms: number): string => (ms < 1000 ? `${Math.ceil(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
 
-function cacheOf({
-  cache,
-  referenceRows,
-  cacheBytes,
-  loadMs,
-  cacheHits = 0,
-  missCacheHits = 0,
-  keysQueried = 0,
-  queries = 0,
-}: LookupReport): string {
+function cacheOf(report: LookupReport): string {
+  const { cache, referenceRows, cacheBytes, loadMs } = report;
   if (cache === 'full')
     return `full cache of ${counted(referenceRows ?? 0, 'row')}, ${size(cacheBytes)}, loaded in ${duration(loadMs)}`;
-  const asked = `${counted(keysQueried, 'key')} asked for in ${formatCount(queries)} ${queries === 1 ? 'query' : 'queries'}`;
+  const { cacheHits = 0, missCacheHits = 0, keysQueried = 0, queries = 0 } = report;
+  const trips = `${formatCount(queries)} ${queries === 1 ? 'query' : 'queries'}`;
+  const asked = `${counted(keysQueried, 'key')} asked for in ${trips}`;
   return `${cache === 'none' ? 'no' : cache} cache, ${counted(cacheHits + missCacheHits, 'hit')}, ${asked}`;
 }
 
 function levelLines(level: LookupReport | undefined, label: string): string[] {
   if (!level) return [];
   const { matched, unmatched, compare, collation, rangeType } = level;
-  const counts = `${formatCount(matched)} matched (${percent(matched, matched + unmatched)}), ${formatCount(unmatched)} unmatched`;
+  const share = percent(matched, matched + unmatched);
+  const counts = `${formatCount(matched)} matched (${share}), ${formatCount(unmatched)} unmatched`;
   const rule = collation ? `${compare} (${collation})` : compare;
   const range = rangeType ? `, with a range of ${rangeType}` : '';
   const next = level.fallback?.name === level.name ? 'fallback' : level.fallback?.name;
@@ -84,6 +79,7 @@ export function summaryOf({ rows, outputs, runMs, lookups }: Report): string[] {
 }
 
 const BAR_CELLS = 20;
+export const barOf = (share: number, cells: number): string => '█'.repeat(share * cells).padEnd(cells, '░');
 
 /** Spaces at the ends get a mark, and combining accents their code, since those keys look like their twins. */
 function shown(key: Cell[]): string {
@@ -94,12 +90,16 @@ function shown(key: Cell[]): string {
 const shownMatch = (match: ReferenceKey | null | undefined): string =>
   match ? shown(match.key) + (match.count ? ` ×${formatCount(match.count)}` : '') : '-';
 
+const indentedTable = (rows: string[][]): string[] => textTable(rows).map((line) => `  ${line}`);
+
 function section(title: string, total: number, top: number, [header, ...rows]: string[][]): string[] {
   if (total === 0) return [];
   const count = Math.min(top, rows.length);
   const extent = count < total ? `the first ${count} of ${formatCount(total)}` : formatCount(total);
-  return ['', `${title} (${extent})`, ...textTable([header, ...rows.slice(0, top)]).map((line) => `  ${line}`)];
+  return ['', `${title} (${extent})`, ...indentedTable([header, ...rows.slice(0, top)])];
 }
+
+const rowsLine = (label: string, rows: number): string[] => (rows ? [`${label}: ${counted(rows, 'row')}`] : []);
 
 /** `reword` turns a cure, which is a job option, into what the user should type. */
 export function comparisonText(comparison: Comparison, top: number, reword: (notice: Notice) => Notice): string[] {
@@ -107,21 +107,15 @@ export function comparisonText(comparison: Comparison, top: number, reword: (not
   const labels = rules.map(({ rule, cache }) => cache ?? rule);
   const rates = rules.map(({ rule, cache, matched, unmatched: missed, duplicateKeys, merges: groups, changed }) => [
     cache ? `${rule} (${cache} cache)` : rule,
-    '█'.repeat(matched && (BAR_CELLS * matched) / (matched + missed)).padEnd(BAR_CELLS, '░'),
+    barOf(matched && matched / (matched + missed), BAR_CELLS),
     percent(matched, matched + missed),
     ...[matched, missed, duplicateKeys, groups, changed].map(formatCount),
   ]);
   return [
     `${counted(rows, 'row')} under ${counted(rules.length, 'rule')}`,
-    ...textTable([['rule', '', 'rate', 'matched', 'unmatched', 'duplicate keys', 'merges', 'changed'], ...rates]).map(
-      (line) => `  ${line}`,
-    ),
-    ...(passedOver.bad
-      ? [`Passed over as malformed, or for a key that does not read as its type: ${counted(passedOver.bad, 'row')}`]
-      : []),
-    ...(passedOver.dropped
-      ? [`Passed over, as an earlier lookup found nothing: ${counted(passedOver.dropped, 'row')}`]
-      : []),
+    ...indentedTable([['rule', '', 'rate', 'matched', 'unmatched', 'duplicate keys', 'merges', 'changed'], ...rates]),
+    ...rowsLine('Passed over as malformed, or for a key that does not read as its type', passedOver.bad),
+    ...rowsLine('Passed over, as an earlier lookup found nothing', passedOver.dropped),
     ...section('Keys whose result depends on the rule', totals.differences, top, [
       ['key', 'rows', 'line', 'differs in', ...labels],
       ...differences.map(({ key, rows: count, line, file, reasons, matches }) => [

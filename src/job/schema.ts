@@ -9,7 +9,6 @@ import { MATCHES } from '../kinds/list.ts';
 import { FORMAT_NAMES } from './formats.ts';
 import type { FetchRows, Source } from './source.ts';
 
-export const AGGREGATES = ['count', 'sum', 'min', 'max', 'list'] as const;
 export const EMPTY_BOUNDS = ['open', 'skip'] as const;
 export const OFFSETS = ['ignore', 'utc'] as const;
 
@@ -93,7 +92,7 @@ const key = v.strictObject({
 
 const addedColumn = v.strictObject({
   column: optional(name),
-  aggregate: optional(v.picklist(AGGREGATES)),
+  aggregate: optional(v.picklist(['count', 'sum', 'min', 'max', 'list'])),
   type: keyType,
   referenceFormat: formats.referenceFormat,
   separator: optional(v.string()),

@@ -5,17 +5,17 @@ import { quote } from '../base/wording.ts';
 import { jobSchema, lookupSchema } from '../job/schema.ts';
 import { type AnySchema, schemasAt } from '../job/validate.ts';
 import { isNumber, type Syntax } from './syntax.ts';
-import { READING, type Row, TABLE } from './table.ts';
+import { type OptionRow, READING, TABLE } from './table.ts';
 
 export type Side = 'input' | 'reference';
-export type Group = keyof typeof TABLE | `Reading the ${Side}`;
+export type FlagGroup = keyof typeof TABLE | `Reading the ${Side}`;
 type Path = { [Name in keyof typeof TABLE]: keyof (typeof TABLE)[Name] }[keyof typeof TABLE];
 type LastStep<Whole> = Whole extends `${string}.${infer Last}` ? Last : Whole;
 /** What a cure or the page may call an option. */
 export type OptionName = Path | LastStep<Path> | keyof typeof READING | 'cache';
 
-export interface JobOption extends Row {
-  group: Group;
+export interface JobOption extends OptionRow {
+  group: FlagGroup;
   path: string;
   /** The last step of the path. */
   member: string;
@@ -40,7 +40,7 @@ export function schemasOf(path: string): AnySchema[] {
   return schemasAt(root, steps);
 }
 
-function optionOf(group: Group, path: string, row: Row, side?: Side): JobOption {
+function optionOf(group: FlagGroup, path: string, row: OptionRow, side?: Side): JobOption {
   const [, long = '', argument, repeats] = FLAG.exec(row.flag ?? '') ?? [];
   const name = long.replace(argument ? /^--/ : /^--(?:no-)?/, '');
   return {
@@ -58,14 +58,14 @@ function optionOf(group: Group, path: string, row: Row, side?: Side): JobOption 
 
 const readingOptions = (side: Side): JobOption[] =>
   Object.entries(READING).map(([member, row]) =>
-    optionOf(`Reading the ${side}`, `${side}.${member}`, { ...row, flag: `--${side}-${row.flag.slice(2)}` }, side),
+    optionOf(`Reading the ${side}`, `${side}.${member}`, { ...row, flag: row.flag?.replace('--', `--${side}-`) }, side),
   );
 
 export const OPTIONS: JobOption[] = [
   ...readingOptions('input'),
   ...readingOptions('reference'),
   ...Object.entries(TABLE).flatMap(([group, rows]) =>
-    Object.entries(rows).map(([path, row]) => optionOf(group as Group, path, row)),
+    Object.entries(rows).map(([path, row]) => optionOf(group as FlagGroup, path, row)),
   ),
 ];
 

@@ -1,6 +1,7 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { addLookup, job, lookup } from '../state/job.ts';
+import { labelFor } from '../ui/controls.ts';
 import { Aggregates } from './aggregates.tsx';
 import { CacheSizes } from './cache-sizes.tsx';
 import { Fallbacks } from './fallbacks.tsx';
@@ -10,53 +11,28 @@ import { RangeFields } from './range-fields.tsx';
 import { RowOptions } from './row-options.tsx';
 import { Truncation } from './truncation.tsx';
 
-function Group({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
-  return (
-    <section class="group" aria-label={title}>
-      <h3>{title}</h3>
-      {children}
-    </section>
-  );
-}
-
-function Groups(): JSX.Element {
+function FurtherLookups(): JSX.Element {
   return (
     <>
-      <Group title="Fallback">
-        <Fallbacks />
-      </Group>
-      <Group title="Range">
-        <RangeFields />
-      </Group>
-      <Group title="Several matches">
-        <Aggregates />
-      </Group>
-      <Group title="Further lookups">
-        <p class="quiet">They run in order in one pass, and a later one can match on what an earlier one added.</p>
-        <button type="button" onClick={addLookup}>
-          Add a lookup
-        </button>
-      </Group>
-      {!lookup.value.reference.cacheFile && (
-        <Group title="SQL">
-          <Query />
-        </Group>
-      )}
-      <Group title="Columns of the output">
-        <OutputColumns />
-      </Group>
-      <Group title="Rows and keys">
-        <RowOptions />
-      </Group>
-      <Group title="Cache size">
-        <CacheSizes />
-      </Group>
-      <Group title="Long values">
-        <Truncation />
-      </Group>
+      <p class="quiet">They run in order in one pass, and a later one can match on what an earlier one added.</p>
+      <button type="button" onClick={addLookup}>
+        Add a lookup
+      </button>
     </>
   );
 }
+
+const GROUPS: [title: string, Content: () => JSX.Element][] = [
+  [labelFor('fallback'), Fallbacks],
+  [labelFor('range'), RangeFields],
+  [labelFor('aggregate'), Aggregates],
+  ['Further lookups', FurtherLookups],
+  [labelFor('sql'), Query],
+  [labelFor('output.columns'), OutputColumns],
+  ['Rows and keys', RowOptions],
+  ['Cache size', CacheSizes],
+  [labelFor('onTruncate'), Truncation],
+];
 
 export function Advanced(): JSX.Element {
   const [isOpen, setOpen] = useState(false);
@@ -70,21 +46,24 @@ export function Advanced(): JSX.Element {
     'unused rows': unused,
     'key counts': keyCounts ?? onlyKeys,
   };
-  const inUse = Object.entries(features).flatMap(([name, option]) =>
-    option
-      ? [
-          <span key={name} class="tag">
-            {name}
-          </span>,
-        ]
-      : [],
-  );
+  const inUse = Object.entries(features).filter(([, option]) => option);
+  const tags = inUse.map(([name]) => (
+    <span key={name} class="tag">
+      {name}
+    </span>
+  ));
+  const groups = GROUPS.filter(([, Content]) => Content !== Query || !reference.cacheFile).map(([title, Content]) => (
+    <section key={title} class="group" aria-label={title}>
+      <h3>{title}</h3>
+      <Content />
+    </section>
+  ));
   return (
     <details class="advanced" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>
-        Advanced {inUse.length > 0 ? inUse : <span class="quiet">fallbacks, ranges, sums, SQL, sizes</span>}
+        Advanced {tags.length > 0 ? tags : <span class="quiet">fallbacks, ranges, sums, SQL, sizes</span>}
       </summary>
-      {isOpen && <Groups />}
+      {isOpen && groups}
     </details>
   );
 }

@@ -25,9 +25,10 @@ const theme = EditorView.theme({
   '.cm-tooltip': { background: 'var(--surface)', border: '1px solid var(--line)' },
 });
 
-/** Gives the function that removes it. In a shadow root its styles need no inline style sheet, which the policy forbids. */
+/** Gives the function that removes the editor. */
 export function mountEditor(host: HTMLElement, { first, columns, onChange }: EditorOptions): () => void {
   const view = new EditorView({
+    // In a shadow root its styles need no inline style sheet, which the page's security policy forbids.
     parent: host.attachShadow({ mode: 'open' }),
     doc: first,
     extensions: [

@@ -10,19 +10,21 @@ import { guessRange } from './guess-range.ts';
 
 export function RangeFields(): JSX.Element {
   const { range } = lookup.value;
-  if (!range) {
-    return (
-      <>
-        <p class="quiet">
-          Also require a value to lie between two reference columns, as for a price that is valid for a time, or to find
-          the nearest bound, as for a tax bracket.
-        </p>
-        <button type="button" onClick={() => patchLookup({ range: guessRange() })}>
-          Add a range
-        </button>
-      </>
-    );
-  }
+  if (range) return <RangeForm range={range} />;
+  return (
+    <>
+      <p class="quiet">
+        Also require a value to lie between two reference columns, as for a price that is valid for a time, or to find
+        the nearest bound, as for a tax bracket.
+      </p>
+      <button type="button" onClick={() => patchLookup({ range: guessRange() })}>
+        Add a range
+      </button>
+    </>
+  );
+}
+
+function RangeForm({ range }: { range: Range }): JSX.Element {
   const onChange = (patch: Partial<Range>): void => patchLookup({ range: { ...range, ...patch } });
   const bounds = (other?: string): [string, string][] => [
     ...(other ? [['', 'None'] as [string, string]] : []),

@@ -6,15 +6,9 @@ import { Scroller } from './scroller.tsx';
 const SHOWN_ROWS = 30;
 const SHOWN_COLUMNS = 100;
 
-export function PreviewTable({
-  label,
-  table,
-  keys = [],
-}: {
-  label: string;
-  table: Table;
-  keys?: string[];
-}): JSX.Element {
+type Props = { label: string; table: Table; keys?: string[] };
+
+export function PreviewTable({ label, table, keys = [] }: Props): JSX.Element {
   const columns = table.columns.slice(0, SHOWN_COLUMNS);
   const classes = columns.map((name) => (keys.includes(name) ? 'key' : undefined));
   return (
