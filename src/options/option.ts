@@ -79,6 +79,8 @@ export function optionNamed(name: string, side?: Side): JobOption | undefined {
 
 export const allows = ({ schemas }: JobOption, type: string): boolean => schemas.some((each) => each.type === type);
 export const isForKey = ({ flag = '' }: JobOption): boolean => flag.includes('[key=]');
+/** Its flag gives the columns that follow the first, which --on names. */
+export const isJoin = ({ path }: JobOption): boolean => path === 'on.input' || path === 'on.reference';
 export const isForColumn = ({ path, byHand }: JobOption): boolean => path.startsWith('add.') && !byHand;
 
 /** The values to choose from, as a flag writes them, if the schema lists them. */

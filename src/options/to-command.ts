@@ -4,7 +4,7 @@ import { RowmatchError } from '../base/errors.ts';
 import { keyOptions } from '../job/keys.ts';
 import { cacheOptions } from '../job/plan.ts';
 import type { Job } from '../job/schema.ts';
-import { isForColumn, isForKey, type JobOption, OPTIONS, syntaxOf } from './option.ts';
+import { isForColumn, isForKey, isJoin, type JobOption, OPTIONS, syntaxOf } from './option.ts';
 import { printPair, REPLACEMENT, RULE } from './syntax.ts';
 import { type Draft, type Flags, jobFrom, nameOfColumn } from './to-job.ts';
 
@@ -89,7 +89,7 @@ function argumentsOf(option: JobOption, draft: Draft): Argument[] {
   const own = values.map((value) => (typeof value === 'boolean' ? value : print(value)));
   if (!isForKey(option)) return own;
   const ofKeys = [...draft.on, ...listOf(draft.range)].flatMap((key) => {
-    const values = listOf(key[member]).slice(member === 'input' || member === 'reference' ? 1 : 0);
+    const values = listOf(key[member]).slice(isJoin(option) ? 1 : 0);
     return values.map((value) => printPair(listOf(key.input)[0], print(value)));
   });
   return [...own, ...ofKeys];

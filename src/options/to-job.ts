@@ -4,7 +4,17 @@ import { quote } from '../base/wording.ts';
 import { readsValues } from '../job/keys.ts';
 import type { AddOptions, FileOptions, Job, LookupOptions, Reference } from '../job/schema.ts';
 import { databaseKind } from '../job/source.ts';
-import { allows, isForColumn, isForKey, isOfJob, type JobOption, OPTIONS, schemasOf, syntaxOf } from './option.ts';
+import {
+  allows,
+  isForColumn,
+  isForKey,
+  isJoin,
+  isOfJob,
+  type JobOption,
+  OPTIONS,
+  schemasOf,
+  syntaxOf,
+} from './option.ts';
 import { parseNamed, parsePair, REPLACEMENT, splitAt } from './syntax.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: Commander's values are untyped, and the job made of them is validated
@@ -54,7 +64,8 @@ function draftFrom(flags: Flags): Draft {
 function putOnKeys(draft: Draft, option: JobOption, texts: string[], keys: Draft[]): void {
   const { parse, alone = VALUE_ALONE } = syntaxOf(option);
   const given = texts.map((text) => (alone.test(text) ? { value: text } : parsePair(text)));
-  const range = schemasOf(`range.${option.member}`).length > 0 ? draft.range : undefined;
+  const suitsRange = !isJoin(option) && schemasOf(`range.${option.member}`).length > 0;
+  const range = suitsRange ? draft.range : undefined;
   for (const { name } of given) {
     const values = given.filter((other) => other.name === name).map(({ value }) => parse(value));
     if (name === undefined && !option.path.startsWith('on.')) {
