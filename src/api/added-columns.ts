@@ -27,18 +27,18 @@ type KnownMember<Given, Known, K> = Given extends readonly unknown[]
   : MemberOf<Exclude<Known, unknown[]>, K>;
 
 /** A file says only at run time what its columns hold. */
-type Value = string | number | boolean | null;
+type AnyValue = string | number | boolean | null;
 /** Dates, nested values and the like arrive as text. */
-type ValueFrom<T> = T extends number ? number : T extends boolean ? boolean : T extends string ? string : Value;
+type ValueFrom<T> = T extends number ? number : T extends boolean ? boolean : T extends string ? string : AnyValue;
 type Nullable<T> = ValueFrom<NonNullable<T>> | null;
 
 type ReferenceValue<Lookup, Column> = Lookup extends { fallback: object }
-  ? Value
+  ? AnyValue
   : Lookup extends { reference: { data: readonly (infer Item)[] } }
     ? Column extends keyof Item
       ? Nullable<Item[Column]>
-      : Value
-    : Value;
+      : AnyValue
+    : AnyValue;
 
 /** A default of another type than its column's arrives as text. */
 type OrDefault<T, Default> = [Default] extends [T] ? T : T | string;
@@ -46,7 +46,7 @@ type OrDefault<T, Default> = [Default] extends [T] ? T : T | string;
 type EntryValue<Lookup, Entry> = Entry extends string
   ? ReferenceValue<Lookup, Entry>
   : Entry extends { aggregate: string }
-    ? Value
+    ? AnyValue
     : OrDefault<ReferenceValue<Lookup, MemberOf<Entry, 'column'>>, MemberOf<Entry, 'default'>>;
 
 /** A replaced column keeps the type that the caller's row gives it. */

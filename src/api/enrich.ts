@@ -173,7 +173,7 @@ export async function getOnDemand(
   }
 }
 
-/** Makes a `get` that never waits, if every lookup has a full cache. It binds once, and is then a key, a probe and a gather. */
+/** Makes a `get` that never waits, if every lookup has a full cache. It binds once for each set of members. */
 export function instantGetter(engine: Engine, policy: Policy): ((key: Row) => Row | undefined) | undefined {
   const { kernel } = engine;
   const lookups = lookupsForGet(engine, policy);

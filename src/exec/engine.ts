@@ -34,7 +34,7 @@ export function validLookups(lookups: LookupOptions | LookupOptions[]): LookupOp
     : [validate(lookupSchema, lookups, 'lookup')];
 }
 
-/** Runs `load` with a new kernel. What it opens is closed at once if it fails, and otherwise by the result's `close`. */
+/** Runs `load` with a new kernel. What it opens is closed if it fails, and otherwise by the result's `close`. */
 export async function withResources<T>(
   options: LoadOptions,
   load: (context: LoadContext) => Promise<T>,

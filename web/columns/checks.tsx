@@ -2,8 +2,9 @@
 // references' rows tell, such as repeated keys, the engine runs the job on no rows.
 import type { JSX } from 'preact';
 import type { Job, LookupOptions, Report, RowmatchError } from 'rowmatch';
-import { createLookup } from '../engine/engine.ts';
+import { nowhere, runLookups } from '../engine/run-lookups.ts';
 import { bindFiles } from '../job/bind-files.ts';
+import { withoutSideOutputs } from '../job/options.ts';
 import { columnChoiceOf } from '../job/output-columns.ts';
 import { ruleOf } from '../job/rules.ts';
 import { cacheOptions, mapLevels } from '../library.ts';
@@ -26,8 +27,10 @@ const SHOWN: Report['warnings'][number]['code'][] = [
 ];
 
 /** Only the full cache reads every key. It is given the rule that the chosen mode would use. */
-const inFullCache = (lookup: LookupOptions): LookupOptions =>
-  mapLevels(lookup, () => ({ cache: undefined, onlyKeys: undefined }));
+function inFullCache(lookup: LookupOptions): LookupOptions {
+  const compare = cacheOptions(lookup).mode === 'full' ? lookup.compare : ruleOf(lookup);
+  return mapLevels({ ...lookup, compare }, () => ({ cache: undefined, onlyKeys: undefined }));
+}
 
 /** A run looks for an opened job's keys on other lines and sheets than the one on show, and within JSON's objects. */
 const mayBeFoundByRun = ({ code }: RowmatchError): boolean => code === 'unknown_column';
@@ -37,27 +40,16 @@ async function check(checked: Job, columns: string[], signal: AbortSignal): Prom
   if (refusal && !mayBeFoundByRun(refusal)) throw refusal;
   const isQuick = isQuickToStudy({ job: { ...checked, input: {} }, files: files.value, name: '' });
   if (!isQuick || checked.lookups.some(({ keyQuery }) => keyQuery)) return foreseen;
-  const lookups = checked.lookups.map((lookup): LookupOptions => {
-    const isFull = cacheOptions(lookup).mode === 'full';
-    const compare = isFull ? lookup.compare : ruleOf(lookup);
-    return inFullCache({ ...lookup, compare, keyCounts: undefined, unused: undefined });
-  });
+  const lookups = withoutSideOutputs(checked.lookups).map(inFullCache);
   const bound = await bindFiles({ ...checked, lookups }, files.value);
-  const loaded = await createLookup(bound.lookups, { signal });
+  const output = { ...checked.output, match: nowhere(), noMatch: nowhere(), error: nowhere() };
   try {
-    const output = {
-      ...checked.output,
-      match: new WritableStream(),
-      noMatch: new WritableStream(),
-      error: new WritableStream(),
-    };
-    const { warnings } = await loaded.run({ data: '', columns }, { output, signal });
+    const { warnings } = await runLookups({ data: '', columns }, bound.lookups, { output, signal, workers: 1 });
     return warnings.filter(({ code }) => SHOWN.includes(code));
   } catch (error) {
-    if (mayBeFoundByRun(error as RowmatchError)) return [];
+    // The references are really read here. The input is only the header on show.
+    if (mayBeFoundByRun(error as RowmatchError) && (error as RowmatchError).source !== 'reference') return [];
     throw error;
-  } finally {
-    await loaded.close();
   }
 }
 
@@ -65,11 +57,7 @@ export function Checks(): JSX.Element {
   const { input, lookups, params } = job.value;
   const checked = { input, lookups, params, output: columnChoiceOf(job.value) };
   const columns = obstacle.value ? undefined : inputTable.value?.columns;
-  const {
-    value: warnings = [],
-    error,
-    isBusy,
-  } = useTask(
+  const { value, error, isBusy } = useTask(
     async (signal) => (columns ? check(checked, columns, signal) : []),
     [JSON.stringify(checked), columns, files.value, current.value],
   );
@@ -80,7 +68,7 @@ export function Checks(): JSX.Element {
           <Cures error={error} />
         </Notice>
       )}
-      {warnings.map((warning) => (
+      {value?.map((warning) => (
         <Notice key={warning.message} tone="warning" text={warning.message} cures={warning.cures}>
           <Cures error={warning} />
         </Notice>

@@ -1,6 +1,8 @@
 // How a key matches, and how each side of it is made from the cells.
-import type { JSX } from 'preact';
+
+import type { JSX, RenderableProps } from 'preact';
 import { columnsOf, isDerived, type Key, listOf, type Side, shortList } from '../job/options.ts';
+import { KINDS } from '../library.ts';
 import { inputColumns } from '../state/description.ts';
 import { referenceColumns } from '../state/tables.ts';
 import { controlOf, labelFor } from '../ui/controls.ts';
@@ -31,16 +33,21 @@ const KEPT: [NonNullable<Step['keep']>, string][] = [
   ['alphanumeric', 'Letters and digits'],
 ];
 
-function Remove({ what, onClick }: { what: string; onClick(): void }): JSX.Element {
+/** `what` names it for its Remove button. */
+function StepRow({ what, onRemove, children }: RenderableProps<{ what: string; onRemove(): void }>): JSX.Element {
   return (
-    <button type="button" class="plain" aria-label={`Remove ${what}`} onClick={onClick}>
-      Remove
-    </button>
+    <div class="step-row">
+      {children}
+      <button type="button" class="plain" aria-label={`Remove ${what}`} onClick={onRemove}>
+        Remove
+      </button>
+    </div>
   );
 }
 
 /** A step cannot do without its value, so an emptied field keeps the one that stands. */
-function StepValue({ name, step, onChange }: { name: StepName; step: Step; onChange(step: Step): void }): JSX.Element {
+function StepValue({ step, onChange }: { step: Step; onChange(step: Step): void }): JSX.Element {
+  const [name] = Object.keys(step) as StepName[];
   const field = { label: STEPS[name][0], onChange: (value?: string | number) => value && onChange({ [name]: value }) };
   if (name === 'keep') return <Select {...field} choices={KEPT} value={step.keep} />;
   if (name === 'first' || name === 'last') return <NumberField {...field} value={step[name]} />;
@@ -68,31 +75,24 @@ function SideOfKey({ side, value: key, onChange }: Props & { side: Side }): JSX.
         In the {side}: <strong>{columns[0]}</strong>
       </p>
       {columns.slice(1).map((name, at) => (
-        <div class="step-row" key={at}>
+        <StepRow key={at} what={`the joined column ${name}`} onRemove={() => setColumns(columns.toSpliced(at + 1, 1))}>
           <Select
             label="Joined with"
             choices={choicesOf(names)}
             value={name}
             onChange={(chosen) => setColumns(columns.with(at + 1, chosen ?? name))}
           />
-          <Remove what={`the joined column ${name}`} onClick={() => setColumns(columns.toSpliced(at + 1, 1))} />
-        </div>
+        </StepRow>
       ))}
       {side === 'input' && key.split !== undefined && (
-        <div class="step-row">
+        <StepRow what="the split" onRemove={() => onChange({ split: undefined })}>
           <TextField label={labelFor('split')} value={key.split} onChange={(split) => split && onChange({ split })} />
-          <Remove what="the split" onClick={() => onChange({ split: undefined })} />
-        </div>
+        </StepRow>
       )}
       {steps.map((step, at) => (
-        <div class="step-row" key={at}>
-          <StepValue
-            name={Object.keys(step)[0] as StepName}
-            step={step}
-            onChange={(changed) => setSteps(steps.with(at, changed))}
-          />
-          <Remove what={`step ${at + 1}`} onClick={() => setSteps(steps.toSpliced(at, 1))} />
-        </div>
+        <StepRow key={at} what={`step ${at + 1}`} onRemove={() => setSteps(steps.toSpliced(at, 1))}>
+          <StepValue step={step} onChange={(changed) => setSteps(steps.with(at, changed))} />
+        </StepRow>
       ))}
       <Select<StepName | 'join' | 'split'>
         label={`Add a step to the ${side}`}
@@ -123,7 +123,7 @@ export function KeyOptions({ value, onChange }: Props): JSX.Element {
           onChange({ boundary: undefined, ...(match === 'equal' ? { match: undefined } : { match, ...untyped }) })
         }
       />
-      {(value.match === 'prefix' || value.match === 'suffix') && (
+      {KINDS[value.match ?? 'equal'].keyOption === 'boundary' && (
         <TextField
           label={labelFor('boundary')}
           placeholder="Anywhere"

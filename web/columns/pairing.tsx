@@ -1,8 +1,7 @@
 // The columns of both tables, with a line for each pair. Drag one onto another, or press one and then the other.
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { columnsOf, type Key, keysOf } from '../job/options.ts';
-import type { Side } from '../state/choose-files.ts';
+import { columnsOf, type Key, keysOf, type Side } from '../job/options.ts';
 import { inputColumns } from '../state/description.ts';
 import { lookup } from '../state/job.ts';
 import { referenceColumns } from '../state/tables.ts';
@@ -22,10 +21,10 @@ const idOf = ({ side, name }: Held): string => `${side}-column-${encodeURICompon
 
 export const focusColumn = (column: Held): void => document.getElementById(idOf(column))?.focus();
 
-function Lines({ keys, shown }: { keys: Key[]; shown: Record<Side, string[]> }): JSX.Element {
+function Lines({ shown }: { shown: Record<Side, string[]> }): JSX.Element {
   const middlesOf = (key: Key, side: Side): number[] =>
     columnsOf(key, side).map((name) => (shown[side].indexOf(name) + 0.5) * ROW_HEIGHT);
-  const ends = keys.flatMap((key) =>
+  const ends = keysOf(lookup.value).flatMap((key) =>
     middlesOf(key, 'input').flatMap((from) => middlesOf(key, 'reference').map((to) => [from, to])),
   );
   return (
@@ -42,10 +41,48 @@ function Lines({ keys, shown }: { keys: Key[]; shown: Record<Side, string[]> }):
   );
 }
 
+const isPaired = (side: Side, name: string): boolean =>
+  keysOf(lookup.value).some((key) => columnsOf(key, side).includes(name));
+
+function ColumnButton({ side, name, held, hold }: Held & { held?: Held; hold(column?: Held): void }): JSX.Element {
+  const isPartner = held && held.side !== side;
+
+  function press(): void {
+    if (isPartner) side === 'input' ? togglePair(name, held.name) : togglePair(held.name, name);
+    hold(isPartner || held?.name === name ? undefined : { side, name });
+  }
+
+  function startDrag(event: DragEvent): void {
+    event.dataTransfer?.setData('text/plain', name);
+    hold({ side, name });
+  }
+
+  return (
+    <button
+      type="button"
+      id={idOf({ side, name })}
+      draggable
+      disabled={!name}
+      title={name}
+      class={isPaired(side, name) ? 'paired' : undefined}
+      aria-pressed={held?.side === side && held.name === name}
+      onClick={press}
+      onKeyDown={({ key }) => key === 'Escape' && hold(undefined)}
+      onDragStart={startDrag}
+      onDragOver={(event) => isPartner && event.preventDefault()}
+      onDrop={(event) => {
+        event.preventDefault();
+        press();
+      }}
+      onDragEnd={() => hold(undefined)}
+    >
+      {name || '(no name)'}
+    </button>
+  );
+}
+
 export function Pairing(): JSX.Element {
   const [held, hold] = useState<Held | undefined>(undefined);
-  const keys = keysOf(lookup.value);
-  const isPaired = (side: Side, name: string): boolean => keys.some((key) => columnsOf(key, side).includes(name));
   const { search, isFound } = useSearch(
     'Find a column to pair',
     Math.max(inputColumns.value.length, referenceColumns.value.length),
@@ -56,41 +93,11 @@ export function Pairing(): JSX.Element {
     reference: referenceColumns.value.filter(isShown('reference')),
   };
 
-  function press({ side, name }: Held): void {
-    const isPartner = held && held.side !== side;
-    if (isPartner) side === 'input' ? togglePair(name, held.name) : togglePair(held.name, name);
-    hold(isPartner || held?.name === name ? undefined : { side, name });
-  }
-
-  function startDrag(event: DragEvent, column: Held): void {
-    event.dataTransfer?.setData('text/plain', column.name);
-    hold(column);
-  }
-
   const list = (side: Side, names: string[]): JSX.Element => (
     <ul aria-label={`Columns of the ${side}`}>
       {names.map((name, at) => (
         <li key={at}>
-          <button
-            type="button"
-            id={idOf({ side, name })}
-            draggable
-            disabled={!name}
-            title={name}
-            class={isPaired(side, name) ? 'paired' : undefined}
-            aria-pressed={held?.side === side && held.name === name}
-            onClick={() => press({ side, name })}
-            onKeyDown={({ key }) => key === 'Escape' && hold(undefined)}
-            onDragStart={(event) => startDrag(event, { side, name })}
-            onDragOver={(event) => held && held.side !== side && event.preventDefault()}
-            onDrop={(event) => {
-              event.preventDefault();
-              press({ side, name });
-            }}
-            onDragEnd={() => hold(undefined)}
-          >
-            {name || '(no name)'}
-          </button>
+          <ColumnButton side={side} name={name} held={held} hold={hold} />
         </li>
       ))}
     </ul>
@@ -109,7 +116,7 @@ export function Pairing(): JSX.Element {
         <span />
         <span class="caption">Reference</span>
         {list('input', shown.input)}
-        <Lines keys={keys} shown={shown} />
+        <Lines shown={shown} />
         {list('reference', shown.reference)}
       </div>
     </>

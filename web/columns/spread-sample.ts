@@ -1,4 +1,4 @@
-// A few rows from each of many places in a text file. Files are often sorted, so their first rows say little of the rest.
+// A few rows from many places in a text file. Files are often sorted, so their first rows say little of the rest.
 import type { FileOptions } from 'rowmatch';
 import { formatOfName } from '../job/outputs.ts';
 import type { Table } from '../state/tables.ts';

@@ -1,4 +1,4 @@
-// The page's run. Its outputs go to scratch files as the job would write them, and serve both the grid and the download.
+// The page's run. Its outputs go to scratch files as the job would write them, and serve the grid and the download.
 import { type Remote, releaseProxy } from 'comlink';
 import type { LookupOptions, Progress, Report } from 'rowmatch';
 import type { GridFile } from '../io/grid-file.ts';

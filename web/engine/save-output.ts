@@ -1,9 +1,11 @@
-// Downloads an output of a result. It is always whole before the browser gets it, and the page never opens a file of the
-// user's for writing: Chromium's Save picker would empty the chosen file at once.
+// Downloads an output of a result. It is always whole before the browser gets it. The page never opens a user's file
+// for writing, since Chromium's Save picker would empty the chosen file at once.
+
 import type { Report } from 'rowmatch';
 import { discard, downloadKept, newKeptFile } from '../io/kept-files.ts';
 import type { BoundJob } from '../job/bind-files.ts';
 import { FOUND, withMissesApart } from '../job/only-misses.ts';
+import { withoutSideOutputs } from '../job/options.ts';
 import { columnChoiceOf } from '../job/output-columns.ts';
 import { isSameStyle, type Style } from '../job/output-style.ts';
 import { outputsInUse } from '../job/outputs.ts';
@@ -18,9 +20,6 @@ interface Wanted {
   fileName: string;
   style: Style;
 }
-
-const withoutSideOutputs = ({ lookups }: BoundJob): BoundJob['lookups'] =>
-  lookups.map((lookup) => ({ ...lookup, keyCounts: undefined, unused: undefined }));
 
 /**
  * From the result's own job and files, since the kept text no longer has the types that another format needs. `jobFor`
@@ -60,7 +59,11 @@ export async function saveOutput(
   const { job, report } = result;
   if (isSameStyle(wanted.style, result.style)) return downloadKept(output.kept, wanted.fileName).then(() => report);
   return writeAnew(
-    (file) => ({ ...job, lookups: withoutSideOutputs(job), output: { ...columnChoiceOf(job), [output.name]: file } }),
+    (file) => ({
+      ...job,
+      lookups: withoutSideOutputs(job.lookups),
+      output: { ...columnChoiceOf(job), [output.name]: file },
+    }),
     (again) => hasSameCounts(again, report),
     wanted,
     control,
@@ -72,7 +75,7 @@ export function saveMisses({ job, report }: Result, wanted: Wanted, control: Con
   const columns =
     job.lookups.length === 1 && wanted.style.escapeFormulas && wanted.style.format === 'csv' ? [FOUND] : undefined;
   return writeAnew(
-    (noMatch) => ({ ...job, lookups: withMissesApart(withoutSideOutputs(job)), output: { noMatch, columns } }),
+    (noMatch) => ({ ...job, lookups: withMissesApart(withoutSideOutputs(job.lookups)), output: { noMatch, columns } }),
     (again) => again.rows === report.rows,
     wanted,
     control,
@@ -84,7 +87,7 @@ export async function saveUnused(result: Result, path: string, wanted: Wanted, c
   const { job, report } = result;
   if (isSameStyle(wanted.style, result.style)) return download(result.unused.get(path) as File, wanted.fileName);
   const at = job.lookups.findLastIndex(({ unused }) => unused === path);
-  const others = withoutSideOutputs(job);
+  const others = withoutSideOutputs(job.lookups);
   await writeAnew(
     (unused) => ({ ...job, lookups: others.with(at, { ...others[at], unused }), output: columnChoiceOf(job) }),
     (again) => hasSameCounts(again, report),

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { RemoteFile } from '../job/bind-files.ts';
 import { fileNameOf, pathsOf } from '../job/paths.ts';
 import { chooseFiles, fileOptionsOf, type Side } from '../state/choose-files.ts';
-import { files, job } from '../state/job.ts';
+import { filesOf, job } from '../state/job.ts';
 import { FileButton } from '../ui/file-button.tsx';
 import { counted, size } from '../ui/numbers.ts';
 import { CacheUrl } from './cache-url.tsx';
@@ -24,7 +24,7 @@ export function FileCard({ side }: { side: Side }): JSX.Element {
   const { title, purpose, formats } = WORDS[side];
   const options = fileOptionsOf(side);
   const paths = pathsOf(options);
-  const given = paths.flatMap((path) => files.value.get(path) ?? []).filter((file) => !(file instanceof RemoteFile));
+  const given = filesOf(options).filter((file) => !(file instanceof RemoteFile));
   const name = paths.length > 1 ? counted(paths.length, 'file') : fileNameOf(paths[0] ?? '', job.value.params);
   const isBlank = isEmpty(side);
 

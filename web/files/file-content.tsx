@@ -3,11 +3,10 @@ import { useRef } from 'preact/hooks';
 import type { CacheFileInfo } from 'rowmatch';
 import { listedFile } from '../job/listed-files.ts';
 import { keysOf } from '../job/options.ts';
-import { pathOf } from '../job/paths.ts';
 import { textOfRule } from '../job/rules.ts';
 import { distinctNames } from '../library.ts';
 import { fileOptionsOf, formerReadings, type Side, setFileOptions } from '../state/choose-files.ts';
-import { files, job, lookup } from '../state/job.ts';
+import { fileOf, job, lookup } from '../state/job.ts';
 import { readingOf, type Table } from '../state/tables.ts';
 import { controlFor } from '../ui/controls.ts';
 import { Cures } from '../ui/cures.tsx';
@@ -19,8 +18,9 @@ import { ReadingOptions } from './reading-options.tsx';
 import { SeveralFiles } from './several-files.tsx';
 
 function CacheFileFacts({ info }: { info: CacheFileInfo }): JSX.Element {
+  const paging = info.paged ? ' with the full cache; paged, so the other modes read it in place' : '';
   const facts = {
-    'Cache file': `${count(info.referenceRows)} rows, ${size(info.memoryBytes)} in memory${info.paged ? ' with the full cache; paged, so the other modes read it in place' : ''}`,
+    'Cache file': `${count(info.referenceRows)} rows, ${size(info.memoryBytes)} in memory${paging}`,
     Key: info.keys.map(({ column }) => column.name).join(', ') || 'a range alone',
     Rule: textOfRule(info.compare),
     Columns: info.columns.map(({ name }) => name).join(', '),
@@ -86,7 +86,7 @@ export function FileContent({ side }: { side: Side }): JSX.Element {
   const { table, error } = readingOf(options);
   // Of several files, the first shows where the header is.
   const first = options.files ? readingOf(listedFile(options, 0)).table : table;
-  const lastTable = useLastTable(files.value.get(pathOf(options) ?? ''), first);
+  const lastTable = useLastTable(fileOf(options), first);
   const isRouted = side === 'input' && job.value.onBadRow === 'error-output';
   const problem = error ?? (isRouted ? undefined : table?.badRow);
   const keys = keysOf(lookup.value).flatMap((key) => key[side]);

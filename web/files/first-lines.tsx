@@ -3,9 +3,8 @@ import type { JSX } from 'preact';
 import { useId } from 'preact/hooks';
 import type { FileOptions } from 'rowmatch';
 import { listedFile, withSharedReading } from '../job/listed-files.ts';
-import { pathOf } from '../job/paths.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
-import { files } from '../state/job.ts';
+import { fileOf } from '../state/job.ts';
 import type { Table } from '../state/tables.ts';
 import { DrawnText } from '../ui/drawn-text.tsx';
 import { useTask } from '../ui/use-task.ts';
@@ -32,7 +31,7 @@ async function topLines(file: File, { gzip = /\.gz$/i.test(file.name), encoding 
 export function FirstLines({ side, table }: { side: Side; table?: Table }): JSX.Element | null {
   const name = useId();
   const options = fileOptionsOf(side);
-  const file = files.value.get(pathOf(options) ?? '');
+  const file = fileOf(options);
   const { value: lines = [] } = useTask(
     async () =>
       table?.topRows?.map((cells) =>

@@ -1,9 +1,8 @@
 // Files that are dropped or pasted, anywhere on the page.
 import { batch, signal } from '@preact/signals';
 import type { FileOptions } from 'rowmatch';
-import { pathOf } from '../job/paths.ts';
 import { chooseFiles, fileOptionsOf, filesFor, provideFile, type Side } from '../state/choose-files.ts';
-import { files, job, missingPaths } from '../state/job.ts';
+import { fileOf, job, missingPaths } from '../state/job.ts';
 import { PastedText } from '../state/pasted.ts';
 
 const SIDES: Side[] = ['input', 'reference'];
@@ -13,23 +12,23 @@ export const refusal = signal<string | undefined>(undefined);
 
 export function isEmpty(side: Side): boolean {
   const options = fileOptionsOf(side);
-  return !files.value.has(pathOf(options) ?? '') && !options.data && !options.sql && !options.database;
+  return !fileOf(options) && !options.data && !options.sql && !options.database;
 }
 
 const cardOf = ({ target }: Event): Side | undefined =>
   (target as Element).closest?.<HTMLElement>('[data-side]')?.dataset.side as Side | undefined;
 
-/** A card takes them all. Beside the cards they go to those that are empty: two files one each, or else all to the first. */
+/** A card takes all that is dropped on it. Elsewhere, two files fill two empty cards, and more go to the first. */
 function give(card: Side | undefined, given: File[], reading?: FileOptions): void {
   const awaited = filesFor(job.value, given).filter(([path]) => missingPaths.value.includes(path));
   const others = given.filter((file) => !awaited.some(([, taken]) => taken === file));
+  const names = others.map(({ name }) => name).join(', ');
   batch(() => {
     for (const [path, file] of awaited) provideFile(path, file);
     const sides = card && awaited.length === 0 ? [card] : SIDES.filter(isEmpty);
     refusal.value = undefined;
     if (others.length === 0) return;
-    if (sides.length === 0)
-      refusal.value = `Not used: ${others.map(({ name }) => name).join(', ')}. Drop a file on the one that it is to replace.`;
+    if (sides.length === 0) refusal.value = `Not used: ${names}. Drop a file on the one that it is to replace.`;
     else if (others.length === 2 && sides.length === 2)
       for (const [at, side] of sides.entries()) chooseFiles(side, [others[at]]);
     else chooseFiles(sides[0], others, reading);

@@ -5,7 +5,7 @@ import { withSharedReading } from '../job/listed-files.ts';
 import { FORMAT_LABELS, type Format, formatOfName } from '../job/outputs.ts';
 import { pathOf } from '../job/paths.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
-import { files } from '../state/job.ts';
+import { fileOf } from '../state/job.ts';
 import type { Table } from '../state/tables.ts';
 import { controlOf, labelFor } from '../ui/controls.ts';
 import { Check, NumberField, Select, TextField } from '../ui/fields.tsx';
@@ -52,6 +52,46 @@ function HeaderFields({ options, patch }: Editing): JSX.Element {
   );
 }
 
+const ofAll = ({ files }: FileOptions): string => (files ? ' of every file' : '');
+
+function FormatFields({ options, patch, format }: Editing & { format: Format }): JSX.Element {
+  const isText = format === 'csv';
+  return (
+    <div class="fields">
+      <Select<Format>
+        label={labelFor('format')}
+        choices={[['', 'By its name'], ...(Object.entries(FORMAT_LABELS) as [Format, string][])]}
+        value={options.format}
+        onChange={(chosen) => patch({ format: chosen })}
+      />
+      {(isText || format.startsWith('json')) && (
+        <Select
+          {...controlOf('encoding')}
+          label={labelFor('encoding') + ofAll(options)}
+          value={options.encoding}
+          onChange={(encoding) => patch({ encoding })}
+        />
+      )}
+      {isText && (
+        <Select
+          label={labelFor('delimiter')}
+          choices={[['', 'Automatic'], ...Object.entries(DELIMITERS)]}
+          value={options.delimiter}
+          onChange={(delimiter) => patch({ delimiter })}
+        />
+      )}
+      {(isText || format === 'xlsx') && <HeaderFields options={options} patch={patch} />}
+      {isText && (
+        <Check
+          label={labelFor('quote')}
+          checked={options.quote === null}
+          onChange={(isPlain) => patch({ quote: isPlain ? null : undefined })}
+        />
+      )}
+    </div>
+  );
+}
+
 /** Lines were skipped, or the header leaves columns unnamed or holds numbers, as a title or a row of data would. */
 function isHeaderInDoubt({ headerLine, columns }: Table): boolean {
   return !!headerLine && (headerLine > 1 || columns.some((name) => /^[\d\s.,:/-]*$/.test(name)));
@@ -61,9 +101,7 @@ export function ReadingOptions({ side, table, error }: { side: Side; table?: Tab
   const [isOpen, setOpen] = useState(false);
   const options = fileOptionsOf(side);
   const patch = (changed: FileOptions): void => setFileOptions(side, withSharedReading(options, changed));
-  const ofAll = options.files ? ' of every file' : '';
   const format = options.format ?? formatOfName(pathOf(options) ?? '');
-  const isText = format === 'csv';
   const facts = [
     FORMAT_LABELS[format],
     DELIMITERS[table?.delimiter ?? '']?.toLowerCase(),
@@ -72,15 +110,15 @@ export function ReadingOptions({ side, table, error }: { side: Side; table?: Tab
     table && counted(table.columns.length, 'column'),
   ];
   // It opens when there is a doubt, and stays open until the user closes it or gives another file.
-  const file = files.value.get(pathOf(options) ?? '');
+  const file = fileOf(options);
   const doubted = useRef<File | undefined>(undefined);
-  const isOtherKind = isText && (error as RowmatchError | undefined)?.code === 'invalid_file';
+  const isOtherKind = format === 'csv' && (error as RowmatchError | undefined)?.code === 'invalid_file';
   if ((error && !isOtherKind) || (table && isHeaderInDoubt(table))) doubted.current = file;
   return (
     <>
       {format === 'xlsx' && (
         <SheetField
-          label={labelFor('sheet') + ofAll}
+          label={labelFor('sheet') + ofAll(options)}
           options={options}
           known={table?.sheets}
           hasFailed={!!error}
@@ -96,38 +134,7 @@ export function ReadingOptions({ side, table, error }: { side: Side; table?: Tab
         </summary>
         {isOpen && <FirstLines side={side} table={table} />}
         {isOpen && table && <NoHeaderButton side={side} table={table} />}
-        <div class="fields">
-          <Select<Format>
-            label={labelFor('format')}
-            choices={[['', 'By its name'], ...(Object.entries(FORMAT_LABELS) as [Format, string][])]}
-            value={options.format}
-            onChange={(chosen) => patch({ format: chosen })}
-          />
-          {(isText || format.startsWith('json')) && (
-            <Select
-              {...controlOf('encoding')}
-              label={labelFor('encoding') + ofAll}
-              value={options.encoding}
-              onChange={(encoding) => patch({ encoding })}
-            />
-          )}
-          {isText && (
-            <Select
-              label={labelFor('delimiter')}
-              choices={[['', 'Automatic'], ...Object.entries(DELIMITERS)]}
-              value={options.delimiter}
-              onChange={(delimiter) => patch({ delimiter })}
-            />
-          )}
-          {(isText || format === 'xlsx') && <HeaderFields options={options} patch={patch} />}
-          {isText && (
-            <Check
-              label={labelFor('quote')}
-              checked={options.quote === null}
-              onChange={(isPlain) => patch({ quote: isPlain ? null : undefined })}
-            />
-          )}
-        </div>
+        <FormatFields options={options} patch={patch} format={format} />
       </details>
     </>
   );

@@ -3,7 +3,7 @@ import { batch } from '@preact/signals';
 import type { JSX } from 'preact';
 import { fileNameOf, pathsOf } from '../job/paths.ts';
 import { chooseFiles, fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
-import { files } from '../state/job.ts';
+import { filesOf } from '../state/job.ts';
 import { labelFor } from '../ui/controls.ts';
 import { TextField } from '../ui/fields.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -14,17 +14,15 @@ const MOST_NAMED = 12;
 
 export function SeveralFiles({ side }: { side: Side }): JSX.Element | null {
   const options = fileOptionsOf(side);
-  const given = pathsOf(options).flatMap((path) => files.value.get(path) ?? []);
+  const given = filesOf(options);
   if (given.length < 2 && !options.fileColumn) return null;
   const other = side === 'input' ? 'reference' : 'input';
   const names = pathsOf(options).map((path) => fileNameOf(path));
 
   function moveToOther(file: File): void {
+    const rest = given.filter((each) => each !== file);
     batch(() => {
-      chooseFiles(
-        side,
-        given.filter((each) => each !== file),
-      );
+      chooseFiles(side, rest);
       chooseFiles(other, [file]);
     });
   }

@@ -10,7 +10,7 @@ import { useTask } from '../ui/use-task.ts';
 /** No more sheets are tried than a workbook usually has. */
 const MOST_SHEETS_TRIED = 20;
 
-/** An empty sheet has no preview, so the names come with the first that has one. With names given, no header is sought. */
+/** An empty sheet has no preview, so the first sheet that has one gives the names. `columns` spares it a header. */
 async function sheetsOf(options: FileOptions, signal: AbortSignal): Promise<string[] | undefined> {
   for (let sheet = 1; sheet <= MOST_SHEETS_TRIED; sheet++) {
     try {

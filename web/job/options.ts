@@ -65,5 +65,8 @@ export function needsDuckdb({ lookups }: Job): boolean {
   );
 }
 
+export const withoutSideOutputs = (lookups: LookupOptions[]): LookupOptions[] =>
+  lookups.map((lookup) => ({ ...lookup, keyCounts: undefined, unused: undefined }));
+
 export const isDerived = (key: Key, side: Side): boolean =>
   columnsOf(key, side).length > 1 || !!key[`${side}Transform`] || (side === 'input' && !!key.split);

@@ -1,9 +1,9 @@
 // The page's whole state is the job, as the command line reads it, and the files that its paths stand for. Controls
 // patch the job, so whatever a reopened job holds that has no control stays in it.
 import { batch, computed, signal } from '@preact/signals';
-import type { Job, LookupOptions, OutputOptions } from 'rowmatch';
+import type { Job, LookupOptions, OutputOptions, Reference } from 'rowmatch';
 import { inputNamesOf } from '../job/options.ts';
-import { pathsReadBy } from '../job/paths.ts';
+import { pathOf, pathsOf, pathsReadBy } from '../job/paths.ts';
 import { withoutSpentOutputs } from '../job/reconcile.ts';
 import { type SetAside, withFuzzyInStep } from '../review/fuzzy-level.ts';
 
@@ -25,7 +25,11 @@ export const isBlank = computed(() => pathsReadBy(job.value).length === 0 && !lo
 export const missingPaths = computed(() => pathsReadBy(job.value).filter((path) => !files.value.has(path)));
 export const hasKeys = computed(() => inputNamesOf(lookup.value).length > 0);
 
-/** For each lookup. */
+/** The file that the user gave for a table; of several, the first. */
+export const fileOf = (table: Reference): File | undefined => files.value.get(pathOf(table) ?? '');
+export const filesOf = (table: Reference): File[] => pathsOf(table).flatMap((path) => files.value.get(path) ?? []);
+
+/** What a review made for each lookup, while its keys are others. */
 export const setAside: SetAside[] = [];
 
 function inStep(lookups?: LookupOptions[]): LookupOptions[] {

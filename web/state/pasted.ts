@@ -1,14 +1,14 @@
 // People copy cells with their header or without, and text alone cannot show which.
 import { computed } from '@preact/signals';
 import type { Reference } from 'rowmatch';
-import { mainFileOf, pathOf } from '../job/paths.ts';
+import { mainFileOf } from '../job/paths.ts';
 import { indexesOf } from '../library.ts';
-import { files, job } from './job.ts';
+import { fileOf, job } from './job.ts';
 import { readingOf } from './tables.ts';
 
 export class PastedText extends File {}
 
-const isPasted = (options: Reference): boolean => files.value.get(pathOf(options) ?? '') instanceof PastedText;
+const isPasted = (options: Reference): boolean => fileOf(options) instanceof PastedText;
 
 const tables = computed(() => [job.value.input, ...job.value.lookups.map(({ reference }) => mainFileOf(reference))]);
 

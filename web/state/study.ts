@@ -3,7 +3,7 @@
 import { computed } from '@preact/signals';
 import type { Job, LookupOptions } from 'rowmatch';
 import { RemoteFile } from '../job/bind-files.ts';
-import { addedOf, type Fallback } from '../job/options.ts';
+import { addedOf, type Fallback, withoutSideOutputs } from '../job/options.ts';
 import { pathsReadBy } from '../job/paths.ts';
 import { lookupName } from '../library.ts';
 import { describedLookup } from './description.ts';
@@ -33,7 +33,7 @@ function withAdded(studied: LookupOptions): LookupOptions {
 
 const studiedJson = computed(() => {
   const { input, lookups, params } = job.value;
-  const earlier = lookups.slice(0, current.value).map((each) => ({ ...each, keyCounts: undefined, unused: undefined }));
+  const earlier = withoutSideOutputs(lookups.slice(0, current.value));
   return JSON.stringify({ input, params, lookups: [...earlier, essentials(withAdded(lookup.value))] });
 });
 

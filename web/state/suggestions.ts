@@ -7,7 +7,7 @@ import { columnsOf, keysOf, shortKey } from '../job/options.ts';
 import { fileNameOf, mainFileOf, pathOf } from '../job/paths.ts';
 import { KEYS_LOST } from '../job/reconcile.ts';
 import { columnsBefore, inputColumns } from './description.ts';
-import { current, files, job, lookup, patchLookup } from './job.ts';
+import { current, fileOf, files, job, lookup, patchLookup } from './job.ts';
 import { suggestedKeys } from './reconcile.ts';
 import { inputTable, readTable, referenceTable, SAMPLE_ROWS, type Table } from './tables.ts';
 
@@ -38,7 +38,7 @@ export function takeSuggestion(): void {
 
 async function referenceSample(table: Table): Promise<SampleColumn[]> {
   const { reference } = lookup.value;
-  const bytes = files.value.get(pathOf(reference) ?? '')?.size ?? Number.POSITIVE_INFINITY;
+  const bytes = fileOf(reference)?.size ?? Number.POSITIVE_INFINITY;
   const most = Math.floor(MOST_REFERENCE_CELLS / table.columns.length);
   const readsMore = table.rows.length === SAMPLE_ROWS && most > SAMPLE_ROWS && bytes < MOST_BYTES_READ_AGAIN;
   const { rows } = readsMore ? await readTable(reference, { files: files.value }, most).catch(() => table) : table;

@@ -6,7 +6,7 @@ import { bindReference, type Surroundings } from '../job/bind-files.ts';
 import { statedIn } from '../job/options.ts';
 import { mainFileOf, pathOf, pathsReadBy } from '../job/paths.ts';
 import type { FileHead } from '../library.ts';
-import { files, job, lookup } from './job.ts';
+import { fileOf, files, job, lookup } from './job.ts';
 
 export interface Table extends Omit<Preview, 'columns'> {
   columns: string[];
@@ -94,7 +94,7 @@ export const hasBothTables = computed(
 export const isReading = computed(() =>
   [job.value.input, mainFileOf(lookup.value.reference)].some((options) => {
     const { table, error } = readingOf(options);
-    return files.value.has(pathOf(options) ?? '') && !table && !error;
+    return !!fileOf(options) && !table && !error;
   }),
 );
 

@@ -75,64 +75,77 @@ function objectRanges(bucket: Bucket, key: string, seconds: number, watcher: Ver
   return file;
 }
 
+/** What one load knows of a file that its references name. */
+interface RemoteFile {
+  /** Without one, the path is a key of the bucket. */
+  url?: string;
+  seconds: number;
+  noteVersion(version: string | null): void;
+}
+
+async function openWhole(
+  path: string,
+  { url, seconds, noteVersion }: RemoteFile,
+  bucket?: Bucket,
+): Promise<ByteSource> {
+  if (url) {
+    return openUrl(url, seconds, (response) => {
+      noteVersion(versionOf(response));
+      if (!response.ok || !response.body) return fromData(response);
+      return { ...largeReads(response.body), mayBeInflated: mayBeEncoded(response) };
+    });
+  }
+  const object = bucket && (await within(seconds, bucket.get(path)));
+  if (!object) throw noSuchObject();
+  noteVersion(object.etag);
+  const { read, close } = largeReads(object.body as ReadableStream<Uint8Array>);
+  return { read: () => within(seconds, read()), close, totalBytes: object.size };
+}
+
+/** Notes the path that stands for a URL in `urls`. Messages show the path, so it leaves out what may be secret. */
+function pathFor(url: string, urls: Map<string, string>): string {
+  const name = fileNameOf({ url }) as string;
+  let path = name;
+  for (let count = 2; (urls.get(path) ?? url) !== url; count++) path = `(${count}) ${name}`;
+  urls.set(path, url);
+  return path;
+}
+
 export function remoteFiles(bucket: Bucket | undefined): RemoteFiles {
   const urls = new Map<string, string>();
   const timeouts = new Map<string, number | undefined>();
   const versions = new Map<string, string | null>();
   let isGone = false;
-  const secondsFor = (path: string): number => timeouts.get(path) ?? TIMEOUT_SECONDS;
-  const inTime = <T>(path: string, work: Promise<T>): Promise<T> => within(secondsFor(path), work);
-
-  /** Messages show the path, so it leaves out what may be secret. */
-  function pathFor(url: string): string {
-    const name = fileNameOf({ url }) as string;
-    let path = name;
-    for (let count = 2; (urls.get(path) ?? url) !== url; count++) path = `(${count}) ${name}`;
-    urls.set(path, url);
-    return path;
-  }
+  const remoteAt = (path: string): RemoteFile => ({
+    url: urls.get(path),
+    seconds: timeouts.get(path) ?? TIMEOUT_SECONDS,
+    noteVersion: (version) => void versions.set(path, version),
+  });
 
   const adopt = (reference: Reference): Reference =>
     mapReferenceFiles(reference, (given) => {
       const { url, data, ...others } = given;
-      const adopted = url && !given.file && data === undefined ? { ...others, file: pathFor(url) } : given;
+      const adopted = url && !given.file && data === undefined ? { ...others, file: pathFor(url, urls) } : given;
       if (adopted.file) timeouts.set(adopted.file, reference.timeoutSeconds);
       return adopted;
     });
 
-  async function open(path: string): Promise<ByteSource> {
-    const url = urls.get(path);
-    if (url) {
-      return openUrl(url, secondsFor(path), (response) => {
-        versions.set(path, versionOf(response));
-        if (!response.ok || !response.body) return fromData(response);
-        return { ...largeReads(response.body), mayBeInflated: mayBeEncoded(response) };
-      });
-    }
-    const object = bucket && (await inTime(path, bucket.get(path)));
-    if (!object) throw noSuchObject();
-    versions.set(path, object.etag);
-    const { read, close } = largeReads(object.body as ReadableStream<Uint8Array>);
-    return { read: () => inTime(path, read()), close, totalBytes: object.size };
-  }
-
   function openRanges(path: string): RangeFile {
-    const url = urls.get(path);
-    const onOpened = (version: string | null): void => void versions.set(path, version);
+    const { url, seconds, noteVersion } = remoteAt(path);
     function onReplaced(): void {
       isGone = true;
     }
     return url
-      ? urlRanges(url, secondsFor(path), { onOpened: (response) => onOpened(versionOf(response)), onReplaced })
-      : objectRanges(bucket as Bucket, path, secondsFor(path), { onOpened, onReplaced });
+      ? urlRanges(url, seconds, { onOpened: (response) => noteVersion(versionOf(response)), onReplaced })
+      : objectRanges(bucket as Bucket, path, seconds, { onOpened: noteVersion, onReplaced });
   }
 
   const etagOf = async (path: string): Promise<string | null> => (await bucket?.head(path))?.etag ?? null;
 
   async function hasChanged([path, known]: [string, string | null]): Promise<boolean> {
-    const url = urls.get(path);
+    const { url, seconds } = remoteAt(path);
     const asking = url ? hasUrlChanged(url, known) : etagOf(path).then((etag) => etag !== known);
-    return inTime(path, asking).catch((cause) => {
+    return within(seconds, asking).catch((cause) => {
       throw wrapError(cause, 'io_failed', `Cannot look for a new version of ${path}`, { file: path });
     });
   }
@@ -143,10 +156,10 @@ export function remoteFiles(bucket: Bucket | undefined): RemoteFiles {
     haveChanged: async () => isGone || (await Promise.all(Array.from(versions, hasChanged))).includes(true),
     files: {
       async exists(path) {
-        versions.set(path, await inTime(path, etagOf(path)));
+        versions.set(path, await within(remoteAt(path).seconds, etagOf(path)));
         return versions.get(path) !== null;
       },
-      open,
+      open: (path) => openWhole(path, remoteAt(path), bucket),
       openRanges,
       create: () => Promise.reject(invalidJob('A handler writes no files.')),
     },

@@ -5,7 +5,7 @@ import type { PreviewOptions } from '../../api/preview.ts';
 import type * as core from '../../index.ts';
 import type { Destination } from '../../io/sink.ts';
 import type { FunctionName } from './protocol.ts';
-import { openSession, type WorkerOption } from './session.ts';
+import { Session, type WorkerOption } from './session.ts';
 
 export { RowmatchError } from '../../base/errors.ts';
 export { startWorker } from './connection.ts';
@@ -20,7 +20,7 @@ async function callOnce<T>(
   parameters: unknown[],
   options: WorkerOption & { signal?: AbortSignal },
 ): Promise<T> {
-  const session = openSession(options);
+  const session = new Session(options);
   const { worker, ...rest } = options;
   // Not awaited: cancelled work may take a while to clean up.
   return session.call<T>(name, parameters, rest).finally(() => void session.close());
@@ -33,19 +33,19 @@ export function createLookup<const Given extends Literal<Lookups>>(
 ): Promise<core.Lookup<AddedBy<Given>>>;
 export function createLookup(lookups: Lookups, options?: InWorker<core.LoadOptions>): Promise<core.Lookup>;
 export async function createLookup(lookups: Lookups, options: InWorker<core.LoadOptions> = {}): Promise<core.Lookup> {
-  const { call, close } = openSession(options);
+  const session = new Session(options);
   const { worker, ...rest } = options;
-  await call('createLookup', [lookups], rest).catch((error) => {
-    close();
+  await session.call('createLookup', [lookups], rest).catch((error) => {
+    session.close();
     throw error;
   });
-  const run: core.Lookup['run'] = (input, given) => call('run', [input], given);
+  const run: core.Lookup['run'] = (input, given) => session.call('run', [input], given);
   return {
     run,
     transform: (given) => duplex(run, given),
-    get: (key, given) => call('get', [key], given),
-    enrich: (rows, given) => call('enrich', [rows], given),
-    close,
+    get: (key, given) => session.call('get', [key], given),
+    enrich: (rows, given) => session.call('enrich', [rows], given),
+    close: () => session.close(),
   };
 }
 

@@ -3,7 +3,14 @@
 
 import type { Remote } from 'comlink';
 import type { FetchRows, Source } from '../../job/source.ts';
-import { type CallerSide, type Handle, type Invoke, type Message, type ProxyTarget, resultOf } from './protocol.ts';
+import {
+  type CallerSide,
+  type Invoke,
+  type PackedArguments,
+  type ProxyHandle,
+  type ProxyTarget,
+  resultOf,
+} from './protocol.ts';
 import {
   methodsOf,
   readableProxy,
@@ -21,7 +28,7 @@ const NAMED_BY_USER = ['params', 'types', 'tables'];
 
 type Register = (target: ProxyTarget) => number;
 
-function handleFor(value: unknown, option: string, register: Register): Handle | undefined {
+function handleFor(value: unknown, option: string, register: Register): ProxyHandle | undefined {
   if (value instanceof ReadableStream) return { kind: 'readable', id: register(readableTarget(value)) };
   if (value instanceof ScratchOutput) return { kind: 'scratch', id: register(value.target()), options: value.options };
   if (value instanceof WritableStream) return { kind: 'writable', id: register(writableTarget(value)) };
@@ -44,10 +51,10 @@ function absolute(url: string): string {
   return url && URL.canParse(url, base) ? new URL(url, base).href : url;
 }
 
-export function pack(parameters: unknown[], options: object, register: Register): Message {
-  const slots: Message['slots'] = [];
+export function pack(parameters: unknown[], options: object, register: Register): PackedArguments {
+  const slots: PackedArguments['slots'] = [];
   // What is given twice must arrive as one thing, since the core reads shared data only once.
-  const handles = new Map<unknown, Handle>();
+  const handles = new Map<unknown, ProxyHandle>();
   const copies = new Map<unknown, object>();
 
   function copyOf(value: unknown, option: string): unknown {
@@ -69,7 +76,7 @@ export function pack(parameters: unknown[], options: object, register: Register)
   return { parameters: copyOf(parameters, '') as unknown[], options: copyOf(options, '') as object, slots };
 }
 
-function proxyFor(handle: Handle, caller: Remote<CallerSide>, fail: (error: unknown) => void): unknown {
+function proxyFor(handle: ProxyHandle, caller: Remote<CallerSide>, fail: (error: unknown) => void): unknown {
   if (handle.kind === 'failed-response') {
     return handle.status === 0 ? Response.error() : new Response(null, { status: handle.status });
   }
@@ -89,8 +96,8 @@ function proxyFor(handle: Handle, caller: Remote<CallerSide>, fail: (error: unkn
 }
 
 /** Puts a proxy into a call's arguments for each handle. `fail` hears of a listener that throws. */
-export function unpack({ slots }: Message, caller: Remote<CallerSide>, fail: (error: unknown) => void): void {
-  const proxies = new Map<Handle, unknown>();
+export function unpack({ slots }: PackedArguments, caller: Remote<CallerSide>, fail: (error: unknown) => void): void {
+  const proxies = new Map<ProxyHandle, unknown>();
   for (const { holder, key, handle } of slots) {
     if (!proxies.has(handle)) proxies.set(handle, proxyFor(handle, caller, fail));
     holder[key] = proxies.get(handle);

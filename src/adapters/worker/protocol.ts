@@ -18,20 +18,20 @@ export type FunctionName = 'createLookup' | 'compareRules' | 'preview' | 'buildC
 export type MethodName = 'run' | 'get' | 'enrich';
 
 /** Stands for something that cannot be cloned, which stays with the caller while the worker uses a proxy. */
-export type Handle =
+export type ProxyHandle =
   | { kind: 'readable' | 'writable' | 'listener'; id: number }
   | { kind: 'scratch'; id: number; options: ScratchOptions }
   | { kind: 'source'; id: number; methods: string[] }
   | { kind: 'failed-response'; status: number };
 
-export interface Message {
+export interface PackedArguments {
   parameters: unknown[];
   options: object;
   /** Where each proxy belongs. Cloning keeps identity, so `holder` is still an object within the arguments. */
-  slots: { holder: Record<string, unknown>; key: string; handle: Handle }[];
+  slots: { holder: Record<string, unknown>; key: string; handle: ProxyHandle }[];
 }
 
-export interface Call extends Message {
+export interface Call extends PackedArguments {
   /** A lookup is known by the id of the call that created it. */
   id: number;
   name: FunctionName | MethodName;

@@ -1,5 +1,5 @@
-// Where the rows of a text output lie. A writer hands on whole rows, so each write is a block that can be read alone, and
-// the output need not be scanned.
+// Where the rows of a text output lie. A writer hands on whole rows, so each write is a block that can be read alone,
+// and the output need not be scanned.
 import type { RowListener, TextLayout } from '../../io/sink.ts';
 
 export interface Block {

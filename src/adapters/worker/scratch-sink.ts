@@ -1,5 +1,5 @@
-// The worker's side of a scratch file. A sync access handle writes straight from the kernel's memory, at a quarter of the
-// cost of `createWritable()`.
+// The worker's side of a scratch file. A sync access handle writes straight from the kernel's memory, at a quarter of
+// the cost of `createWritable()`.
 import { gzipped, type Sink, streamSink, withOwnSink } from '../../io/sink.ts';
 import type { Invoke } from './protocol.ts';
 import { writableProxy } from './proxies.ts';

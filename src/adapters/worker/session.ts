@@ -3,7 +3,7 @@
 import { follow, throwIfAborted, untilAborted } from '../../base/abort.ts';
 import { advice, option } from '../../base/advice.ts';
 import { invalidJob, messageOf, RowmatchError } from '../../base/errors.ts';
-import { connect, started } from './connection.ts';
+import { type Connection, connect, started } from './connection.ts';
 import { pack } from './pack.ts';
 import { type Call, type CallOutcome, type ProxyTarget, resultOf } from './protocol.ts';
 
@@ -16,13 +16,6 @@ export interface WorkerOption {
    * its worker is ended afterwards, as is the ready-made worker that is started by default.
    */
   worker?: Worker | (() => Worker);
-}
-
-export interface Session {
-  /** After `createLookup`, calls go to that lookup. */
-  call<T>(name: Call['name'], parameters: unknown[], options?: { signal?: AbortSignal }): Promise<T>;
-  /** Never fails. */
-  close(): Promise<void>;
 }
 
 let lastId = 0;
@@ -42,50 +35,60 @@ function notSent(cause: unknown): never {
   throw invalidJob(`A worker takes only data that can be cloned: ${messageOf(cause)}`, { cause });
 }
 
-export function openSession(options: WorkerOption): Session {
-  checkOptions(options);
-  const worker = typeof options.worker === 'object' ? options.worker : started(options.worker);
-  const { remote, lost, targets } = connect(worker);
-  const { controller: session, release } = follow(lost.signal);
-  const unanswered = new Set<Promise<unknown>>();
-  const registered = new Set<number>();
-  let lookup: number | undefined;
-  let closing: Promise<void> | undefined;
+export class Session {
+  readonly #worker: Worker;
+  /** It was started for this session, and ends with it. */
+  readonly #ownsWorker: boolean;
+  readonly #connection: Connection;
+  readonly #life: ReturnType<typeof follow>;
+  readonly #unanswered = new Set<Promise<unknown>>();
+  /** The streams and sources that the worker may still use, by their ids. */
+  readonly #registered = new Set<number>();
+  #lookup?: number;
+  #closing?: Promise<void>;
 
-  function endTargets(ids: Iterable<number>, reason: unknown): void {
+  constructor(options: WorkerOption) {
+    checkOptions(options);
+    this.#worker = typeof options.worker === 'object' ? options.worker : started(options.worker);
+    this.#ownsWorker = this.#worker !== options.worker;
+    this.#connection = connect(this.#worker);
+    this.#life = follow(this.#connection.lost.signal);
+    const { signal } = this.#life.controller;
+    signal.addEventListener('abort', () => this.#endTargets(this.#registered, signal.reason));
+  }
+
+  #endTargets(ids: Iterable<number>, reason: unknown): void {
+    const { targets } = this.#connection;
     for (const id of ids) {
       targets.get(id)?.end?.(reason);
       targets.delete(id);
-      registered.delete(id);
+      this.#registered.delete(id);
     }
   }
-  session.signal.addEventListener('abort', () => endTargets(registered, session.signal.reason));
 
-  async function send(call: Call, signal: AbortSignal): Promise<CallOutcome> {
-    const side = await untilAborted(remote, signal);
+  async #send(call: Call, signal: AbortSignal): Promise<CallOutcome> {
+    const side = await untilAborted(this.#connection.remote, signal);
     throwIfAborted(signal);
-    if (call.name === 'createLookup') lookup = call.id;
+    if (call.name === 'createLookup') this.#lookup = call.id;
     const answer = (side.call(call) as Promise<CallOutcome>).catch(notSent);
-    unanswered.add(answer);
-    answer.catch(() => {}).then(() => unanswered.delete(answer));
+    this.#unanswered.add(answer);
+    answer.catch(() => {}).then(() => this.#unanswered.delete(answer));
     signal.addEventListener('abort', () => side.cancel(call.id));
     return untilAborted(answer, signal);
   }
 
-  async function call<T>(
-    name: Call['name'],
-    parameters: unknown[],
-    { signal, ...rest }: { signal?: AbortSignal } = {},
-  ): Promise<T> {
-    if (closing) throw invalidJob('This lookup is closed. Create another.');
+  /** After `createLookup`, calls go to that lookup. */
+  async call<T>(name: Call['name'], parameters: unknown[], options: { signal?: AbortSignal } = {}): Promise<T> {
+    if (this.#closing) throw invalidJob('This lookup is closed. Create another.');
+    const { signal, ...rest } = options;
     const ids: number[] = [];
-    function register(target: ProxyTarget): number {
-      targets.set(++lastId, target);
-      registered.add(lastId);
+    const register = (target: ProxyTarget): number => {
+      this.#connection.targets.set(++lastId, target);
+      this.#registered.add(lastId);
       ids.push(lastId);
       return lastId;
-    }
-    const own = follow(session.signal);
+    };
+    const own = follow(this.#life.controller.signal);
     const cancel = (): void => own.controller.abort(signal?.reason);
     if (signal?.aborted) cancel();
     signal?.addEventListener('abort', cancel);
@@ -93,12 +96,13 @@ export function openSession(options: WorkerOption): Session {
       // The keys and rows of `get` and `enrich` are the user's data, in which no name is an option.
       const isData = name === 'get' || name === 'enrich';
       const message = { ...pack(isData ? [] : parameters, rest, register), ...(isData && { parameters }) };
-      const result = resultOf<T>(await send({ ...message, id: ++lastId, name, lookup }, own.controller.signal));
+      const call = { ...message, id: ++lastId, name, lookup: this.#lookup };
+      const result = resultOf<T>(await this.#send(call, own.controller.signal));
       // A lookup goes on using its sources and its `keyCounts`.
-      if (name !== 'createLookup') endTargets(ids, undefined);
+      if (name !== 'createLookup') this.#endTargets(ids, undefined);
       return result;
     } catch (error) {
-      endTargets(ids, error);
+      this.#endTargets(ids, error);
       throw error;
     } finally {
       own.release();
@@ -106,19 +110,23 @@ export function openSession(options: WorkerOption): Session {
     }
   }
 
-  async function close(): Promise<void> {
-    session.abort(new RowmatchError('aborted', 'The lookup was closed.'));
-    release();
-    const id = lookup;
-    const freed = id === undefined ? undefined : remote.then((side) => side.close(id));
-    const isOurs = worker !== options.worker;
-    const timer = isOurs ? setTimeout(() => lost.abort(), CLEAN_UP_MS) : undefined;
-    await untilAborted(Promise.allSettled([...unanswered, freed]), lost.signal).catch(() => {});
-    if (!isOurs) return;
-    clearTimeout(timer);
-    lost.abort();
-    worker.terminate();
+  /** Never fails. */
+  close(): Promise<void> {
+    this.#closing ??= this.#shutDown();
+    return this.#closing;
   }
 
-  return { call, close: () => (closing ??= close()) };
+  async #shutDown(): Promise<void> {
+    const { remote, lost } = this.#connection;
+    this.#life.controller.abort(new RowmatchError('aborted', 'The lookup was closed.'));
+    this.#life.release();
+    const id = this.#lookup;
+    const freed = id === undefined ? undefined : remote.then((side) => side.close(id));
+    const timer = this.#ownsWorker ? setTimeout(() => lost.abort(), CLEAN_UP_MS) : undefined;
+    await untilAborted(Promise.allSettled([...this.#unanswered, freed]), lost.signal).catch(() => {});
+    if (!this.#ownsWorker) return;
+    clearTimeout(timer);
+    lost.abort();
+    this.#worker.terminate();
+  }
 }

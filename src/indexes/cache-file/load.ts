@@ -13,13 +13,13 @@ import type { CacheFileHead } from './apply.ts';
 import type { Header } from './header.ts';
 import type { OpenCacheFile } from './read.ts';
 
-type StoredColumn = { column: Column; source: Extract<CellSource, { kind: 'value' | 'keyPart' }> };
+type CachedColumn = { column: Column; source: Extract<CellSource, { kind: 'value' | 'keyPart' }> };
 
 /** The added columns, and then the keys and bounds that are not among them. */
-export function columnsOf({ keys, range, columns }: Pick<Header, 'keys' | 'range' | 'columns'>): StoredColumn[] {
+export function columnsOf({ keys, range, columns }: Pick<Header, 'keys' | 'range' | 'columns'>): CachedColumn[] {
   const onMiss: CellSource = { kind: 'constant', value: null };
   const all = columns.map(
-    (column, index): StoredColumn => ({
+    (column, index): CachedColumn => ({
       column,
       source: { kind: 'value', lookup: 0, index, onMiss },
     }),
