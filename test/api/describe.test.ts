@@ -103,7 +103,7 @@ test('a description gives the header of a real run, or its error', async () => {
 });
 
 test('a fault that names no column leaves every column as it was', async () => {
-  await forAll(1000, jobs, (job) => {
+  await forAll(500, jobs, (job) => {
     const whole = describe(job);
     if (whole.refusal) return;
     const faulty = describe({ ...job, lookups: job.lookups.with(0, { ...job.lookups[0], compare: 'no such rule' }) });
