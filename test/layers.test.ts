@@ -9,6 +9,7 @@ const LAYERS = [
   'kernel',
   'io',
   'keys',
+  'kinds',
   'job',
   'formats',
   'sources',
@@ -17,15 +18,20 @@ const LAYERS = [
   'api',
   'index.ts',
   'adapters',
+  'options',
   'cli',
 ];
 
 const root = fileURLToPath(new URL('../src', import.meta.url));
 const files = readdirSync(root, { recursive: true }).filter((file) => file.endsWith('.ts'));
-const layerOf = (file) => LAYERS.indexOf(file.split(sep)[0]);
+/** A kind's descriptor lies low, where a job is planned. The code that it loads lies with the indexes. */
+const isKindCode = ([top, , name]) => top === 'kinds' && name !== undefined && name !== 'kind.ts';
+const layerOf = (file) => LAYERS.indexOf(isKindCode(file.split(sep)) ? 'indexes' : file.split(sep)[0]);
 
 function importsOf(file, pattern = /(?:from |import\()'(\.[^']+)'/g) {
-  const found = readFileSync(join(root, file), 'utf8').matchAll(pattern);
+  // A descriptor's `load` is the one import that may point up.
+  const text = readFileSync(join(root, file), 'utf8');
+  const found = (file.endsWith(`${sep}kind.ts`) ? text.replace(/import\(.*/, '') : text).matchAll(pattern);
   return Array.from(found, ([, path]) => relative(root, join(root, dirname(file), path)));
 }
 
