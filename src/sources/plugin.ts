@@ -29,7 +29,7 @@ export interface StoredRows {
   bounds?: { low: Uint8Array[]; high: Uint8Array[] };
 }
 
-/** With the rows of a key in the order of their lower bounds, and then of the file: those that start inside an earlier one. */
+/** The rows that start inside an earlier one, with a key's rows in the order of lower bounds, and then of the file. */
 export interface Overlaps {
   count: number;
   /** For the first few of them in the file: its record, and that of the first other row that it overlaps. */

@@ -7,6 +7,7 @@ import {
   type Database,
   type Dialect,
   decimalBounds,
+  firstOf,
   integerBounds,
   type Queue,
   type SqlColumn,
@@ -78,9 +79,15 @@ const duckdbDialect: Dialect = {
   },
 };
 
-/** The line that DuckDB quotes is ours and not the job's, its lists are long, its own tables are no help, and no extension can be installed. */
-const UNHELPFUL =
-  /\s*\n\s*(LINE \d+:|Candidate functions:|Please try installing|Did you mean "(?:pg_|sqlite_|duckdb_|information_schema)).*/s;
+/**
+ * The ends of DuckDB's messages that would mislead. The line that it quotes is ours and not the job's, its lists are
+ * long, no extension can be installed, and its own tables are never what was meant.
+ */
+const UNHELPFUL_STARTS = [
+  'LINE \\d+:|Candidate functions:|Please try installing',
+  'Did you mean "(?:pg_|sqlite_|duckdb_|information_schema)',
+];
+const UNHELPFUL = new RegExp(String.raw`\s*\n\s*(${UNHELPFUL_STARTS.join('|')}).*`, 's');
 const ADVICE: [RegExp, Wording][] = [
   [/Table with name .* does not exist!$/, 'On the command line, a reference that is a file is the table "reference".'],
   [/syntax error at or near "\)"/, 'The query may end too soon.'],
@@ -118,44 +125,42 @@ function widened(column: SqlColumn): SqlColumn {
   return isNarrow ? columnOf('', `DECIMAL(${mostDigits},${Number(column.scale) + extraScale})`) : column;
 }
 
+async function* execute(link: Link, statement: Sql, signal: AbortSignal, isStreamed: boolean): AsyncIterable<Cell[][]> {
+  const { bindings, connection } = link;
+  const { text, parameters } = numberParameters(statement);
+  const values = parameters.map(({ value }) => value);
+  let prepared: number | undefined;
+  try {
+    prepared = await bindings.createPrepared(connection, text);
+    if (!isStreamed) return yield rowsOf(await bindings.runPrepared(connection, prepared, values));
+    const header = await bindings.sendPrepared(connection, prepared, values);
+    for (;;) {
+      signal.throwIfAborted();
+      const chunk = await bindings.fetchQueryResults(connection);
+      if (chunk?.length === 0) return;
+      if (chunk) yield rowsOf([header, chunk]);
+    }
+  } catch (error) {
+    throw signal.aborted ? error : explain(error);
+  } finally {
+    if (prepared !== undefined) await bindings.closePrepared(connection, prepared);
+  }
+}
+
 /** `refresh` is called before each statement, and may change the link's connection. */
 export function duckdbDatabase(link: Link, refresh?: () => Promise<void>): Database {
   const { bindings } = link;
   const inTurn = queues.get(bindings) ?? createQueue();
   queues.set(bindings, inTurn);
 
-  async function* execute(statement: Sql, signal: AbortSignal, isStreamed: boolean): AsyncIterable<Cell[][]> {
+  async function* open(statement: Sql, signal: AbortSignal, isStreamed: boolean): AsyncIterable<Cell[][]> {
     signal.throwIfAborted();
     await refresh?.();
-    const { connection } = link;
-    const { text, parameters } = numberParameters(statement);
-    const values = parameters.map(({ value }) => value);
-    let prepared: number | undefined;
-    try {
-      prepared = await bindings.createPrepared(connection, text);
-      if (!isStreamed) return yield rowsOf(await bindings.runPrepared(connection, prepared, values));
-      const header = await bindings.sendPrepared(connection, prepared, values);
-      for (;;) {
-        signal.throwIfAborted();
-        const chunk = await bindings.fetchQueryResults(connection);
-        if (chunk?.length === 0) return;
-        if (chunk) yield rowsOf([header, chunk]);
-      }
-    } catch (error) {
-      throw signal.aborted ? error : explain(error);
-    } finally {
-      if (prepared !== undefined) await bindings.closePrepared(connection, prepared);
-    }
+    yield* execute(link, statement, signal, isStreamed);
   }
 
-  async function runNow(statement: Sql, signal: AbortSignal): Promise<Cell[][]> {
-    for await (const rows of execute(statement, signal, false)) return rows;
-    return [];
-  }
-
-  function query(statement: Sql, signal: AbortSignal): Promise<Cell[][]> {
-    return inTurn(() => runNow(statement, signal));
-  }
+  const runNow: Database['query'] = (statement, signal) => firstOf(open(statement, signal, false));
+  const query: Database['query'] = (statement, signal) => inTurn(() => runNow(statement, signal));
 
   async function describe(statement: Sql, signal: AbortSignal): Promise<SqlColumn[]> {
     const rows = await query(sql`DESCRIBE ${statement}`, signal);
@@ -183,7 +188,7 @@ export function duckdbDatabase(link: Link, refresh?: () => Promise<void>): Datab
     dialect: duckdbDialect,
     describe,
     query,
-    stream: (statement, signal) => inTurn.stream(() => execute(statement, signal, true)),
+    stream: (statement, signal) => inTurn.stream(() => open(statement, signal, true)),
     typesOfMarks: async (keyQuery, signal) => (await castsOfMarks(keyQuery, signal))?.map(widened),
     typeOfParameter: async (userQuery, parameter, signal) =>
       (await castsOfMarks({ ...userQuery, marks: [parameter] }, signal))?.[0],
@@ -204,7 +209,7 @@ export interface DuckdbConnection {
   useUnsafe<R>(callback: (bindings: Bindings, connection: number) => R): R;
 }
 
-/** A table or a query on a connection of your own, for a reference's `database`. The connection stays yours to close. */
+/** A table or a query on a connection of your own, for a reference's `database`. It stays yours to close. */
 export function duckdbSource(
   connection: DuckdbConnection,
   reference: { table: string } | { sql: string; params?: Record<string, Scalar> },

@@ -2,8 +2,10 @@
  * One DuckDB in a worker of its own, since its memory returns only when that ends.
  *
  * This speaks the worker's messages itself (the version of DuckDB-wasm is pinned). The package's client leaves its
- * promises pending for ever when the worker dies, and brings in apache-arrow, which needs `eval`.
+ * promises pending for ever when the worker dies, and brings in apache-arrow, which needs `eval`. Every test
+ * that starts DuckDB fails if the messages change.
  */
+import { type ArraysOf, columnsOf } from './arrow.ts';
 
 /** A worker that runs DuckDB's own worker script. */
 export interface DuckdbThread {
@@ -30,7 +32,7 @@ export interface ScratchDatabase {
 
 /** All that differs between a server runtime and a browser. */
 export interface Host {
-  spawn(listener: ThreadListener, options: { readOnly: boolean }): Promise<DuckdbThread>;
+  spawn(listener: ThreadListener, readOnly: boolean): Promise<DuckdbThread>;
   createScratch(): Promise<ScratchDatabase>;
   /** A text that changes when the database file does. Absent where there are no paths. */
   versionOf?(path: string): Promise<string>;
@@ -59,6 +61,7 @@ export interface DuckdbEngine extends Link {
   /** Opens a database, in memory unless there is a path, in place of the one before. */
   open(readOnlyPath?: string): Promise<void>;
   run(sql: string): Promise<Uint8Array>;
+  select<T extends unknown[]>(sql: string): Promise<ArraysOf<T>>;
   /** Takes the bytes over. */
   insert(table: string, arrow: Uint8Array, options: { create: boolean; schema?: string }): Promise<void>;
   registerFile(name: string, handle: FileSystemFileHandle): Promise<void>;
@@ -75,10 +78,14 @@ const NOTICES = new Set(['LOG', 'INSTANTIATE_PROGRESS', 'PROGRESS_UPDATE']);
 const READ_ONLY_ACCESS = 2;
 const OPFS_PROTOCOL = 3;
 
-export async function startEngine(
-  host: Host,
-  options: { memoryLimitMB: number; readOnly?: boolean },
-): Promise<DuckdbEngine> {
+interface WorkerLine {
+  wasm: string;
+  /** Sends a message, and gives the data of its reply. */
+  call<T>(type: string, data: unknown, transfer?: ArrayBuffer[]): Promise<T>;
+  close(): Promise<void>;
+}
+
+async function startWorker(host: Host, readOnly: boolean): Promise<WorkerLine> {
   const pending = new Map<number, { resolve(data: unknown): void; reject(cause: unknown): void }>();
   let nextId = 1;
   let failure: unknown;
@@ -109,7 +116,17 @@ export async function startEngine(
     });
   }
 
-  const thread = await host.spawn({ onMessage, onFailure }, { readOnly: options.readOnly ?? false });
+  function close(): Promise<void> {
+    onFailure(new Error('DuckDB has been closed'));
+    return thread.terminate();
+  }
+
+  const thread = await host.spawn({ onMessage, onFailure }, readOnly);
+  return { wasm: thread.wasm, call, close };
+}
+
+export async function startEngine(host: Host, memoryLimitMB: number, { readOnly = false } = {}): Promise<DuckdbEngine> {
+  const { wasm, call, close } = await startWorker(host, readOnly);
   let started: Promise<void> | undefined;
   const engine: DuckdbEngine = {
     connection: 0,
@@ -122,7 +139,7 @@ export async function startEngine(
       closePrepared: (...data) => call('CLOSE_PREPARED', data),
     },
     async open(path) {
-      started ??= call('INSTANTIATE', [thread.wasm, null]);
+      started ??= call('INSTANTIATE', [wasm, null]);
       await started;
       await call('OPEN', { useDirectIO: true, ...(path !== undefined && { path, accessMode: READ_ONLY_ACCESS }) });
       engine.connection = await call('CONNECT', null);
@@ -131,9 +148,10 @@ export async function startEngine(
         SET autoload_known_extensions = false;
         SET custom_extension_repository = 'data:,'; -- Some functions load an extension all the same.
         SET temp_directory = '';
-        SET memory_limit = '${options.memoryLimitMB}MiB'`);
+        SET memory_limit = '${memoryLimitMB}MiB'`);
     },
     run: (sql) => call('RUN_QUERY', [engine.connection, sql]),
+    select: async (sql) => columnsOf(await engine.run(sql)),
     insert: (name, arrow, settings) =>
       call(
         'INSERT_ARROW_FROM_IPC_STREAM',
@@ -141,10 +159,7 @@ export async function startEngine(
         [arrow.buffer as ArrayBuffer],
       ),
     registerFile: (name, handle) => call('REGISTER_FILE_HANDLE', [name, handle, OPFS_PROTOCOL, true]),
-    async close() {
-      onFailure(new Error('DuckDB has been closed'));
-      await thread.terminate();
-    },
+    close,
   };
   return engine;
 }

@@ -11,10 +11,12 @@ import type { DuckdbThread, Host, ScratchDatabase, ThreadListener } from './engi
 import { createPlugin, type DuckdbOptions } from './plugin.ts';
 
 /**
- * Gives DuckDB's script the globals of a web worker, and mends it for files that are only read: it opens each one for
- * writing, and takes any that is allowed to be missing (the database, its log) to be so. It also logs every SQL error
- * to standard output, where the rows may be going. And it downloads an extension for some functions, whatever its
- * settings say, and waits for ever if that fails; given an XMLHttpRequest, it asks that instead.
+ * Gives DuckDB's script the globals of a web worker, and mends three faults for which it has no setting. For each,
+ * test/sources/duckdb/index.test.ts fails once the script changes.
+ * - It opens every file for writing, and takes one that may be missing (the database, its log) to be missing.
+ * - It logs every SQL error to standard output, where the rows may be going.
+ * - Some functions download an extension whatever the settings say, and wait for ever if that fails. If there is an
+ *   XMLHttpRequest they use that, so they get one that fails at once.
  */
 const BOOTSTRAP = `
   const fs = require('node:fs');
@@ -23,8 +25,8 @@ const BOOTSTRAP = `
   function readFilesOnly(runtime) {
     const [{ openSync }, { openFile }] = [fs, runtime];
     fs.openSync = (path) => openSync(path, 'r');
-    runtime.openFile = (module, id, flags) =>
-      openFile(module, id, fs.existsSync(runtime.resolveFileInfo(module, id).dataUrl) ? flags & ~MAY_BE_MISSING : flags);
+    const exists = (wasm, id) => fs.existsSync(runtime.resolveFileInfo(wasm, id).dataUrl);
+    runtime.openFile = (wasm, id, flags) => openFile(wasm, id, exists(wasm, id) ? flags & ~MAY_BE_MISSING : flags);
   }
   console.log = () => {};
   require(script);
@@ -42,10 +44,7 @@ const BOOTSTRAP = `
   });
 `;
 
-async function spawn(
-  { onMessage, onFailure }: ThreadListener,
-  { readOnly }: { readOnly: boolean },
-): Promise<DuckdbThread> {
+async function spawn({ onMessage, onFailure }: ThreadListener, readOnly: boolean): Promise<DuckdbThread> {
   const { resolve } = createRequire(import.meta.url);
   const script = resolve('@duckdb/duckdb-wasm/dist/duckdb-node-eh.worker.cjs');
   const wasm = resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm');

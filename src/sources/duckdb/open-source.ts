@@ -1,13 +1,14 @@
 import { columnFromArray, utf8 } from '@uwdata/flechette';
 import { advice, option } from '../../base/advice.ts';
 import { invalidJob, messageOf, RowmatchError } from '../../base/errors.ts';
-import type { Column, Rows } from '../../base/rows.ts';
+import type { Cell, Column, Rows } from '../../base/rows.ts';
+import { indexesOf } from '../../job/find-column.ts';
 import type { Reference } from '../../job/schema.ts';
 import type { OpenedSource, PluginContext } from '../plugin.ts';
 import { quoteName } from '../sql/fragment.ts';
 import { redactError } from '../sql/redact.ts';
 import { sqlSource } from '../sql/sql-source.ts';
-import { columnsOf, rowsOf, toArrow } from './arrow.ts';
+import { rowsOf, toArrow } from './arrow.ts';
 import { duckdbDatabase, explain, reasonIn } from './database.ts';
 import { type Host, startEngine } from './engine.ts';
 import { openWorkspace, type Workspace } from './workspace.ts';
@@ -18,12 +19,11 @@ const TYPE_NAME = /^[a-z][\w ]*(\(\s*\d+\s*(,\s*\d+\s*)?\))?$/i;
 /** Matches the names in `types` to the columns, by position. */
 function statedTypes(table: string, columns: Column[], types: Record<string, string>): Map<number, string> {
   const names = columns.map(({ name }) => name);
-  const loosely = (name: string): string => name.trim().toLowerCase();
   return new Map(
     Object.entries(types).map(([column, type]) => {
       const details = { source: 'reference', column } as const;
-      const at = names.includes(column) ? names.indexOf(column) : names.map(loosely).indexOf(loosely(column));
-      if (at < 0) {
+      const [at] = indexesOf(column, names);
+      if (at === undefined) {
         const message = advice`${option('types')} names "${column}", but the table "${table}" has only
           ${names.map(quoteName).join(', ')}.`;
         throw new RowmatchError('unknown_column', message, details);
@@ -67,12 +67,9 @@ async function loadTable(
     // Inside the loop, so that a failure closes the file.
     stated ??= statedTypes(name, columns, types);
     signal?.throwIfAborted();
-    const column = (at: number) =>
-      columnFromArray(
-        rows.map((row) => row[at]),
-        utf8(),
-      );
-    if (rows.length > 0) await table.append(toArrow(Object.fromEntries(cells.map((cell, at) => [cell, column(at)]))));
+    const textsAt = (at: number): Cell[] => rows.map((row) => row[at]);
+    const texts = cells.map((cell, at) => [cell, columnFromArray(textsAt(at), utf8())]);
+    if (rows.length > 0) await table.append(toArrow(Object.fromEntries(texts)));
   }
   stated ??= statedTypes(name, columns, types);
   await table.finish();
@@ -80,8 +77,8 @@ async function loadTable(
   const ownTypes = columns.map((column, at) => ownType(column, cells[at]));
   const [own] = rowsOf(await engine.run(`SELECT ${ownTypes.join()} FROM ${table.name} GROUP BY ()`));
   for (const [at, type] of stated) {
-    const bad = `SELECT c${at} FROM ${table.name} WHERE c${at} IS NOT NULL AND TRY_CAST(c${at} AS ${type}) IS NULL LIMIT 1`;
-    const value = columnsOf<[string]>(await engine.run(bad))[0][0];
+    const isBad = `c${at} IS NOT NULL AND TRY_CAST(c${at} AS ${type}) IS NULL`;
+    const value = (await engine.select<[string]>(`SELECT c${at} FROM ${table.name} WHERE ${isBad} LIMIT 1`))[0][0];
     if (value === undefined) continue;
     const column = columns[at].name;
     const message = advice`The column "${column}" of the table "${name}" holds "${value}", which is not ${type}. Change
@@ -165,7 +162,7 @@ export async function openFile(
     const message = `${path} is a SQLite database, which rowmatch does not read. Export its table as CSV.`;
     throw new RowmatchError('invalid_file', message, { source: 'reference', file: path });
   }
-  const engine = await startEngine(host, { memoryLimitMB, readOnly: true });
+  const engine = await startEngine(host, memoryLimitMB, { readOnly: true });
   let opened: string | undefined;
 
   /** A read-only DuckDB assumes that its file never changes. */

@@ -1,143 +1,3 @@
-import { type Column, columnFromArray, int32 } from '@uwdata/flechette';
-import type { KeyStore, Overlaps, StoredRows } from '../plugin.ts';
-import { createQueue } from '../sql/database.ts';
-import { untilAborted } from '../sql/deadline.ts';
-import { binaryColumn, columnsOf, toArrow } from './arrow.ts';
-import type { DuckdbEngine } from './engine.ts';
-import type { Workspace } from './workspace.ts';
-
-/**
- * What the key store does with ranges that a join cannot: a join of points with nested ranges has a row for every pair.
- * Both searches here read the bounds a slice at a time, so memory does not grow with the table.
- */
-
-/** A table with the columns hash, key, low, high and record. */
-export interface RangeTable {
-  engine: DuckdbEngine;
-  name: string;
-  rows: number;
-  /** A slice of so many rows fits in memory. */
-  sliceRows: number;
-}
-
-export interface Point {
-  key: Uint8Array;
-  value: Uint8Array;
-}
-
-type Bounds = [ordinal: number, key: Uint8Array, low: Uint8Array, high: Uint8Array];
-
-const BOUNDS = 'CAST(rowid AS INTEGER), key, low, high';
-const SORT_ORDER = 'key, low, rowid';
-const SAMPLES_A_SLICE = 64;
-
-function compareBytes(left: Uint8Array, right: Uint8Array): number {
-  const length = Math.min(left.length, right.length);
-  for (let at = 0; at < length; at++) if (left[at] !== right[at]) return left[at] - right[at];
-  return left.length - right.length;
-}
-
-/** Conditions that cut the table into slices which follow each other in SORT_ORDER. A sample gives the cuts. */
-async function sortedSlices({ engine, name, rows, sliceRows }: RangeTable): Promise<string[]> {
-  if (rows <= sliceRows) return ['true'];
-  const [sample] = columnsOf<[number]>(
-    await engine.run(`SELECT CAST(rowid AS INTEGER) FROM ${name}
-      WHERE hash(rowid) % ${Math.ceil(sliceRows / SAMPLES_A_SLICE)} = 0 ORDER BY ${SORT_ORDER}`),
-  );
-  const cuts = Array.from(sample)
-    .filter((_, nth) => (nth + 1) % SAMPLES_A_SLICE === 0)
-    .map((ordinal) => `(${SORT_ORDER}) < (SELECT (${SORT_ORDER}) FROM ${name} WHERE rowid = ${ordinal})`);
-  return [...cuts, 'true'].map((cut, nth) => (nth === 0 ? cut : `NOT ${cuts[nth - 1]} AND ${cut}`));
-}
-
-/** The record with an ordinal, and that of the first other row that overlaps it. */
-async function pairAt({ engine, name }: RangeTable, ordinal: number): Promise<Uint8Array[]> {
-  const own = (column: string): string => `(SELECT ${column} FROM ${name} WHERE rowid = ${ordinal})`;
-  const [[other]] = columnsOf<[number]>(
-    await engine.run(`SELECT CAST(min(rowid) AS INTEGER) FROM ${name}
-      WHERE rowid <> ${ordinal} AND key = ${own('key')} AND low <= high AND low <= ${own('high')} AND high >= ${own('low')}`),
-  ).map((column) => Array.from(column));
-  const pair = await engine.run(`SELECT ${own('record')}, (SELECT record FROM ${name} WHERE rowid = ${other})`);
-  return columnsOf<Uint8Array[]>(pair).map((column) => column[0]);
-}
-
-async function findOverlaps(table: RangeTable, examples: number): Promise<Overlaps> {
-  let count = 0;
-  let earliest: number[] = [];
-  /** The highest upper bound so far among the rows of one key. */
-  let reach: Point | undefined;
-  for (const slice of await sortedSlices(table)) {
-    const [ordinals, keys, lows, highs] = columnsOf<Bounds>(
-      await table.engine.run(
-        `SELECT ${BOUNDS} FROM ${table.name} WHERE low <= high AND ${slice} ORDER BY ${SORT_ORDER}`,
-      ),
-    );
-    for (let row = 0; row < ordinals.length; row++) {
-      if (reach && compareBytes(reach.key, keys[row]) === 0 && compareBytes(lows[row], reach.value) <= 0) {
-        count++;
-        earliest = [...earliest, ordinals[row]].sort((a, b) => a - b).slice(0, examples);
-        if (compareBytes(highs[row], reach.value) <= 0) continue;
-      }
-      reach = { key: keys[row], value: highs[row] };
-    }
-  }
-  const pairs: Uint8Array[][] = [];
-  for (const ordinal of earliest) pairs.push(await pairAt(table, ordinal));
-  return { count, pairs };
-}
-
-/** The number of sorted points that come before a value of a key. */
-function countBefore(points: Point[], key: Uint8Array, value: Uint8Array): number {
-  let [low, high] = [0, points.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((compareBytes(points[middle].key, key) || compareBytes(points[middle].value, value)) < 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-/**
- * The ordinal of the winning row for each point, or -1. The rows that pass `filter` come in the order in which they win,
- * and each takes the points within it that are still free, so no point is visited twice.
- */
-async function findWinners(
-  { engine, name, rows, sliceRows }: RangeTable,
-  points: Point[],
-  { filter, winner, signal }: { filter: string; winner: 'first' | 'last'; signal: AbortSignal },
-): Promise<Int32Array> {
-  const sorted = points
-    .map((point, position) => ({ ...point, position }))
-    .sort((a, b) => compareBytes(a.key, b.key) || compareBytes(a.value, b.value));
-  const winners = new Int32Array(points.length).fill(-1);
-  /** For a point that is taken, a later one to try; for a free one, itself. */
-  const onward = Int32Array.from({ length: points.length + 1 }, (_, at) => at);
-  function firstFree(start: number): number {
-    let at = start;
-    for (; onward[at] !== at; at = onward[at]) onward[at] = onward[onward[at]];
-    return at;
-  }
-
-  const starts = Array.from({ length: Math.ceil(rows / sliceRows) }, (_, nth) => nth * sliceRows);
-  for (const start of winner === 'first' ? starts : starts.reverse()) {
-    if (firstFree(0) === points.length) break;
-    signal.throwIfAborted();
-    const [ordinals, keys, lows, highs] = columnsOf<Bounds>(
-      await engine.run(`SELECT ${BOUNDS} FROM ${name} WHERE rowid >= ${start} AND rowid < ${start + sliceRows} AND ${filter}
-        ORDER BY rowid ${winner === 'first' ? 'ASC' : 'DESC'}`),
-    );
-    for (let row = 0; row < ordinals.length; row++) {
-      for (let at = firstFree(countBefore(sorted, keys[row], lows[row])); at < sorted.length; at = firstFree(at)) {
-        const { key, value, position } = sorted[at];
-        if (compareBytes(key, keys[row]) !== 0 || compareBytes(value, highs[row]) > 0) break;
-        winners[position] = ordinals[row];
-        onward[at] = at + 1;
-      }
-    }
-  }
-  return winners;
-}
-
 /**
  * A file reference in DuckDB, for partial and no cache. A row is its key, a hash of that, and its record; `rowid` is
  * its position in the file.
@@ -146,9 +6,23 @@ async function findWinners(
  * names its hashes in the query, and once several have come they get an index. The hash also splits the search for
  * duplicates into parts that fit in memory.
  */
+import { columnFromArray, int32 } from '@uwdata/flechette';
+import type { KeyStore, StoredRows } from '../plugin.ts';
+import { createQueue } from '../sql/database.ts';
+import { untilAborted } from '../sql/deadline.ts';
+import { binaryColumn, type Columns, toArrow } from './arrow.ts';
+import type { DuckdbEngine } from './engine.ts';
+import { findOverlaps, findWinners, type RangeTable } from './ranges.ts';
+import type { Workspace, WorkTable } from './workspace.ts';
 
 type FetchOptions = Parameters<KeyStore['fetch']>[1];
 type Answers = (Uint8Array | undefined)[];
+type Found = [positions: ArrayLike<number>, records: ArrayLike<Uint8Array>];
+
+interface StoreOptions {
+  memoryLimitMB: number;
+  release(dropTables: () => Promise<void>): Promise<void>;
+}
 
 const WINNING_RECORD = { first: 'arg_min(r.record, r.ordinal)', last: 'arg_max(r.record, r.ordinal)' };
 /** Up to here, looking each key up in the index beats a scan. */
@@ -170,7 +44,7 @@ function hashOf(key: Uint8Array): number {
   return hash >>> 1;
 }
 
-function keyColumns(keys: Uint8Array[]): Record<string, Column<unknown>> {
+function keyColumns(keys: Uint8Array[]): Columns {
   return { hash: columnFromArray(new Int32Array(keys.map(hashOf)), int32()), key: binaryColumn(keys) };
 }
 
@@ -178,28 +52,141 @@ function lengthOf(items: Uint8Array[] = []): number {
   return items.reduce((sum, item) => sum + item.length, 0);
 }
 
-export async function createStore(
-  { engine, createTable }: Workspace,
-  options: { memoryLimitMB: number; release(dropTables: () => Promise<void>): Promise<void> },
-): Promise<KeyStore> {
+/** Searches one of several parts of a table for keys that repeat, and gives the second row of the earliest few. */
+function duplicatesSql(table: string, part: string, limit: number): string {
+  // Grouping by the hash alone is much the faster, and leaves few rows whose keys must be compared.
+  return `SELECT second, count(*) OVER (), CAST(sum(size - 1) OVER () AS BIGINT), max(size) OVER ()
+    FROM (
+      SELECT min(rowid, 2)[2] AS second, count(*) AS size FROM ${table}
+      WHERE hash IN (SELECT hash FROM ${table} WHERE ${part} GROUP BY hash HAVING count(*) > 1)
+      GROUP BY key HAVING size > 1)
+    ORDER BY second LIMIT ${limit}`;
+}
+
+/** What a loaded table is like, which decides how it is searched. */
+interface SealedTable extends RangeTable {
+  /** The table that holds the keys of one batch. */
+  probes: string;
+  mostRowsOfAKey: number;
+  /** Whether the mean key has more than CROWDED rows. */
+  isCrowded: boolean;
+  /** A query for the rows that may have one of a few keys. */
+  rowsWithHashes(keys: Uint8Array[]): Promise<string>;
+}
+
+const allRows = (table: string): string => `SELECT rowid AS ordinal, * FROM ${table}`;
+
+async function withProbes<T>({ engine, probes }: SealedTable, columns: Columns, work: () => Promise<T>): Promise<T> {
+  await engine.insert(probes, toArrow(columns), { create: true });
+  try {
+    return await work();
+  } finally {
+    await engine.run(`DROP TABLE ${probes}`);
+  }
+}
+
+/** The position of a probe, and a record that it found. `rest` is the query from that record on. */
+function selectFound(table: SealedTable, columns: Columns, rest: string): Promise<Found> {
+  return withProbes(table, columns, () =>
+    table.engine.select<[number, Uint8Array]>(`SELECT CAST(p.rowid AS INTEGER), ${rest}`),
+  );
+}
+
+function answersOf(keys: Uint8Array[], [positions, records]: Found): Answers {
+  const answers: Answers = new Array(keys.length).fill(undefined);
+  for (let row = 0; row < positions.length; row++) answers[positions[row]] = records[row];
+  return answers;
+}
+
+/** The probes for some keys, and their join with the rows that they find. */
+async function joinFor(table: SealedTable, keys: Uint8Array[], points?: Uint8Array[]): Promise<[Columns, string]> {
+  // IS TRUE keeps the key out of the hash table, which is then probed with integers alone.
+  const sameKey = 'r.hash = p.hash AND (r.key = p.key) IS TRUE';
+  const on = points ? `${sameKey} AND r.low <= p.point AND r.high >= p.point` : sameKey;
+  const rows = keys.length <= SMALL_BATCH && !table.isCrowded ? await table.rowsWithHashes(keys) : allRows(table.name);
+  const columns = { ...keyColumns(keys), ...(points && { point: binaryColumn(points) }) };
+  return [columns, `(${rows}) r JOIN ${table.probes} p ON ${on}`];
+}
+
+/** One statement, with no table of keys to make and drop. */
+async function findFew(table: SealedTable, keys: Uint8Array[], { winner }: FetchOptions): Promise<Answers> {
+  const [found, records] = await table.engine.select<[Uint8Array, Uint8Array]>(
+    `SELECT key, ${WINNING_RECORD[winner]} FROM (${await table.rowsWithHashes(keys)}) r GROUP BY key`,
+  );
+  const byKey = new Map(Array.from(found, (key, row) => [key.join(), records[row]]));
+  return keys.map((key) => byKey.get(key.join()));
+}
+
+async function find(table: SealedTable, keys: Uint8Array[], request: FetchOptions): Promise<Answers> {
+  const { winner, points } = request;
+  if (keys.length === 0 || table.rows === 0) return keys.map(() => undefined);
+  if (!points && keys.length <= SMALL_BATCH) return findFew(table, keys, request);
+  if (points && table.mostRowsOfAKey > CROWDED && keys.length > FEW_POINTS) {
+    const sought = keys.map((key, at) => ({ key, value: points[at] }));
+    const filter = `hash IN (SELECT hash FROM ${table.probes})`;
+    const winners = await withProbes(table, keyColumns(keys), () => findWinners(table, sought, { ...request, filter }));
+    const records = `r.record FROM ${table.name} r JOIN ${table.probes} p ON r.rowid = p.ordinal`;
+    return answersOf(keys, await selectFound(table, { ordinal: columnFromArray(winners, int32()) }, records));
+  }
+  const [columns, join] = await joinFor(table, keys, points);
+  const rest = table.mostRowsOfAKey > 1 ? `${WINNING_RECORD[winner]} FROM ${join} GROUP BY 1` : `r.record FROM ${join}`;
+  return answersOf(keys, await selectFound(table, columns, rest));
+}
+
+async function findAll(table: SealedTable, keys: Uint8Array[], points?: Uint8Array[]): Promise<Uint8Array[][]> {
+  const answers = keys.map((): Uint8Array[] => []);
+  if (keys.length === 0 || table.rows === 0) return answers;
+  const [columns, join] = await joinFor(table, keys, points);
+  const [positions, records] = await selectFound(table, columns, `r.record FROM ${join} ORDER BY r.ordinal`);
+  for (let row = 0; row < positions.length; row++) answers[positions[row]].push(records[row]);
+  return answers;
+}
+
+/** Looks for keys that repeat, in as many `parts` as it takes for each to fit in memory. */
+async function sealTable(
+  engine: DuckdbEngine,
+  { name, isInMemory }: WorkTable,
+  { rows, parts, examples }: { rows: number; parts: number; examples: number },
+): Promise<{ sealed: SealedTable; duplicateKeys: number; repeats: Uint8Array[] }> {
+  let [duplicateKeys, surplusRows, mostRowsOfAKey, smallBatches] = [0, 0, 1, 0];
+  const seconds: number[] = [];
+  for (let part = 0; part < parts; part++) {
+    const sql = duplicatesSql(name, `hash % ${parts} = ${part}`, examples + 1);
+    const [ordinals, keys, surplus, most] = await engine.select<[number, number, number, number]>(sql);
+    duplicateKeys += keys[0] ?? 0;
+    surplusRows += surplus[0] ?? 0;
+    mostRowsOfAKey = Math.max(mostRowsOfAKey, most[0] ?? 0);
+    seconds.push(...Array.from(ordinals));
+  }
+  const repeats: Uint8Array[] = [];
+  for (const ordinal of seconds.sort((a, b) => a - b).slice(0, examples)) {
+    const [records] = await engine.select<[Uint8Array]>(`SELECT record FROM ${name} WHERE rowid = ${ordinal}`);
+    repeats.push(records[0]);
+  }
+  const id = name.split('.')[1];
+  const isCrowded = rows > (rows - surplusRows) * CROWDED;
+
+  async function rowsWithHashes(keys: Uint8Array[]): Promise<string> {
+    // An index cannot be paged out, so a table that is too big for memory goes without.
+    if (++smallBatches === SCANS_BEFORE_INDEX && isInMemory && parts === 1 && !isCrowded) {
+      await engine.run(`CREATE INDEX ${id}_index ON ${name} (hash)`);
+    }
+    return `${allRows(name)} WHERE hash IN (${keys.map(hashOf).join()})`;
+  }
+
+  const sliceRows = Math.ceil(rows / parts);
+  const sealed = { engine, name, rows, sliceRows, probes: `${id}_probes`, mostRowsOfAKey, isCrowded, rowsWithHashes };
+  return { sealed, duplicateKeys, repeats };
+}
+
+export async function createStore({ engine, createTable }: Workspace, options: StoreOptions): Promise<KeyStore> {
   const table = await createTable('hash INTEGER, key BLOB, record BLOB');
-  const id = table.name.split('.')[1];
-  const probes = `${id}_probes`;
   const inTurn = createQueue();
-  const allRows = (): string => `SELECT rowid AS ordinal, * FROM ${table.name}`;
   let rows = 0;
   let workingBytes = 0;
-  let parts = 1;
-  let isUnique = false;
-  let isCrowded = false;
-  let mostRowsOfAKey = 1;
   let hasBounds = false;
-  let smallBatches = 0;
-  const rangeTable = (): RangeTable => ({ engine, name: table.name, rows, sliceRows: Math.ceil(rows / parts) });
-
-  async function select<T extends unknown[]>(sql: string): Promise<ReturnType<typeof columnsOf<T>>> {
-    return columnsOf<T>(await engine.run(sql));
-  }
+  let sealed: SealedTable;
+  let closed: Promise<void> | undefined;
 
   async function append({ keys, records, bounds }: StoredRows): Promise<void> {
     if (keys.length === 0) return;
@@ -216,124 +203,18 @@ export async function createStore(
 
   async function seal(examples: number): ReturnType<KeyStore['seal']> {
     await table.finish();
-    parts = Math.max(1, Math.ceil(workingBytes / (options.memoryLimitMB * 2 ** 20)));
-    let duplicateKeys = 0;
-    let surplusRows = 0;
-    const seconds: number[] = [];
-    for (let part = 0; part < parts; part++) {
-      // Grouping by the hash alone is much the faster, and leaves few rows whose keys must be compared.
-      const [ordinals, keys, surplus, most] = await select<[number, number, number, number]>(`
-        SELECT second, count(*) OVER (), CAST(sum(size - 1) OVER () AS BIGINT), max(size) OVER ()
-        FROM (
-          SELECT min(rowid, 2)[2] AS second, count(*) AS size FROM ${table.name}
-          WHERE hash IN (SELECT hash FROM ${table.name} WHERE hash % ${parts} = ${part} GROUP BY hash HAVING count(*) > 1)
-          GROUP BY key HAVING size > 1)
-        ORDER BY second LIMIT ${examples + 1}`);
-      duplicateKeys += keys[0] ?? 0;
-      surplusRows += surplus[0] ?? 0;
-      mostRowsOfAKey = Math.max(mostRowsOfAKey, most[0] ?? 0);
-      seconds.push(...Array.from(ordinals));
-    }
-    isUnique = duplicateKeys === 0;
-    isCrowded = rows > (rows - surplusRows) * CROWDED;
-    const repeats: Uint8Array[] = [];
-    for (const ordinal of seconds.sort((a, b) => a - b).slice(0, examples)) {
-      const [records] = await select<[Uint8Array]>(`SELECT record FROM ${table.name} WHERE rowid = ${ordinal}`);
-      repeats.push(records[0]);
-    }
-    const overlaps = hasBounds && !isUnique ? await findOverlaps(rangeTable(), examples) : { count: 0, pairs: [] };
+    const parts = Math.max(1, Math.ceil(workingBytes / (options.memoryLimitMB * 2 ** 20)));
+    const { duplicateKeys, repeats, ...found } = await sealTable(engine, table, { rows, parts, examples });
+    sealed = found.sealed;
+    const overlaps = hasBounds && duplicateKeys > 0 ? await findOverlaps(sealed, examples) : { count: 0, pairs: [] };
     return { duplicateKeys, repeats, overlaps };
   }
 
-  /** The rows that may have one of a few keys. */
-  async function rowsWithHashes(keys: Uint8Array[]): Promise<string> {
-    // An index cannot be paged out, so a table that is too big for memory goes without.
-    if (++smallBatches === SCANS_BEFORE_INDEX && table.isInMemory && parts === 1 && !isCrowded) {
-      await engine.run(`CREATE INDEX ${id}_index ON ${table.name} (hash)`);
-    }
-    return `${allRows()} WHERE hash IN (${keys.map(hashOf).join()})`;
-  }
-
-  /** One statement, with no table of keys to make and drop. */
-  async function findFew(keys: Uint8Array[], { winner }: FetchOptions): Promise<Answers> {
-    const [found, records] = await select<[Uint8Array, Uint8Array]>(
-      `SELECT key, ${WINNING_RECORD[winner]} FROM (${await rowsWithHashes(keys)}) r GROUP BY key`,
-    );
-    const byKey = new Map(Array.from(found, (key, row) => [key.join(), records[row]]));
-    return keys.map((key) => byKey.get(key.join()));
-  }
-
-  async function withProbes<T>(columns: Record<string, Column<unknown>>, work: () => Promise<T>): Promise<T> {
-    await engine.insert(probes, toArrow(columns), { create: true });
-    try {
-      return await work();
-    } finally {
-      await engine.run(`DROP TABLE ${probes}`);
-    }
-  }
-
-  /** Runs a query that gives the positions of probes and their records. */
-  async function answersOf(count: number, columns: Record<string, Column<unknown>>, sql: string): Promise<Answers> {
-    const answers: Answers = new Array(count).fill(undefined);
-    const [positions, records] = await withProbes(columns, () => select<[number, Uint8Array]>(sql));
-    for (let row = 0; row < positions.length; row++) answers[positions[row]] = records[row];
-    return answers;
-  }
-
-  /** The probes for some keys, and their join with the rows that they find. */
-  async function joinFor(
-    keys: Uint8Array[],
-    points?: Uint8Array[],
-  ): Promise<[Record<string, Column<unknown>>, string]> {
-    // IS TRUE keeps the key out of the hash table, which is then probed with integers alone.
-    const sameKey = 'r.hash = p.hash AND (r.key = p.key) IS TRUE';
-    const on = points ? `${sameKey} AND r.low <= p.point AND r.high >= p.point` : sameKey;
-    const candidates = keys.length <= SMALL_BATCH && !isCrowded ? await rowsWithHashes(keys) : allRows();
-    const columns = { ...keyColumns(keys), ...(points && { point: binaryColumn(points) }) };
-    return [columns, `(${candidates}) r JOIN ${probes} p ON ${on}`];
-  }
-
-  async function findByJoin(keys: Uint8Array[], { winner, points }: FetchOptions): Promise<Answers> {
-    const [columns, join] = await joinFor(keys, points);
-    const [record, grouping] = isUnique ? ['r.record', ''] : [WINNING_RECORD[winner], 'GROUP BY 1'];
-    return answersOf(keys.length, columns, `SELECT CAST(p.rowid AS INTEGER), ${record} FROM ${join} ${grouping}`);
-  }
-
-  async function findAll(keys: Uint8Array[], points?: Uint8Array[]): Promise<Uint8Array[][]> {
-    const answers = keys.map((): Uint8Array[] => []);
-    if (keys.length === 0 || rows === 0) return answers;
-    const [columns, join] = await joinFor(keys, points);
-    const [positions, records] = await withProbes(columns, () =>
-      select<[number, Uint8Array]>(`SELECT CAST(p.rowid AS INTEGER), r.record FROM ${join} ORDER BY r.ordinal`),
-    );
-    for (let row = 0; row < positions.length; row++) answers[positions[row]].push(records[row]);
-    return answers;
-  }
-
-  async function findAmongMany(keys: Uint8Array[], values: Uint8Array[], request: FetchOptions): Promise<Answers> {
-    const points = keys.map((key, at) => ({ key, value: values[at] }));
-    const filter = `hash IN (SELECT hash FROM ${probes})`;
-    const winners = await withProbes(keyColumns(keys), () => findWinners(rangeTable(), points, { ...request, filter }));
-    return answersOf(
-      keys.length,
-      { ordinal: columnFromArray(winners, int32()) },
-      `SELECT CAST(p.rowid AS INTEGER), r.record FROM ${table.name} r JOIN ${probes} p ON r.rowid = p.ordinal`,
-    );
-  }
-
-  async function find(keys: Uint8Array[], request: FetchOptions): Promise<Answers> {
-    if (keys.length === 0 || rows === 0) return keys.map(() => undefined);
-    const { points } = request;
-    if (points && mostRowsOfAKey > CROWDED && keys.length > FEW_POINTS) return findAmongMany(keys, points, request);
-    return keys.length <= SMALL_BATCH && !points ? findFew(keys, request) : findByJoin(keys, request);
-  }
-
-  let closed: Promise<void> | undefined;
   return {
     append,
     seal,
-    fetch: (keys, request) => untilAborted(request.signal, () => inTurn(() => find(keys, request))),
-    fetchAll: (keys, { points, signal }) => untilAborted(signal, () => inTurn(() => findAll(keys, points))),
+    fetch: (keys, request) => untilAborted(request.signal, () => inTurn(() => find(sealed, keys, request))),
+    fetchAll: (keys, { points, signal }) => untilAborted(signal, () => inTurn(() => findAll(sealed, keys, points))),
     close: () => (closed ??= options.release(() => inTurn(table.drop))),
   };
 }

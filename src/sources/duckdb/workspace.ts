@@ -27,12 +27,64 @@ const SHARE_FOR_TABLES = 1 / 5;
 /** A checkpoint holds a group in memory and writes all of it again, so keep groups small. */
 const ROWS_IN_GROUP = 16_384;
 
+/** What the tables of one DuckDB share. */
+interface Room {
+  freeBytes: number;
+  attachDisk(): Promise<void>;
+}
+
+async function createTable(engine: DuckdbEngine, table: string, columns: string, room: Room): Promise<WorkTable> {
+  let catalog = 'memory';
+  let bytesInMemory = 0;
+  let inserted = Promise.resolve();
+  await engine.run(`CREATE TABLE ${table} (${columns})`);
+
+  function releaseMemory(): void {
+    room.freeBytes += bytesInMemory;
+    bytesInMemory = 0;
+  }
+
+  async function moveToDisk(): Promise<void> {
+    await room.attachDisk();
+    await engine.run(`CREATE TABLE disk.${table} AS FROM memory.${table}; DROP TABLE memory.${table}`);
+    catalog = 'disk';
+    releaseMemory();
+  }
+
+  return {
+    get name() {
+      return `${catalog}.${table}`;
+    },
+    get isInMemory() {
+      return catalog === 'memory';
+    },
+    async append(arrow) {
+      await inserted;
+      if (catalog === 'memory') {
+        room.freeBytes -= arrow.length;
+        bytesInMemory += arrow.length;
+        if (room.freeBytes < 0) await moveToDisk();
+      }
+      inserted = engine.insert(table, arrow, { create: false, schema: catalog });
+      inserted.catch(() => {}); // The next call reports it.
+    },
+    async finish() {
+      await inserted;
+      if (catalog === 'disk') await engine.run('CHECKPOINT disk');
+    },
+    async drop() {
+      releaseMemory();
+      await engine.run(`DROP TABLE ${catalog}.${table}`);
+    },
+  };
+}
+
 export async function openWorkspace(host: Host, memoryLimitMB: number): Promise<Workspace> {
-  const engine = await startEngine(host, { memoryLimitMB });
-  let freeBytes = memoryLimitMB * 2 ** 20 * SHARE_FOR_TABLES;
+  const engine = await startEngine(host, memoryLimitMB);
   let tables = 0;
   let scratch: ScratchDatabase | undefined;
   let attached: Promise<void> | undefined;
+  const room = { freeBytes: memoryLimitMB * 2 ** 20 * SHARE_FOR_TABLES, attachDisk: () => (attached ??= attachFile()) };
 
   async function attachFile(): Promise<void> {
     scratch = await host.createScratch();
@@ -41,54 +93,6 @@ export async function openWorkspace(host: Host, memoryLimitMB: number): Promise<
       SET force_compression = 'uncompressed';
       SET checkpoint_threshold = '${Math.ceil(memoryLimitMB * SHARE_FOR_TABLES)}MiB';
       ATTACH ${quoteText(scratch.path)} AS disk (ROW_GROUP_SIZE ${ROWS_IN_GROUP})`);
-  }
-
-  async function createTable(columns: string): Promise<WorkTable> {
-    const table = `rowmatch_${tables++}`;
-    let catalog = 'memory';
-    let bytesInMemory = 0;
-    let inserted = Promise.resolve();
-    await engine.run(`CREATE TABLE ${table} (${columns})`);
-
-    function releaseMemory(): void {
-      freeBytes += bytesInMemory;
-      bytesInMemory = 0;
-    }
-
-    async function moveToDisk(): Promise<void> {
-      attached ??= attachFile();
-      await attached;
-      await engine.run(`CREATE TABLE disk.${table} AS FROM memory.${table}; DROP TABLE memory.${table}`);
-      catalog = 'disk';
-      releaseMemory();
-    }
-
-    return {
-      get name() {
-        return `${catalog}.${table}`;
-      },
-      get isInMemory() {
-        return catalog === 'memory';
-      },
-      async append(arrow) {
-        await inserted;
-        if (catalog === 'memory') {
-          freeBytes -= arrow.length;
-          bytesInMemory += arrow.length;
-          if (freeBytes < 0) await moveToDisk();
-        }
-        inserted = engine.insert(table, arrow, { create: false, schema: catalog });
-        inserted.catch(() => {}); // The next call reports it.
-      },
-      async finish() {
-        await inserted;
-        if (catalog === 'disk') await engine.run('CHECKPOINT disk');
-      },
-      async drop() {
-        releaseMemory();
-        await engine.run(`DROP TABLE ${catalog}.${table}`);
-      },
-    };
   }
 
   async function close(): Promise<void> {
@@ -103,5 +107,5 @@ export async function openWorkspace(host: Host, memoryLimitMB: number): Promise<
     await close();
     throw error;
   }
-  return { engine, createTable, close };
+  return { engine, createTable: (columns) => createTable(engine, `rowmatch_${tables++}`, columns, room), close };
 }

@@ -5,25 +5,21 @@ import type { Plugin } from '../plugin.ts';
 import { createQueue } from '../sql/database.ts';
 import { serverTimeoutMs, withinLimits } from '../sql/deadline.ts';
 import type { Sql } from '../sql/fragment.ts';
-import {
-  driverError,
-  importDriver,
-  inTransactions,
-  type ServerDatabase,
-  serverPlugin,
-  type Transaction,
-} from '../sql/server.ts';
+import { driverError, importDriver, type ServerAccess, serverPlugin, type Transaction } from '../sql/server.ts';
 import { db2 } from './db2.ts';
 import { oracle } from './oracle.ts';
 import { postgres } from './postgres.ts';
-import type { Driver, OdbcConnection, Server } from './server.ts';
-import { guardText, type TextGuard } from './server.ts';
+import { type Driver, guardText, type OdbcConnection, type Server, type TextGuard } from './server.ts';
 import { sqlServer } from './sql-server.ts';
 
 /** Db2 can be set to accept Oracle's SQL, so it is asked first. */
 const SERVERS = [postgres, sqlServer, db2, oracle];
 const ROWS_IN_BATCH = 2000;
 const NEEDS = " It also needs an ODBC driver manager (unixODBC on Linux and macOS) and your database's ODBC driver.";
+
+type Connect = (driverOptions?: string) => Promise<OdbcConnection>;
+
+const secondsOf = (milliseconds: number): number => Math.ceil(milliseconds / 1000);
 
 function withMarks(statement: Sql): [text: string, values: unknown[]] {
   const text = statement.map((part) => (typeof part === 'string' ? part : '?')).join('');
@@ -41,75 +37,24 @@ async function identify(connection: OdbcConnection, timeout: number): Promise<[S
   }
 }
 
-async function connectOdbc(address: string, timeoutSeconds: number, signal?: AbortSignal): Promise<ServerDatabase> {
-  const driver = await importDriver<Driver>('odbc', NEEDS);
-  const timeoutMs = serverTimeoutMs(timeoutSeconds);
-  const timeout = Math.ceil(timeoutMs / 1000);
-  const toSafeError = (error: unknown): Error => driverError(error, address);
+/**
+ * Connections with a cursor that would not close, as when the server has gone. They are dropped and never closed:
+ * that would free the cursor's statement, which the package frees again when it is collected, and so can crash.
+ */
+const withOpenCursor = new WeakSet<OdbcConnection>();
 
-  function connect(driverOptions?: string): Promise<OdbcConnection> {
-    const given = address.replace(/^odbc:|;\s*$/gi, '');
-    const connectionString = driverOptions ? `${given};${driverOptions}` : given;
-    return driver.connect({ connectionString, loginTimeout: timeout, fetchArray: true });
+function statementsOn(
+  connection: OdbcConnection,
+  [server, guard]: [Server, TextGuard],
+  timeout: number,
+): Omit<Transaction, 'end'> {
+  function send(statement: Sql): ReturnType<OdbcConnection['query']> {
+    guard.sent(statement);
+    return connection.query(...withMarks(statement), { timeout });
   }
+  const run: Transaction['run'] = async (statement) => guard.received(await send(statement));
 
-  const identified = await withinLimits({ signal, timeoutSeconds }, () =>
-    connect()
-      .then((connection) => identify(connection, timeout))
-      .catch((error) => Promise.reject(toSafeError(error))),
-  );
-  if (!identified) {
-    const names = SERVERS.map(({ dialect }) => dialect.name).join(', ');
-    throw invalidJob(
-      advice`This ODBC ${option('database')} is none of those whose SQL rowmatch writes: ${names}. Export the table to a
-        file, or give ${option('database')} a source of your own.`,
-    );
-  }
-  const [{ dialect, driverOptions, settings, columnsOf, typesOfMarks }, guard] = identified;
-  const inTurn = createQueue();
-  let idle: OdbcConnection | undefined;
-  let isClosed = false;
-  /**
-   * Connections with a cursor that would not close, as when the server has gone. They are dropped and never closed:
-   * that would free the cursor's statement, which the package frees again when it is collected, and so can crash.
-   */
-  const withOpenCursor = new WeakSet<OdbcConnection>();
-
-  async function begin(): Promise<Transaction & { connection: OdbcConnection }> {
-    if (isClosed) throw new Error('the connection has been closed');
-    const connection = idle ?? (await connect(driverOptions));
-    idle = undefined;
-
-    async function run(statement: Sql): Promise<Cell[][]> {
-      guard.sent(statement);
-      return guard.received(await connection.query(...withMarks(statement), { timeout }));
-    }
-
-    async function end(): Promise<void> {
-      if (withOpenCursor.has(connection)) return connection.rollback().catch(() => {});
-      try {
-        await connection.rollback();
-        if (!isClosed) idle = connection;
-      } catch {
-        // The next transaction connects again.
-      }
-      if (!idle) await connection.close().catch(() => {});
-    }
-
-    try {
-      await connection.beginTransaction();
-      for (const setting of settings(timeoutMs)) await run([setting]);
-    } catch (error) {
-      await connection.close().catch(() => {});
-      throw error;
-    }
-    return { connection, run, end };
-  }
-
-  const transactions = inTransactions(begin, toSafeError);
-  const once: typeof transactions.once = (signal, work) => inTurn(() => transactions.once(signal, work));
-
-  async function* batchesOf(connection: OdbcConnection, statement: Sql): ReturnType<ServerDatabase['stream']> {
+  async function* batches(statement: Sql): AsyncIterable<Cell[][]> {
     guard.sent(statement);
     // With some drivers, the package cuts long text short when it fetches several rows at a time.
     const cursor = await connection.query(...withMarks(statement), { timeout, fetchSize: 1 });
@@ -126,26 +71,72 @@ async function connectOdbc(address: string, timeoutSeconds: number, signal?: Abo
     }
   }
 
-  return {
-    dialect,
-    query: (statement, signal) => once(signal, ({ run }) => run(statement)),
-    describe: (statement, signal) =>
-      once(signal, async ({ connection, run }) => {
-        guard.sent(statement);
-        const { columns } = await connection.query(...withMarks(statement), { timeout });
-        return columnsOf(columns, statement, run);
-      }),
-    typesOfMarks: typesOfMarks && ((query, signal) => once(signal, ({ run }) => typesOfMarks(run, query))),
-    stream: (statement, signal) =>
-      inTurn.stream(() => transactions.stream(signal, ({ connection }) => batchesOf(connection, statement))),
-    /** A connection that is in use closes when its call returns: the package cannot interrupt one. */
-    async close() {
-      isClosed = true;
-      const connection = idle;
-      idle = undefined;
-      await connection?.close().catch(() => {});
-    },
+  return { run, batches, describe: async (query) => server.columnsOf((await send(query)).columns, query, run) };
+}
+
+/** Keeps one connection between transactions, and makes another if that one is lost. */
+function accessTo(identified: [Server, TextGuard], connect: Connect, timeoutMs: number): ServerAccess {
+  const [{ dialect, driverOptions, settings, typesOfMarks }] = identified;
+  let idle: OdbcConnection | undefined;
+  let isClosed = false;
+
+  async function end(connection: OdbcConnection): Promise<void> {
+    if (withOpenCursor.has(connection)) return connection.rollback().catch(() => {});
+    try {
+      await connection.rollback();
+      if (!isClosed) idle = connection;
+    } catch {
+      // The next transaction connects again.
+    }
+    if (!idle) await connection.close().catch(() => {});
+  }
+
+  async function begin(): Promise<Transaction> {
+    if (isClosed) throw new Error('the connection has been closed');
+    const connection = idle ?? (await connect(driverOptions));
+    idle = undefined;
+    const statements = statementsOn(connection, identified, secondsOf(timeoutMs));
+    try {
+      await connection.beginTransaction();
+      for (const setting of settings(timeoutMs)) await statements.run([setting]);
+    } catch (error) {
+      await connection.close().catch(() => {});
+      throw error;
+    }
+    return { ...statements, end: () => end(connection) };
+  }
+
+  /** A connection that is in use closes when its call returns: the package cannot interrupt one. */
+  async function close(): Promise<void> {
+    isClosed = true;
+    const connection = idle;
+    idle = undefined;
+    await connection?.close().catch(() => {});
+  }
+
+  return { dialect, typesOfMarks, begin, close, inTurn: createQueue() };
+}
+
+async function connectOdbc(address: string, timeoutSeconds: number, signal?: AbortSignal): Promise<ServerAccess> {
+  const driver = await importDriver<Driver>('odbc', NEEDS);
+  const timeoutMs = serverTimeoutMs(timeoutSeconds);
+  const timeout = secondsOf(timeoutMs);
+  const given = address.replace(/^odbc:|;\s*$/gi, '');
+  const connect: Connect = (driverOptions) => {
+    const connectionString = driverOptions ? `${given};${driverOptions}` : given;
+    return driver.connect({ connectionString, loginTimeout: timeout, fetchArray: true });
   };
+  const identified = await withinLimits({ signal, timeoutSeconds }, () =>
+    connect()
+      .then((connection) => identify(connection, timeout))
+      .catch((error) => Promise.reject(driverError(error, address))),
+  );
+  if (identified) return accessTo(identified, connect, timeoutMs);
+  const names = SERVERS.map(({ dialect }) => dialect.name).join(', ');
+  throw invalidJob(
+    advice`This ODBC ${option('database')} is none of those whose SQL rowmatch writes: ${names}. Export the table to a
+      file, or give ${option('database')} a source of your own.`,
+  );
 }
 
 /** References whose `database` is `odbc:` and a connection string. It needs the package `odbc`. */

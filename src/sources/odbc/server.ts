@@ -2,7 +2,7 @@
 // types are not there unless it is installed, which takes a compiler.
 import type { Cell } from '../../base/rows.ts';
 import { quote } from '../../base/wording.ts';
-import { type Dialect, decimalBounds, integerBounds, type SqlColumn } from '../sql/database.ts';
+import { type Dialect, decimalBounds, integerBounds, type RunSql, type SqlColumn } from '../sql/database.ts';
 import { joinSql, type Sql, sql } from '../sql/fragment.ts';
 import type { UserQuery } from '../sql/user-query.ts';
 
@@ -32,8 +32,6 @@ export interface Driver {
   connect(options: { connectionString: string; loginTimeout: number; fetchArray: true }): Promise<OdbcConnection>;
 }
 
-type Run = (statement: Sql) => Promise<Cell[][]>;
-
 /** One kind of database behind ODBC. */
 export interface Server {
   dialect: Dialect;
@@ -45,8 +43,8 @@ export interface Server {
   driverOptions?: string;
   /** Run at the start of each transaction. */
   settings(timeoutMs: number): string[];
-  columnsOf(described: OdbcColumn[], statement: Sql, run: Run): Promise<SqlColumn[]>;
-  typesOfMarks?(run: Run, query: UserQuery): Promise<SqlColumn[]>;
+  columnsOf(described: OdbcColumn[], statement: Sql, run: RunSql): Promise<SqlColumn[]>;
+  typesOfMarks?(run: RunSql, query: UserQuery): Promise<SqlColumn[]>;
 }
 
 /** The longest text that Oracle's VARCHAR2 holds, in bytes, and SQL Server's NVARCHAR(n), in characters. */
@@ -140,15 +138,14 @@ function requireAscii(values: unknown[]): void {
   const text = values.find((value): value is string => typeof value === 'string' && BEYOND_ASCII.test(value));
   if (text === undefined) return;
   throw new Error(
-    `the ODBC driver does not use UTF-8, and would damage ${quote(text)}. Run in a UTF-8 locale, such as LC_ALL=C.UTF-8, or on Windows with the UTF-8 code page. Oracle also needs NLS_LANG=.AL32UTF8, and Db2 DB2CODEPAGE=1208.`,
+    `the ODBC driver does not use UTF-8, and would damage ${quote(text)}. Run in a UTF-8 locale, such as ` +
+      'LC_ALL=C.UTF-8, or on Windows with the UTF-8 code page. Oracle also needs NLS_LANG=.AL32UTF8, and Db2 ' +
+      'DB2CODEPAGE=1208.',
   );
 }
 
 /** ASCII is the same in every code page, so it always passes. */
-export async function guardText(
-  { dialect, umlaut }: Server,
-  run: (statement: Sql) => Promise<Cell[][]>,
-): Promise<TextGuard> {
+export async function guardText({ dialect, umlaut }: Server, run: RunSql): Promise<TextGuard> {
   const answer = dialect.toText(umlaut, { name: '', type: 'text', sqlType: '' });
   // A database that cannot hold the letter refuses the query, which says nothing about the driver.
   const [[isEqual, letter]] = await run(

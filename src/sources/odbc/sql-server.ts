@@ -15,7 +15,7 @@ const STYLES: Partial<Record<SqlColumn['type'], number>> = { binary: 2, float: 3
 const MONEY_STYLE = 2;
 const DATETIME_DIGITS = 3;
 
-/** A subquery may have ORDER BY only to limit its rows, and then need not keep the order. So the rows are numbered by it. */
+/** A subquery may have ORDER BY only to limit its rows, and need not keep that order. So it numbers the rows. */
 const nest: Dialect['nest'] = ({ tokens, outline, orderAt }, numbered) => {
   if (orderAt === undefined) return { from: sql`(${tokens.flat()})` };
   const offsetAt = outline.find(({ word, at }) => word === 'OFFSET' && at > orderAt)?.at;

@@ -1,8 +1,7 @@
 // PostgreSQL's SQL and its types, for both its own driver and ODBC.
 
-import type { Cell } from '../../base/rows.ts';
-import { type Dialect, decimalBounds, integerBounds, type SqlColumn } from '../sql/database.ts';
-import { joinSql, numberParameters, quoteName, type Sql, sql } from '../sql/fragment.ts';
+import { type Dialect, decimalBounds, integerBounds, type RunSql, type SqlColumn } from '../sql/database.ts';
+import { joinSql, numberParameters, quoteName, sql } from '../sql/fragment.ts';
 import { nestInOrder } from '../sql/selection.ts';
 import type { UserQuery } from '../sql/user-query.ts';
 
@@ -54,9 +53,6 @@ export const postgresDialect: Dialect = {
   },
 };
 
-/** Runs a statement in the transaction that is open. */
-type Run = (statement: Sql) => Promise<Cell[][]>;
-
 export interface TypedName {
   name: string;
   oid: number;
@@ -81,7 +77,7 @@ const TYPES: Record<string, Omit<SqlColumn, 'name' | 'sqlType'>> = {
 const STRING_CATEGORY = 'S';
 
 /** The name has no length, to which a cast would cut a key, and is never a domain's, whose checks would refuse one. */
-async function columnOf(run: Run, { name, oid, digits }: TypedName): Promise<SqlColumn> {
+async function columnOf(run: RunSql, { name, oid, digits }: TypedName): Promise<SqlColumn> {
   const [[typeName, category, base]] = await run([
     `SELECT format_type(oid, -1), CAST(typcategory AS text), CAST(typbasetype AS text) FROM pg_type WHERE oid = ${oid}`,
   ]);
@@ -97,7 +93,7 @@ async function columnOf(run: Run, { name, oid, digits }: TypedName): Promise<Sql
   return isScaled ? { ...column, scale: digits.scale, bounds: decimalBounds(digits.precision) } : column;
 }
 
-export async function columnsOf(run: Run, names: TypedName[]): Promise<SqlColumn[]> {
+export async function columnsOf(run: RunSql, names: TypedName[]): Promise<SqlColumn[]> {
   const byType = new Map<string, SqlColumn>();
   const columns: SqlColumn[] = [];
   for (const typed of names) {
@@ -109,7 +105,7 @@ export async function columnsOf(run: Run, names: TypedName[]): Promise<SqlColumn
   return columns;
 }
 
-export async function typesOfMarks(run: Run, { tokens, marks }: UserQuery): Promise<SqlColumn[]> {
+export async function typesOfMarks(run: RunSql, { tokens, marks }: UserQuery): Promise<SqlColumn[]> {
   const { text, parameters } = numberParameters(sql`SELECT 1 FROM (${tokens.flat()}) r`);
   await run([`PREPARE rowmatch_marks AS ${text}`]);
   const oids = await run([

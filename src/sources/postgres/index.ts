@@ -4,14 +4,7 @@ import type { Cell } from '../../base/rows.ts';
 import type { Plugin } from '../plugin.ts';
 import { serverTimeoutMs } from '../sql/deadline.ts';
 import { numberParameters, type Sql, sql } from '../sql/fragment.ts';
-import {
-  driverError,
-  importDriver,
-  inTransactions,
-  type ServerDatabase,
-  serverPlugin,
-  type Transaction,
-} from '../sql/server.ts';
+import { importDriver, type ServerAccess, serverPlugin, type Transaction } from '../sql/server.ts';
 import { columnsOf, postgresDialect, type TypedName, transactionSettings, typesOfMarks } from './dialect.ts';
 
 /** For runs that share a lookup. */
@@ -20,17 +13,54 @@ const ROWS_IN_FETCH = 10_000;
 /** Type parsers that an application has set for all of `pg` must not touch our text. */
 const AS_TEXT = { getTypeParser: () => String };
 
-interface PgTransaction extends Transaction {
-  send(statement: Sql): Promise<Pg.QueryArrayResult<Cell[]>>;
-}
-
 /** A numeric's modifier is 4 more than its precision in the high half and its signed 11-bit scale in the low. */
 function typedName({ name, dataTypeID: oid, dataTypeModifier }: Pg.FieldDef): TypedName {
   const packed = dataTypeModifier - 4;
   return { name, oid, digits: packed < 0 ? undefined : { precision: packed >> 16, scale: (packed << 21) >> 21 } };
 }
 
-async function connectPostgres(address: string, timeoutSeconds: number): Promise<ServerDatabase> {
+async function begin(pool: Pg.Pool, timeoutMs: number, signal: AbortSignal): Promise<Transaction> {
+  const client = await pool.connect();
+  const hangUp = (): void => void client.end();
+  signal.addEventListener('abort', hangUp);
+
+  function send(statement: Sql): Promise<Pg.QueryArrayResult<Cell[]>> {
+    const { text, parameters } = numberParameters(statement);
+    // The extended protocol takes one statement only.
+    const query = { text, rowMode: 'array', queryMode: 'extended', types: AS_TEXT } as const;
+    return client.query({ ...query, values: parameters.map(({ value }) => value) });
+  }
+
+  const run: Transaction['run'] = async (statement) => (await send(statement)).rows;
+
+  async function* batches(statement: Sql): AsyncIterable<Cell[][]> {
+    await run(sql`DECLARE rowmatch_rows NO SCROLL CURSOR FOR ${statement}`);
+    for (;;) {
+      const rows = await run([`FETCH ${ROWS_IN_FETCH} FROM rowmatch_rows`]);
+      if (rows.length > 0) yield rows;
+      if (rows.length < ROWS_IN_FETCH) return;
+    }
+  }
+
+  async function end(): Promise<void> {
+    const isBroken = await client.query('ROLLBACK').then(
+      () => false,
+      () => true,
+    );
+    signal.removeEventListener('abort', hangUp);
+    client.release(isBroken);
+  }
+
+  try {
+    await client.query(['BEGIN', ...transactionSettings(timeoutMs)].join('; '));
+  } catch (error) {
+    await end();
+    throw error;
+  }
+  return { run, batches, end, describe: async (query) => columnsOf(run, (await send(query)).fields.map(typedName)) };
+}
+
+async function connectPostgres(address: string, timeoutSeconds: number): Promise<ServerAccess> {
   const { Pool } = await importDriver<typeof Pg>('pg', '');
   const timeoutMs = serverTimeoutMs(timeoutSeconds);
   const sockets = new Set<Socket>();
@@ -51,52 +81,10 @@ async function connectPostgres(address: string, timeoutSeconds: number): Promise
   pool.on('error', () => {});
   pool.on('connect', (client) => client.on('error', () => {}));
 
-  async function begin(signal: AbortSignal): Promise<PgTransaction> {
-    const client = await pool.connect();
-    const hangUp = (): void => void client.end();
-    signal.addEventListener('abort', hangUp);
-
-    function send(statement: Sql): ReturnType<PgTransaction['send']> {
-      const { text, parameters } = numberParameters(statement);
-      // The extended protocol takes one statement only.
-      const query = { text, rowMode: 'array', queryMode: 'extended', types: AS_TEXT } as const;
-      return client.query({ ...query, values: parameters.map(({ value }) => value) });
-    }
-
-    async function end(): Promise<void> {
-      const isBroken = await client.query('ROLLBACK').then(
-        () => false,
-        () => true,
-      );
-      signal.removeEventListener('abort', hangUp);
-      client.release(isBroken);
-    }
-
-    try {
-      await client.query(['BEGIN', ...transactionSettings(timeoutMs)].join('; '));
-    } catch (error) {
-      await end();
-      throw error;
-    }
-    return { send, run: async (statement) => (await send(statement)).rows, end };
-  }
-
-  const { once, stream } = inTransactions(begin, (error) => driverError(error, address));
   return {
     dialect: postgresDialect,
-    query: (statement, signal) => once(signal, ({ run }) => run(statement)),
-    describe: (statement, signal) =>
-      once(signal, async ({ run, send }) => columnsOf(run, (await send(statement)).fields.map(typedName))),
-    typesOfMarks: (query, signal) => once(signal, ({ run }) => typesOfMarks(run, query)),
-    stream: (statement, signal) =>
-      stream(signal, async function* ({ run }) {
-        await run(sql`DECLARE rowmatch_rows NO SCROLL CURSOR FOR ${statement}`);
-        for (;;) {
-          const rows = await run([`FETCH ${ROWS_IN_FETCH} FROM rowmatch_rows`]);
-          if (rows.length > 0) yield rows;
-          if (rows.length < ROWS_IN_FETCH) return;
-        }
-      }),
+    typesOfMarks,
+    begin: (signal) => begin(pool, timeoutMs, signal),
     async close() {
       if (pool.ending) return;
       const isIdle = pool.idleCount === pool.totalCount;

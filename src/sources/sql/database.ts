@@ -64,6 +64,9 @@ export interface Dialect {
   collations: Partial<Record<CollationRule, Collation>>;
 }
 
+/** Runs a statement in the transaction that is open. */
+export type RunSql = (statement: Sql) => Promise<Cell[][]>;
+
 /** What a driver gives. Every column of a statement that is run has been made text by `toText`. */
 export interface Database {
   dialect: Dialect;
@@ -92,6 +95,12 @@ export function integerBounds(bits: number, isSigned = true): [bigint, bigint] {
 export function decimalBounds(digits: number): [bigint, bigint] {
   const greatest = 10n ** BigInt(digits) - 1n;
   return [-greatest, greatest];
+}
+
+/** The first item of an iteration that has one. The iteration is then ended, so that it tidies up. */
+export async function firstOf<T>(items: AsyncIterable<T>): Promise<T> {
+  for await (const item of items) return item;
+  throw new Error('the database gave no result');
 }
 
 export interface Queue {

@@ -1,3 +1,4 @@
+import { follow } from '../../base/abort.ts';
 import { advice, option } from '../../base/advice.ts';
 import { AdvisingError } from '../../base/errors.ts';
 
@@ -33,21 +34,17 @@ export async function withinLimits<T>(
   task: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   signal?.throwIfAborted();
-  const controller = new AbortController();
-  const onAbort = (): void => controller.abort(signal?.reason);
-  const onTimeout = (): void =>
-    controller.abort(
-      new AdvisingError(
-        advice`no answer in ${timeoutSeconds} s. Raise ${option('timeoutSeconds')} if the query needs longer.`,
-      ),
-    );
+  const { controller, release } = follow(signal);
+  function onTimeout(): void {
+    const cure = advice`Raise ${option('timeoutSeconds')} if the query needs longer.`;
+    controller.abort(new AdvisingError(advice`no answer in ${timeoutSeconds} s. ${cure}`));
+  }
   const timer = timeoutSeconds === undefined ? undefined : setTimeout(onTimeout, toMilliseconds(timeoutSeconds));
-  signal?.addEventListener('abort', onAbort);
   try {
     return await untilAborted(controller.signal, () => task(controller.signal));
   } finally {
     clearTimeout(timer);
-    signal?.removeEventListener('abort', onAbort);
+    release();
   }
 }
 

@@ -41,10 +41,7 @@ function operandFor(dialect: Dialect, column: SqlColumn, type: KeyRequest['on'][
     return { value: column.comparedAs ? `CAST(${value} AS ${column.comparedAs})` : value, column };
   }
   if (type === 'date' && column.type === 'timestamp') {
-    return {
-      value: dialect.dayOf(value, column),
-      column: { name: column.name, type, sqlType: 'DATE' },
-    };
+    return { value: dialect.dayOf(value, column), column: { name: column.name, type, sqlType: 'DATE' } };
   }
   throw invalidJob(
     advice`${dialect.name} cannot compare the ${column.type} column "${column.name}" as ${faultyOption('type', type)}.
@@ -88,7 +85,7 @@ function equality(dialect: Dialect, columns: SqlColumn[], key: KeyRequest['on'][
   };
 }
 
-/** A point may be finer than a bound's type or beyond it, so each bound is compared with the point's floor in that type. */
+/** A point may be finer than a bound's type or beyond it, so a bound is compared with its floor in that type. */
 function between(dialect: Dialect, columns: SqlColumn[], range: NonNullable<KeyRequest['range']>): Test {
   const [from, to] = [range.from, range.to].map((name) => operandFor(dialect, findColumn(columns, name), range.type));
   const inByteOrder = (range.type === 'text' && dialect.collations.strict?.fold) || String;
@@ -103,7 +100,8 @@ function between(dialect: Dialect, columns: SqlColumn[], range: NonNullable<KeyR
     condition(nextProbe) {
       const [low, high, last] = [nextProbe(), nextProbe(), nextProbe()];
       return sql`(${from.value} IS NULL OR ${bound(from)} <= ${point(low, from)})
-        AND (${to.value} IS NULL OR ${high} IS NULL OR ${bound(to)} > ${point(high, to)} OR ${bound(to)} = ${point(last, to)})`;
+        AND (${to.value} IS NULL OR ${high} IS NULL
+          OR ${bound(to)} > ${point(high, to)} OR ${bound(to)} = ${point(last, to)})`;
     },
   };
 }
@@ -139,12 +137,8 @@ export function matchKeys(
     const answers = keys.map((): SourceRow[] => []);
     const { positions, probes } = probesFor(keys, tests);
     for (const [start, some] of inStatements(dialect, [...prefix, ...from], probes)) {
-      for (const [position, ...cells] of await run(
-        [...statement(some), request.all ? IN_ORDER : FIRST_AND_LAST],
-        signal,
-      )) {
-        answers[positions[start + Number(position)]].push(toRow(cells));
-      }
+      const rows = await run([...statement(some), request.all ? IN_ORDER : FIRST_AND_LAST], signal);
+      for (const [position, ...cells] of rows) answers[positions[start + Number(position)]].push(toRow(cells));
     }
     return answers;
   }

@@ -1,6 +1,7 @@
 import { advice, option } from '../../base/advice.ts';
 import { RowmatchError } from '../../base/errors.ts';
 import type { Cell } from '../../base/rows.ts';
+import { indexesOf } from '../../job/find-column.ts';
 import type { SourceRow } from '../../job/source.ts';
 import { type Dialect, NO_ROWS, ORDINAL, type Relation, type SqlColumn } from './database.ts';
 import { type Fragment, type Sql, sql } from './fragment.ts';
@@ -22,11 +23,10 @@ export interface Selection {
 }
 
 export function findColumn(columns: SqlColumn[], name: string): SqlColumn {
-  const loosely = (text: string): string => text.trim().toLowerCase();
-  const column =
-    columns.find((other) => other.name === name) ?? columns.find((other) => loosely(other.name) === loosely(name));
+  const names = columns.map((column) => column.name);
+  const column = columns[indexesOf(name, names)[0]];
   if (column) return column;
-  const found = columns.map((other) => `"${other.name}"`).join(', ');
+  const found = names.map((other) => `"${other}"`).join(', ');
   const message = advice`The query gives no column "${name}", only ${found}. Add it to the SELECT, or leave it out of
     ${option('add')}.`;
   throw new RowmatchError('unknown_column', message, { source: 'reference', column: name });

@@ -5,11 +5,12 @@ import { advice, option } from '../../base/advice.ts';
 import { RowmatchError } from '../../base/errors.ts';
 import type { Cell } from '../../base/rows.ts';
 import type { Plugin } from '../plugin.ts';
-import type { Database } from './database.ts';
+import { type Database, type Dialect, firstOf, type Queue, type RunSql, type SqlColumn } from './database.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from './deadline.ts';
 import type { Sql } from './fragment.ts';
 import { redactError } from './redact.ts';
 import { sqlSource } from './sql-source.ts';
+import type { UserQuery } from './user-query.ts';
 
 /** Drivers are optional peers. Bundlers leave this `require` alone, and unlike `import` it honours NODE_PATH. */
 export async function importDriver<Driver>(name: string, needs: string): Promise<Driver> {
@@ -31,66 +32,69 @@ export function driverError(error: unknown, address: string): Error {
 
 /** A read-only transaction, which is always rolled back. */
 export interface Transaction {
-  run(statement: Sql): Promise<Cell[][]>;
+  run: RunSql;
+  describe(statement: Sql): Promise<SqlColumn[]>;
+  batches(statement: Sql): AsyncIterable<Cell[][]>;
   /** Never fails: a connection that cannot roll back is dropped. */
   end(): Promise<void>;
 }
 
-/** Runs work in transactions, and passes every error through `toSafeError` before anyone sees it. */
-export function inTransactions<T extends Transaction>(
-  begin: (signal: AbortSignal) => Promise<T>,
-  toSafeError: (error: unknown) => Error,
-): {
-  stream<R>(signal: AbortSignal, work: (transaction: T) => AsyncIterable<R>): AsyncIterable<R>;
-  once<R>(signal: AbortSignal, work: (transaction: T) => Promise<R>): Promise<R>;
-} {
-  async function* stream<R>(signal: AbortSignal, work: (transaction: T) => AsyncIterable<R>): AsyncIterable<R> {
-    let transaction: T | undefined;
+/** What a driver makes of an address. */
+export interface ServerAccess {
+  dialect: Dialect;
+  begin(signal: AbortSignal): Promise<Transaction>;
+  typesOfMarks?(run: RunSql, query: UserQuery): Promise<SqlColumn[]>;
+  /** Where transactions must run one after another. */
+  inTurn?: Queue;
+  close(): Promise<void>;
+}
+
+/** Runs each call in a transaction of its own, and takes the passwords out of every error before anyone sees it. */
+function inTransactions({ dialect, begin, typesOfMarks, inTurn }: ServerAccess, address: string): Database {
+  async function* transact<T>(signal: AbortSignal, work: (open: Transaction) => AsyncIterable<T>): AsyncIterable<T> {
+    let transaction: Transaction | undefined;
     try {
       transaction = await begin(signal);
       signal.throwIfAborted();
       yield* work(transaction);
     } catch (error) {
-      throw toSafeError(error);
+      throw driverError(error, address);
     } finally {
       await transaction?.end();
     }
   }
+  const stream: typeof transact = inTurn ? (signal, work) => inTurn.stream(() => transact(signal, work)) : transact;
 
-  async function once<R>(signal: AbortSignal, work: (transaction: T) => Promise<R>): Promise<R> {
-    let transaction: T | undefined;
-    try {
-      transaction = await begin(signal);
-      signal.throwIfAborted();
-      return await work(transaction);
-    } catch (error) {
-      throw toSafeError(error);
-    } finally {
-      await transaction?.end();
+  function once<T>(signal: AbortSignal, work: (open: Transaction) => Promise<T>): Promise<T> {
+    async function* result(transaction: Transaction): AsyncIterable<T> {
+      yield await work(transaction);
     }
+    return firstOf(stream(signal, result));
   }
 
-  return { stream, once };
-}
-
-export interface ServerDatabase extends Database {
-  close(): Promise<void>;
+  return {
+    dialect,
+    query: (statement, signal) => once(signal, ({ run }) => run(statement)),
+    describe: (statement, signal) => once(signal, ({ describe }) => describe(statement)),
+    typesOfMarks: typesOfMarks && ((query, signal) => once(signal, ({ run }) => typesOfMarks(run, query))),
+    stream: (statement, signal) => stream(signal, ({ batches }) => batches(statement)),
+  };
 }
 
 /** A plugin for the references whose `database` starts in a given way. */
 export function serverPlugin(
   scheme: RegExp,
-  connect: (address: string, timeoutSeconds: number, signal?: AbortSignal) => Promise<ServerDatabase>,
+  connect: (address: string, timeoutSeconds: number, signal?: AbortSignal) => Promise<ServerAccess>,
 ): Plugin {
   return {
     async openSource(reference, { signal }) {
       const { database: address, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = reference;
       if (typeof address !== 'string' || !scheme.test(address)) return undefined;
-      const database = await connect(address, timeoutSeconds, signal);
+      const access = await connect(address, timeoutSeconds, signal);
       try {
-        return { ...sqlSource(database, { ...reference, timeoutSeconds }), close: database.close };
+        return { ...sqlSource(inTransactions(access, address), { ...reference, timeoutSeconds }), close: access.close };
       } catch (error) {
-        await database.close();
+        await access.close();
         throw error;
       }
     },

@@ -3,13 +3,34 @@ import { invalidJob, messageOf } from '../../base/errors.ts';
 import type { Cell } from '../../base/rows.ts';
 import type { Reference } from '../../job/schema.ts';
 import type { KeyRequest, Source, SourceRow } from '../../job/source.ts';
-import { type Database, type Dialect, NO_ROWS, type Relation, type SqlColumn } from './database.ts';
-import { eachWithinLimits, type Limits, withinLimits } from './deadline.ts';
-import { type Bound, type Fragment, quoteTable, type Scalar, type Sql, sql } from './fragment.ts';
+import { type Database, NO_ROWS, type Relation, type SqlColumn } from './database.ts';
+import { eachWithinLimits, withinLimits } from './deadline.ts';
+import { type Fragment, quoteTable, type Scalar, type Sql, sql } from './fragment.ts';
 import { matchKeys } from './match-keys.ts';
 import { type Fetch, inStatements, type RunQuery, select, selectFrom, selectNoRows } from './selection.ts';
 import { fillMarks, parseQuery, type UserQuery } from './user-query.ts';
 import { exactKey, fitKey } from './values.ts';
+
+/** A reference's database, for the span of one call from the engine. All but `run` end with that call's signal. */
+interface Asking {
+  database: Database;
+  params: Record<string, Scalar>;
+  run: RunQuery;
+  describe(statement: Sql): Promise<SqlColumn[]>;
+  /** Puts the job's limits on a call of the database's own. */
+  limit<T>(call: (signal: AbortSignal) => Promise<T> | undefined): Promise<T | undefined>;
+}
+
+function asking(database: Database, { params = {}, timeoutSeconds }: SqlReference, signal?: AbortSignal): Asking {
+  const limits = { signal, timeoutSeconds };
+  return {
+    database,
+    params,
+    run: (query, signal) => withinLimits({ signal, timeoutSeconds }, (limited) => database.query(query, limited)),
+    describe: (statement) => withinLimits(limits, (limited) => database.describe(statement, limited)),
+    limit: (call) => withinLimits(limits, async (limited) => call(limited)),
+  };
+}
 
 /**
  * A parameter takes the type of what it is compared with, so `price > $min` on a text column would put 100 below 20.
@@ -21,11 +42,8 @@ const NUMBER = /^[+-]?(?!0\d)(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const FRACTION = /^\s*[+-]?\d*\.\d+\s*$/;
 const ORDERING = /^([<>]|between)$/i;
 
-async function refuseNumbersOrderedAsText(
-  { dialect, describe }: { dialect: Dialect; describe(statement: Sql): Promise<unknown> },
-  query: UserQuery,
-  params: Record<string, Scalar>,
-): Promise<void> {
+async function refuseNumbersOrderedAsText({ database, describe, params }: Asking, query: UserQuery): Promise<void> {
+  const { dialect } = database;
   const { textAgainstNumber } = dialect;
   if (!textAgainstNumber || !query.tokens.some((token) => typeof token === 'string' && ORDERING.test(token))) return;
   for (const [name, fragment] of query.named) {
@@ -44,38 +62,32 @@ async function refuseNumbersOrderedAsText(
 }
 
 /** Text is cast to the type of the column beside it, so that against integers `n > $min` would take 8.6 for 9. */
-async function refuseRoundedNumbers(
-  typeOf: (parameter: Bound) => Promise<SqlColumn | undefined>,
-  query: UserQuery,
-): Promise<void> {
+async function refuseRoundedNumbers({ database, limit }: Asking, query: UserQuery): Promise<void> {
   const tokens = query.tokens.filter((token) => typeof token !== 'string' || token.trim());
   for (const [name, fragment] of query.named) {
     if (typeof fragment === 'string' || Array.isArray(fragment) || typeof fragment.value !== 'string') continue;
     const isUncast = tokens.some((token, at) => token === fragment && !/^(as|:)$/i.test(String(tokens[at + 1])));
     if (!isUncast || !FRACTION.test(fragment.value)) continue;
-    const column = await typeOf(fragment);
+    const column = await limit((signal) => database.typeOfParameter?.(query, fragment, signal));
     if (column?.bounds === undefined || fitKey(fragment.value, column)?.isExact) continue;
-    throw invalidJob(
-      `The query would round ${name}, which is ${fragment.value}, to ${column.sqlType}. Write CAST(${name} AS DECIMAL(38,10)).`,
-      { source: 'reference' },
-    );
+    const problem = `The query would round ${name}, which is ${fragment.value}, to ${column.sqlType}.`;
+    throw invalidJob(`${problem} Write CAST(${name} AS DECIMAL(38,10)).`, { source: 'reference' });
   }
+}
+
+async function checkParams(ask: Asking, query: UserQuery): Promise<void> {
+  await refuseNumbersOrderedAsText(ask, query);
+  await refuseRoundedNumbers(ask, query);
 }
 
 /**
  * A job's own query for one key. Where the database can say what type each `?` has, a batch runs as one lateral join
  * of that query to a table of the keys; otherwise the query runs once for each key.
  */
-
-async function prepareKeyQuery(
-  { database, run, limits }: { database: Database; run: RunQuery; limits: Limits },
-  query: UserQuery,
-  wanted: string[],
-): Promise<Fetch> {
+async function prepareKeyQuery(ask: Asking, query: UserQuery, wanted: string[]): Promise<Fetch> {
+  const { database, run, describe, limit } = ask;
   const { dialect } = database;
-  const describe = (statement: Sql): Promise<SqlColumn[]> =>
-    withinLimits(limits, (signal) => database.describe(statement, signal));
-  const types = await withinLimits(limits, async (signal) => database.typesOfMarks?.(query, signal));
+  const types = await limit((signal) => database.typesOfMarks?.(query, signal));
   const isOrdered = query.orderAt !== undefined;
 
   function filled(text: (position: number) => Fragment, numbered: boolean): Relation {
@@ -118,18 +130,78 @@ async function prepareKeyQuery(
   // A refusal, as of `LIMIT ?`, is of the batched form alone: the query itself has just been accepted.
   const canBatch =
     types !== undefined &&
-    (await withinLimits(limits, async (signal) => database.canJoinLaterally?.(signal))) !== false &&
+    (await limit((signal) => database.canJoinLaterally?.(signal))) !== false &&
     (await describe([...joined([query.marks.map(() => null)]), NO_ROWS]).then(Boolean, () => false));
 
-  return async (keys, signal) => {
-    const fitted = keys.map((key) =>
-      key.map((part, at) => (part === null || !types ? part : exactKey(part, types[at]))),
-    );
-    const usable = fitted.filter((key): key is Cell[] => !key.includes(undefined));
-    const found = usable.length === 0 ? [] : await fetchAll(usable, signal);
-    let next = 0;
-    return fitted.map((key) => (key.includes(undefined) ? [] : found[next++]));
+  return (keys, signal) => fetchFitting(keys, types, (usable) => fetchAll(usable, signal));
+}
+
+/** Asks only for the keys that are values of their `?`'s type. The others have no rows. */
+async function fetchFitting(
+  keys: Cell[][],
+  types: SqlColumn[] | undefined,
+  fetch: (keys: Cell[][]) => ReturnType<Fetch>,
+): ReturnType<Fetch> {
+  const fitted = keys.map((key) => key.map((part, at) => (part === null || !types ? part : exactKey(part, types[at]))));
+  const usable = fitted.filter((key): key is Cell[] => !key.includes(undefined));
+  const found = usable.length === 0 ? [] : await fetch(usable);
+  let next = 0;
+  return fitted.map((key) => (key.includes(undefined) ? [] : found[next++]));
+}
+
+interface KeyPlan {
+  fetch: Fetch;
+  collation?: string;
+}
+
+async function planKeyQuery(ask: Asking, text: string, wanted: string[]): Promise<KeyPlan> {
+  const query = parseQuery(text, { optionName: 'keyQuery', params: ask.params, dialect: ask.database.dialect });
+  await checkParams(ask, query);
+  const fetch = await prepareKeyQuery(ask, query, wanted);
+  return {
+    async fetch(keys, signal) {
+      if (keys.every((key) => key.length === query.marks.length)) return fetch(keys, signal);
+      throw invalidJob(
+        advice`${option('keyQuery')} has ${query.marks.length} ? and ${keys[0].length} ${option('inputs')}. Name one
+          input column for each ?, again if it is used twice.`,
+      );
+    },
   };
+}
+
+/** The reference's rows: those of its query if it has one, or else of its table. */
+interface SqlRows {
+  query?: UserQuery;
+  table: string;
+  relation: Relation;
+}
+
+async function describeRows(ask: Asking, { query, relation }: SqlRows): Promise<SqlColumn[]> {
+  if (query) await checkParams(ask, query);
+  return ask.describe(selectNoRows(relation));
+}
+
+/** Numbering the rows stops the database from using its indexes, so it is done only for ORDER BY. */
+async function withOrdinals({ database, limit }: Asking, { query, table, relation }: SqlRows): Promise<Relation> {
+  if (query) return database.dialect.nest(query, query.orderAt !== undefined);
+  return { ...relation, ordinal: await limit((signal) => database.rowIdOf?.(table, signal)) };
+}
+
+async function planKeys(ask: Asking, rows: SqlRows, request: KeyRequest): Promise<KeyPlan> {
+  if (request.keyQuery !== undefined) return planKeyQuery(ask, request.keyQuery, request.columns);
+  const { dialect } = ask.database;
+  const columns = await describeRows(ask, rows);
+  const match = matchKeys({ dialect, run: ask.run, relation: await withOrdinals(ask, rows), columns }, request);
+  try {
+    await ask.describe(match.dryRun);
+  } catch (cause) {
+    // Rule out a lost connection before blaming the rule.
+    if (!match.collation || !(await describeRows(ask, rows))) throw cause;
+    const problem = `This ${dialect.name} database cannot compare by ${match.collation} (${messageOf(cause)})`;
+    const message = advice`${problem}. Use ${option('compare', 'database')}, or ${option('cache', 'full')}.`;
+    throw invalidJob(message, { cause });
+  }
+  return match;
 }
 
 export type SqlReference = Pick<Reference, 'table' | 'sql' | 'params' | 'timeoutSeconds'>;
@@ -146,100 +218,34 @@ export function sqlSource(database: Database, reference: SqlReference): Required
   const query =
     reference.sql === undefined ? undefined : parseQuery(reference.sql, { optionName: 'sql', params, dialect });
   const table = quoteTable(reference.table ?? '', dialect.quote);
-  const relation: Relation = query ? dialect.nest(query, false) : { from: [table] };
-  const prepared = new Map<string, { fetch: Fetch; collation?: string }>();
-
-  const run: RunQuery = (statement, signal) =>
-    withinLimits({ signal, timeoutSeconds }, (limited) => database.query(statement, limited));
-  const describe = (statement: Sql, signal?: AbortSignal): Promise<SqlColumn[]> =>
-    withinLimits({ signal, timeoutSeconds }, (limited) => database.describe(statement, limited));
-
-  async function checkParams(checked: UserQuery, signal?: AbortSignal): Promise<void> {
-    await refuseNumbersOrderedAsText(
-      { dialect, describe: (statement) => describe(statement, signal) },
-      checked,
-      params,
-    );
-    await refuseRoundedNumbers(
-      (parameter) =>
-        withinLimits({ signal, timeoutSeconds }, async (limited) =>
-          database.typeOfParameter?.(checked, parameter, limited),
-        ),
-      checked,
-    );
-  }
-
-  async function describeAll(signal?: AbortSignal): Promise<SqlColumn[]> {
-    if (query) await checkParams(query, signal);
-    return describe(selectNoRows(relation), signal);
-  }
-
-  /** Numbering the rows stops the database from using its indexes, so it is done only for ORDER BY. */
-  async function withOrdinals(signal?: AbortSignal): Promise<Relation> {
-    if (query) return dialect.nest(query, query.orderAt !== undefined);
-    const ordinal = await withinLimits({ signal, timeoutSeconds }, async (limited) =>
-      database.rowIdOf?.(table, limited),
-    );
-    return { ...relation, ordinal };
-  }
-
-  async function plan(request: KeyRequest, signal?: AbortSignal): Promise<{ fetch: Fetch; collation?: string }> {
-    if (request.keyQuery !== undefined) {
-      const keyQuery = parseQuery(request.keyQuery, { optionName: 'keyQuery', params, dialect });
-      await checkParams(keyQuery, signal);
-      const fetch = await prepareKeyQuery(
-        { database, run, limits: { signal, timeoutSeconds } },
-        keyQuery,
-        request.columns,
-      );
-      return {
-        async fetch(keys, signal) {
-          if (keys.every((key) => key.length === keyQuery.marks.length)) return fetch(keys, signal);
-          const counts = advice`has ${keyQuery.marks.length} ? and ${keys[0].length} ${option('inputs')}`;
-          throw invalidJob(
-            advice`${option('keyQuery')} ${counts}. Name one input column for each ?, again if it is used twice.`,
-          );
-        },
-      };
-    }
-    const columns = await describeAll(signal);
-    const match = matchKeys({ dialect, run, relation: await withOrdinals(signal), columns }, request);
-    try {
-      await describe(match.dryRun, signal);
-    } catch (cause) {
-      // Rule out a lost connection before blaming the rule.
-      if (!match.collation || !(await describeAll(signal))) throw cause;
-      const problem = `This ${dialect.name} database cannot compare by ${match.collation} (${messageOf(cause)})`;
-      throw invalidJob(advice`${problem}. Use ${option('compare', 'database')}, or ${option('cache', 'full')}.`, {
-        cause,
-      });
-    }
-    return match;
-  }
+  const rows = { query, table, relation: query ? dialect.nest(query, false) : { from: [table] } };
+  const prepared = new Map<string, KeyPlan>();
 
   /** One source may serve several lookups, each with a request of its own. */
   async function prepare(
     { on, columns, range, keyQuery, all, signal }: KeyRequest & { signal?: AbortSignal },
     isFresh: boolean,
-  ): ReturnType<typeof plan> {
+  ): Promise<KeyPlan> {
     const request = { on, columns, range, keyQuery, all };
     const id = JSON.stringify(request);
-    const match = (!isFresh && prepared.get(id)) || (await plan(request, signal));
+    const match =
+      (!isFresh && prepared.get(id)) || (await planKeys(asking(database, reference, signal), rows, request));
     prepared.set(id, match);
     return match;
   }
 
   return {
     async describe({ signal }) {
-      const columns = await describeAll(signal);
+      const columns = await describeRows(asking(database, reference, signal), rows);
       return columns.map(({ name, type, scale }) => ({ name, type, ...(scale !== undefined && { scale }) }));
     },
     async *read({ columns, signal }) {
-      const { list, toRow } = select(dialect, await describeAll(signal), columns);
-      const ordered = dialect.forgetsOrder ? await withOrdinals(signal) : relation;
+      const ask = asking(database, reference, signal);
+      const { list, toRow } = select(dialect, await describeRows(ask, rows), columns);
+      const ordered = dialect.forgetsOrder ? await withOrdinals(ask, rows) : rows.relation;
       const statement = [...selectFrom(ordered, list), ordered.ordinal ? ` ORDER BY r.${ordered.ordinal}` : ''];
       const open = (limited: AbortSignal): ReturnType<Database['stream']> => database.stream(statement, limited);
-      for await (const rows of eachWithinLimits({ signal, timeoutSeconds }, open)) yield rows.map(toRow);
+      for await (const batch of eachWithinLimits({ signal, timeoutSeconds }, open)) yield batch.map(toRow);
     },
     prepare: async (request) => (await prepare(request, true)).collation,
     fetch: async (keys, request) => (await prepare(request, false)).fetch(keys, request.signal),

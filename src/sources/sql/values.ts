@@ -69,8 +69,8 @@ export interface Fit {
 const MAX_DIGITS = 1000;
 const SINGLE_PRECISION = /^(real|float)$/i;
 const UUID = /^([\da-f]{8})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{12})$/i;
-const TIMESTAMP =
-  /^((?!0000)\d{4}-\d\d-\d\d)(?:[ T]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d+))?)? ?(Z|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?)?$/i;
+const TIME = /([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d+))?)? ?(Z|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?/;
+const TIMESTAMP = new RegExp(String.raw`^((?!0000)\d{4}-\d\d-\d\d)(?:[ T]${TIME.source})?$`, 'i');
 
 function exactly(value: string | undefined): Fit | undefined {
   return value === undefined ? undefined : { floor: value, isExact: true };
