@@ -90,6 +90,8 @@ export default defineConfig({
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     rolldownOptions: {
+      // The page itself needs some modules at once that the library imports on demand. Its worker still does that.
+      checks: { ineffectiveDynamicImport: false },
       input: { index: 'index.html', 'service-worker': 'service-worker.ts' },
       // A service worker reaches no higher than its own folder.
       output: { entryFileNames: ({ name }) => (name === 'service-worker' ? '[name].js' : 'assets/[name]-[hash].js') },

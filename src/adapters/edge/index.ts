@@ -58,18 +58,8 @@ export function createHandler(options: HandlerOptions): Handler {
   }
 
   function withLease(keepAlive: KeepAlive): WithLease {
-    const leased: WithLease = async (work) => {
-      const lease = await versions.acquire();
-      try {
-        return await work(lease.served);
-      } catch (error) {
-        throw noted(error);
-      } finally {
-        await lease.release();
-      }
-    };
     return (work) => {
-      const result = leased(work);
+      const result = versions.withLease(work).catch((error) => Promise.reject(noted(error)));
       keepAlive(result);
       return result;
     };

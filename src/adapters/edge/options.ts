@@ -6,9 +6,9 @@ import { quote, quoteAll } from '../../base/wording.ts';
 import { validLookups } from '../../exec/engine.ts';
 import type { Disposition } from '../../exec/redirects.ts';
 import { checkedPath } from '../../job/address.ts';
+import { filesIn } from '../../job/files.ts';
 import { lookupName } from '../../job/plan.ts';
 import {
-  type FallbackOptions,
   type FileOptions,
   fileSchema,
   type LookupOptions,
@@ -39,11 +39,11 @@ export interface HandlerOptions {
   maxBodyMB?: number;
   /** The largest HTML form, which is held in memory. 16 by default. */
   maxFormMB?: number;
-  /** The most rows in the match output of one request. By default a million under `duplicates: "all"`, and otherwise any. */
+  /** The most rows in one request's match output. By default a million under `duplicates: "all"`, and else any. */
   maxRowsWritten?: number;
   /** The names of the lookups that may miss in a GET. They then give their defaults. */
   optionalLookups?: string[];
-  /** How long a caller may send nothing of its body, or read nothing of a result, before it is cut off. 20 by default. */
+  /** How long a caller may send nothing of its body, or read no result, until it is cut off. 20 by default. */
   stallSeconds?: number;
   /** What the loaded version and its successor may take together. 64 by default. */
   memoryMB?: number;
@@ -93,32 +93,26 @@ const optionsSchema = v.strictObject({
   onReport: hook,
 });
 
-function checkLevel({ reference, fuzzy, onlyKeys, fallback }: FallbackOptions, hasBucket: boolean): void {
-  const { cacheFile, tables = {} } = reference ?? {};
-  const cacheLocation = typeof cacheFile === 'string' ? { file: cacheFile } : cacheFile;
-  for (const location of [reference, cacheLocation, fuzzy?.decisions, onlyKeys, ...Object.values(tables)]) {
-    const { file, files, data }: FileOptions = location ?? {};
-    if (files) {
-      throw invalidJob(
-        advice`A handler watches one file for each reference, so it takes no ${option('files')}. Build them into a cache
+function checkFile({ file, files, data }: FileOptions, hasBucket: boolean): void {
+  if (files) {
+    throw invalidJob(
+      advice`A handler watches one file for each reference, so it takes no ${option('files')}. Build them into a cache
           file.`,
-      );
-    }
-    if (file) checkedPath(file);
-    if (file && !hasBucket) {
-      throw invalidJob(
-        advice`A handler reads ${quote(file)} from its ${option('bucket')}. Set that, or give ${option('url')} or
-          ${option('data')}.`,
-      );
-    }
-    if (data instanceof ReadableStream || data instanceof Response) {
-      throw invalidJob(
-        advice`A handler may load a reference again, so its ${option('data')} cannot be a stream. Give bytes or
-          ${option('url')}.`,
-      );
-    }
+    );
   }
-  if (fallback) checkLevel(fallback, hasBucket);
+  if (file) checkedPath(file);
+  if (file && !hasBucket) {
+    throw invalidJob(
+      advice`A handler reads ${quote(file)} from its ${option('bucket')}. Set that, or give ${option('url')} or
+          ${option('data')}.`,
+    );
+  }
+  if (data instanceof ReadableStream || data instanceof Response) {
+    throw invalidJob(
+      advice`A handler may load a reference again, so its ${option('data')} cannot be a stream. Give bytes or
+          ${option('url')}.`,
+    );
+  }
 }
 
 export function settingsOf(options: HandlerOptions): Settings {
@@ -128,7 +122,9 @@ export function settingsOf(options: HandlerOptions): Settings {
     for (const name of ['keyCounts', 'unused'] as const) {
       if (lookup[name]) throw invalidJob(advice`A handler writes no files, so it takes no ${option(name)}.`);
     }
-    checkLevel(lookup, valid.bucket !== undefined);
+    for (const file of filesIn({ lookups: [lookup] })) {
+      if (file.option !== 'sql' && file.option !== 'database') checkFile(file, valid.bucket !== undefined);
+    }
   }
   const names = lookups.map(lookupName);
   const unknown = valid.optionalLookups?.find((name) => !names.includes(name));

@@ -1,4 +1,5 @@
 // An output as the body of a response. Its start is held back, so that an early failure can still choose the status.
+import { advice } from '../../base/advice.ts';
 import { RowmatchError } from '../../base/errors.ts';
 import { encodeText } from '../../kernel/cells.ts';
 import { MEGABYTE } from './options.ts';
@@ -123,7 +124,8 @@ export interface ResponsePart {
 
 function heldTooMuch([first, ...others]: ResponsePart[]): RowmatchError {
   const names = others.map(({ name }) => name).join(' and ');
-  const message = `The rows for ${names} wait for the end of ${first.name}, and take more than ${MOST_HELD_MB} MB. Name the largest output first, or send fewer rows.`;
+  const message = advice`The rows for ${names} wait for the end of ${first.name}, and take more than ${MOST_HELD_MB} MB.
+    Name the largest output first, or send fewer rows.`;
   return new RowmatchError('limit_exceeded', message, { source: 'input' });
 }
 
@@ -139,7 +141,8 @@ export async function writeParts<T>(
 ): Promise<T> {
   const writer = response.getWriter();
   const startOf = ({ name, fileName, type }: ResponsePart): string =>
-    `--${boundary}\r\nContent-Disposition: form-data; name="${name}"; filename="${fileName}"\r\nContent-Type: ${type}\r\n\r\n`;
+    `--${boundary}\r\nContent-Disposition: form-data; name="${name}"; filename="${fileName}"\r\n` +
+    `Content-Type: ${type}\r\n\r\n`;
   const [first, ...others] = parts;
   const held = others.map((part) => [encodeText(`\r\n${startOf(part)}`)] as Uint8Array[]);
   let bytesLeft = MOST_HELD_MB * MEGABYTE;

@@ -16,7 +16,7 @@ import { type RemoteFiles, remoteFiles } from './remote-files.ts';
 import { codesOfReferences } from './warnings.ts';
 
 const TTL_SECONDS = 60;
-/** Of a paged cache file. Cloudflare's free plan allows a request 50 fetches and 1,000 calls to R2, opening included. */
+/** Of a paged cache file. Cloudflare's free plan gives a request 50 fetches and 1,000 calls to R2 in all. */
 const MAX_URL_READS = 40;
 const MAX_BUCKET_READS = 900;
 
@@ -99,7 +99,7 @@ interface LoadAttempt extends Heartbeat {
 
 /**
  * Makes a function that does the work, or waits for the request that is doing it already. Each waits on a promise of
- * its own, and one takes over if that request is ended. A failure reaches all who waited, and the next call tries again.
+ * its own, and one takes over if that request is ended. A failure reaches all who waited; the next call tries again.
  */
 function sharedWork(work: () => Promise<void>): () => Promise<void> {
   let current: LoadAttempt | undefined;
@@ -151,19 +151,14 @@ export interface Served {
   getAtOnce?: (key: Row) => Row | undefined;
 }
 
-/** One request's hold on a version, which it keeps to its end. */
-export interface Lease {
-  served: Served;
-  release(): Promise<void>;
-}
-
 /** Does work with the loaded references. The work may outlast the making of the response. */
 export type WithLease = <T>(work: (served: Served) => Promise<T>) => Promise<T>;
 
 export interface Versions {
   /** The loaded version, if there is one, for work that never waits. It also starts the check for a new one. */
   peek(keepAlive: KeepAlive): Served | undefined;
-  acquire(): Promise<Lease>;
+  /** Keeps one version open for as long as the work lasts. */
+  withLease: WithLease;
 }
 
 interface Version extends Served {
@@ -248,19 +243,18 @@ export function versionKeeper(settings: Settings): Versions {
     return current;
   }
 
-  async function acquire(): Promise<Lease> {
+  const withLease: WithLease = async (work) => {
     if (!current) await load();
     else if (current.remote.isGone()) await refresh();
     const version = current as Version;
     version.leases++;
-    return {
-      served: version,
-      release() {
-        version.leases--;
-        return closeIfUnused(version);
-      },
-    };
-  }
+    try {
+      return await work(version);
+    } finally {
+      version.leases--;
+      await closeIfUnused(version);
+    }
+  };
 
-  return { peek, acquire };
+  return { peek, withLease };
 }

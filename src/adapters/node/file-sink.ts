@@ -14,7 +14,7 @@ const USUAL_BUFFER_BYTES = 4 << 20;
 const NAME_PREFIX_LENGTH = 50;
 const READER_POLL_MS = 20;
 
-/** Each buffer on the way to the full size would cost its page faults, and pages that are never written cost nothing. */
+/** Each buffer on the way to the full size would cost its page faults, while unwritten pages cost nothing. */
 const capacityFor = (length: number): number =>
   Math.max(2 * length, length > SMALL_OUTPUT_BYTES ? USUAL_BUFFER_BYTES : 0);
 

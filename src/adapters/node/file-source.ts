@@ -1,5 +1,5 @@
 import { constants, fstatSync, openSync, type Stats } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
+import { type FileHandle, open, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { counted, quote } from '../../base/wording.ts';
@@ -18,6 +18,17 @@ function cutShort({ size }: Stats): Error {
   );
 }
 
+async function fillFrom(file: FileHandle, position: number, target: Uint8Array): Promise<boolean> {
+  const { bytesRead } = await file.read(target, 0, target.length, position);
+  if (bytesRead === target.length) return true;
+  return bytesRead > 0 && fillFrom(file, position + bytesRead, target.subarray(bytesRead));
+}
+
+async function hasChanged(file: FileHandle, { size, mtimeMs }: Stats): Promise<boolean> {
+  const now = await file.stat();
+  return now.size !== size || now.mtimeMs !== mtimeMs;
+}
+
 /** Reads one chunk ahead into two buffers in turn, so that reading overlaps the kernel's work and makes no garbage. */
 async function readAhead(path: string): Promise<ByteSource> {
   const file = await open(path, 'r');
@@ -34,18 +45,9 @@ async function readAhead(path: string): Promise<ByteSource> {
     chunkBytes = 2 * length;
     const { bytesRead } = await file.read(buffer, 0, length, totalBytes ? given : null);
     if (bytesRead > 0) return buffer.subarray(0, bytesRead);
-    if (totalBytes && given < totalBytes) {
-      // The files of /sys state more than they hold, and have not changed.
-      const now = await file.stat();
-      if (now.size !== stats.size || now.mtimeMs !== stats.mtimeMs) throw cutShort(stats);
-    }
+    // The files of /sys state more than they hold, and have not changed.
+    if (totalBytes && given < totalBytes && (await hasChanged(file, stats))) throw cutShort(stats);
     return undefined;
-  }
-
-  async function fillFrom(position: number, target: Uint8Array): Promise<boolean> {
-    const { bytesRead } = await file.read(target, 0, target.length, position);
-    if (bytesRead === target.length) return true;
-    return bytesRead > 0 && fillFrom(position + bytesRead, target.subarray(bytesRead));
   }
 
   async function fill(target: Uint8Array): Promise<boolean> {
@@ -54,7 +56,7 @@ async function readAhead(path: string): Promise<ByteSource> {
     chunkBytes = FIRST_CHUNK_BYTES;
     const share = Math.ceil(target.length / FILLING_THREADS);
     const parts = Array.from({ length: FILLING_THREADS }, (_, part) =>
-      fillFrom(given + part * share, target.subarray(part * share, (part + 1) * share)),
+      fillFrom(file, given + part * share, target.subarray(part * share, (part + 1) * share)),
     );
     given += target.length;
     return (await Promise.all(parts)).every(Boolean);
@@ -62,10 +64,9 @@ async function readAhead(path: string): Promise<ByteSource> {
 
   async function readAt(offset: number, length: number): Promise<Uint8Array> {
     const bytes = new Uint8Array(length);
-    if (!(await fillFrom(offset, bytes))) throw cutShort(stats);
+    if (!(await fillFrom(file, offset, bytes))) throw cutShort(stats);
     // What was read earlier told where these bytes are, and is no guide to another file's.
-    const now = await file.stat();
-    if (now.size === stats.size && now.mtimeMs === stats.mtimeMs) return bytes;
+    if (!(await hasChanged(file, stats))) return bytes;
     throw new Error('it was changed while it was read. Run again once it is complete.');
   }
 

@@ -1,5 +1,6 @@
-// A destination that the worker fills by itself, so that no output passes through the page. It is a file in the origin's
-// private file system, locked for as long as its page lives. Where there is none, the bytes come here and stay in memory.
+// A destination that the worker fills by itself, so that no output passes through the page. It is a file in the
+// origin's private file system, locked for as long as its page lives. Where there is no such file system, the bytes
+// come here and stay in memory.
 import { invalidJob } from '../../base/errors.ts';
 import type { ProxyTarget } from './protocol.ts';
 import { writableTarget } from './proxies.ts';
@@ -48,10 +49,10 @@ function inMemory(parts: Blob[]): UnderlyingSink<Uint8Array> {
   return {
     write(bytes) {
       size += bytes.length;
-      if (size > MOST_MB_IN_MEMORY * 1e6)
-        throw new Error(
-          `this window can keep ${MOST_MB_IN_MEMORY} MB, since it has no private file system. Use an ordinary window, or another browser.`,
-        );
+      if (size > MOST_MB_IN_MEMORY * 1e6) {
+        const problem = `this window can keep ${MOST_MB_IN_MEMORY} MB, since it has no private file system.`;
+        throw new Error(`${problem} Use an ordinary window, or another browser.`);
+      }
       parts.push(new Blob([bytes as Uint8Array<ArrayBuffer>]));
     },
     abort: () => void parts.splice(0),

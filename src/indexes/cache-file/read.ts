@@ -7,10 +7,10 @@ import { filesOf, openBytes } from '../../io/files.ts';
 import type { RangeFile } from '../../io/ranges.ts';
 import { ReadBuffer } from '../../io/read-buffer.ts';
 import type { Reference } from '../../job/schema.ts';
-import { decodeText } from '../../kernel/cells.ts';
+import { decodeText, viewOf } from '../../kernel/cells.ts';
 import { entryCount } from '../../kernel/entries.ts';
 import { ENTRY_HEADER_BYTES, SEED_BYTES, SLOT_BYTES, TABLE, type TableHandle } from '../../kernel/generated.ts';
-import { type Span, spanOf, startOf } from '../../kernel/kernel.ts';
+import { type Kernel, type Span, spanOf, startOf } from '../../kernel/kernel.ts';
 import { normalizerOf } from '../../keys/normalizer.ts';
 import { resolveRule } from '../../keys/rules.ts';
 import type { LoadContext } from '../index.ts';
@@ -41,6 +41,9 @@ export interface CacheFileSource extends ByteSource {
   ranges?: RangeFile;
 }
 
+/** It has an index only if the file's is of the present layout. */
+type ReadTable = { table: TableHandle; isIndexed: boolean };
+
 export interface OpenCacheFile {
   origin: Origin;
   header: Header;
@@ -49,8 +52,8 @@ export interface OpenCacheFile {
   pages?: Pages;
   /** If it was opened to be read by ranges. */
   ranges?: RangeFile;
-  /** Reads the rest. The table has an index only if the file's is of the present layout. */
-  readTable(): Promise<{ table: TableHandle; isIndexed: boolean }>;
+  /** Reads the rest. */
+  readTable(): Promise<ReadTable>;
 }
 
 function parseHeader(bytes: Uint8Array, isPaged: boolean, origin: Origin): Header {
@@ -68,44 +71,82 @@ function parseHeader(bytes: Uint8Array, isPaged: boolean, origin: Origin): Heade
   throw badCacheFile('altered', origin);
 }
 
-/** Reads as far as the header. */
-export async function openCacheFile(
-  cacheFile: NonNullable<Reference['cacheFile']>,
-  lookup: string | undefined,
-  context: LoadContext,
-  { timeoutSeconds, byRanges }: { timeoutSeconds?: number; byRanges?: boolean } = {},
-): Promise<OpenCacheFile> {
-  const { kernel, use, signal, onProgress } = context;
-  const { call } = kernel;
-  const location =
-    typeof cacheFile === 'string' ? { file: cacheFile, timeoutSeconds } : { ...cacheFile, timeoutSeconds };
-  const origin = { source: 'reference', lookup, file: fileNameOf(location) } as const;
-  const source: CacheFileSource = byRanges
-    ? await (await import('./paged/read.ts')).openByRanges(location, origin, context)
-    : await openBytes(location, { files: filesOf(use), origin, signal });
-  context.own(source);
-  let wanted = 0;
-  const buffer: ReadBuffer = new ReadBuffer(() => source.read(wanted - buffer.length), signal);
-  const pace = pacer(signal, () =>
-    onProgress?.({ source: 'reference', rows: 0, bytes: source.bytesRead, totalBytes: source.totalBytes }),
-  );
-  const check = (holds: boolean, problem: 'foreign' | 'newer' | 'cut' | 'altered' = 'altered'): void => {
-    if (!holds) throw badCacheFile(problem, origin);
-  };
+/** Takes the bytes of a cache file in order, and checks their sums. */
+class CacheFileReader {
+  readonly source: CacheFileSource;
+  readonly origin: Origin;
+  readonly kernel: Kernel;
+  readonly #buffer: ReadBuffer;
+  readonly #pace: () => Promise<void>;
+  #wanted = 0;
 
-  async function peek(length: number): Promise<Uint8Array> {
-    wanted = length;
-    while (buffer.length < length && !buffer.isLast) await buffer.pull();
-    return buffer.peek().subarray(0, length);
+  constructor(source: CacheFileSource, origin: Origin, { kernel, signal, onProgress }: LoadContext) {
+    this.source = source;
+    this.origin = origin;
+    this.kernel = kernel;
+    this.#buffer = new ReadBuffer(() => source.read(this.#wanted - this.#buffer.length), signal);
+    this.#pace = pacer(signal, () =>
+      onProgress?.({ source: 'reference', rows: 0, bytes: source.bytesRead, totalBytes: source.totalBytes }),
+    );
+  }
+
+  check(holds: boolean, problem: 'foreign' | 'newer' | 'cut' | 'altered' = 'altered'): void {
+    if (!holds) throw badCacheFile(problem, this.origin);
+  }
+
+  /** A copy of the next bytes, which is shorter if the file ends. */
+  async peek(length: number): Promise<Uint8Array> {
+    this.#wanted = length;
+    while (this.#buffer.length < length && !this.#buffer.isLast) await this.#buffer.pull();
+    return new Uint8Array(this.#buffer.peek().subarray(0, length));
+  }
+
+  async take(length: number): Promise<Uint8Array> {
+    const bytes = await this.peek(length);
+    this.check(bytes.length === length, 'cut');
+    this.#buffer.drop(length);
+    await this.#pace();
+    return bytes;
+  }
+
+  /** Checks the next bytes against the sum that follows them, and keeps none. */
+  async passOver(length: number): Promise<void> {
+    const { call } = this.kernel;
+    let sum = 0n;
+    for (let rest = length; rest > 0; rest -= BLOCK_BYTES) {
+      const blockLength = Math.min(BLOCK_BYTES, rest);
+      sum = call.checksum(await this.#receive(spanOf(call.reserveMessage(blockLength), blockLength)), sum);
+    }
+    await this.#expectChecksum(sum);
+  }
+
+  /** Puts the next bytes at `start` and checks their sum. `accept` is given the bounds of each block in turn. */
+  async readPart(start: number, length: number, accept: (start: number, end: number) => void): Promise<void> {
+    await this.#receive(spanOf(start, length));
+    let sum = 0n;
+    for (let at = start; at < start + length; at += BLOCK_BYTES) {
+      const end = Math.min(at + BLOCK_BYTES, start + length);
+      sum = this.kernel.call.checksum(spanOf(at, end - at), sum);
+      accept(at, end);
+      await this.#pace();
+    }
+    await this.#expectChecksum(sum);
+  }
+
+  /** Checks that nothing follows. */
+  async end(): Promise<void> {
+    this.check((await this.peek(1)).length === 0);
+    await this.source.close();
   }
 
   /** Copies the next bytes into the kernel, whose memory must not grow meanwhile. */
-  async function receive(span: Span): Promise<Span> {
-    for (let rest = kernel.view(span); rest.length > 0; await pace()) {
+  async #receive(span: Span): Promise<Span> {
+    const buffer = this.#buffer;
+    for (let rest = this.kernel.view(span); rest.length > 0; await this.#pace()) {
       if (buffer.length === 0) {
-        check(!buffer.isLast, 'cut');
-        if (source.fill) {
-          check(await source.fill(rest), 'cut');
+        this.check(!buffer.isLast, 'cut');
+        if (this.source.fill) {
+          this.check(await this.source.fill(rest), 'cut');
           break;
         }
         await buffer.pull();
@@ -118,112 +159,93 @@ export async function openCacheFile(
     return span;
   }
 
-  /** Sums the next bytes and keeps none. */
-  async function passOver(length: number): Promise<bigint> {
-    let sum = 0n;
-    for (let rest = length; rest > 0; rest -= BLOCK_BYTES) {
-      const blockLength = Math.min(BLOCK_BYTES, rest);
-      sum = call.checksum(await receive(spanOf(call.reserveMessage(blockLength), blockLength)), sum);
-    }
-    return sum;
+  async #expectChecksum(sum: bigint): Promise<void> {
+    this.check(viewOf(await this.take(CHECKSUM_BYTES)).getBigInt64(0, true) === sum);
   }
+}
 
-  /** Puts the next bytes at `start` and sums them. `accept` is given the bounds of each block in turn. */
-  async function readPart(
-    start: number,
-    length: number,
-    accept: (start: number, end: number) => void,
-  ): Promise<bigint> {
-    await receive(spanOf(start, length));
-    let sum = 0n;
-    for (let at = start; at < start + length; at += BLOCK_BYTES) {
-      const end = Math.min(at + BLOCK_BYTES, start + length);
-      sum = call.checksum(spanOf(at, end - at), sum);
-      accept(at, end);
-      await pace();
-    }
-    return sum;
+async function readRecords(reader: CacheFileReader, { count, bytes }: Header['records']): Promise<TableHandle> {
+  const { call } = reader.kernel;
+  const table = call.newTable();
+  const start = call.beginRecords(table, bytes, count) >>> 0;
+  let acceptedEnd = start;
+  await reader.readPart(start, bytes, (_, end) => {
+    acceptedEnd = call.acceptRecords(table, end, count) >>> 0;
+  });
+  reader.check(acceptedEnd === start + bytes && entryCount(reader.kernel, table) === count);
+  return table;
+}
+
+async function readIndex(reader: CacheFileReader, table: TableHandle, { records, index }: Header): Promise<void> {
+  const { call } = reader.kernel;
+  reader.check(index.bytes === (2 * records.count + 1) * SLOT_BYTES && index.seed?.length === SEED_BYTES);
+  reader.kernel.view(call.seedOf(table)).set(index.seed ?? []);
+  call.beginSlots(table);
+  await reader.readPart(startOf(call.slotsOf(table)), index.bytes, (start, end) => call.acceptSlots(table, start, end));
+  reader.check(Boolean(call.isBalanced()));
+}
+
+/** The rest of an ordinary file, which is the image of a table. An index of another layout is only checked. */
+async function readImage(reader: CacheFileReader, header: Header, version: number): Promise<ReadTable> {
+  const table = await readRecords(reader, header.records);
+  const isIndexed = header.index.layout === INDEX_LAYOUT;
+  await (isIndexed ? readIndex(reader, table, header) : reader.passOver(header.index.bytes));
+  await reader.end();
+  reader.kernel.call.endImage(table, isIndexed ? header.duplicateKeys : 0);
+  reader.kernel.write(TABLE, table, { hasMarks: version > FIRST_VERSION });
+  return { table, isIndexed };
+}
+
+/** Gives the file's version and the bytes of its header. */
+async function readHead(reader: CacheFileReader): Promise<[version: number, text: Uint8Array]> {
+  const preamble = await reader.peek(PREAMBLE_BYTES);
+  const magic = preamble.subarray(0, MAGIC.length);
+  reader.check(magic.length > 0 && magic.every((byte, at) => byte === MAGIC[at]), 'foreign');
+  reader.check(preamble.length === PREAMBLE_BYTES, 'cut');
+  const [version, headerBytes] = [VERSION_AT, HEADER_LENGTH_AT].map((at) => viewOf(preamble).getUint32(at, true));
+  reader.check(version <= PAGED_VERSION, 'newer');
+  reader.check(version > 0 && headerBytes <= MAX_HEADER_BYTES);
+  const head = await reader.peek(PREAMBLE_BYTES + headerBytes + CHECKSUM_BYTES);
+  await reader.passOver(PREAMBLE_BYTES + headerBytes);
+  return [version, head.subarray(PREAMBLE_BYTES, PREAMBLE_BYTES + headerBytes)];
+}
+
+/** The header of a paged file is JSON, a zero byte, and the directory of the pages. */
+async function openPaged(reader: CacheFileReader, text: Uint8Array): Promise<OpenCacheFile> {
+  const { parsePages, readAllPages } = await import('./paged/read.ts');
+  const { source, origin, kernel } = reader;
+  const jsonBytes = text.indexOf(0);
+  const header = parseHeader(text.subarray(0, jsonBytes), true, origin);
+  const pages = parsePages(header, text.subarray(jsonBytes + 1), PREAMBLE_BYTES + text.length + CHECKSUM_BYTES, origin);
+  const info = infoOf(PAGED_VERSION, header, text.length);
+  reader.check((source.totalBytes ?? Infinity) >= info.fileBytes, 'cut');
+  reader.check((source.totalBytes ?? 0) <= info.fileBytes);
+  async function readTable(): Promise<ReadTable> {
+    const table = await readAllPages(kernel, header, pages, origin, (length) => reader.take(length));
+    await reader.end();
+    return { table, isIndexed: false };
   }
+  return { origin, header, info, pages, ranges: source.ranges, readTable };
+}
 
-  async function expectChecksum(sum: bigint): Promise<void> {
-    const stored = new Uint8Array(await peek(CHECKSUM_BYTES));
-    check(stored.length === CHECKSUM_BYTES, 'cut');
-    check(new DataView(stored.buffer).getBigInt64(0, true) === sum);
-    buffer.drop(CHECKSUM_BYTES);
-  }
-
-  /** Gives false if the index is of another layout, and was only checked. */
-  async function readIndex(table: TableHandle, { records, index }: Header): Promise<boolean> {
-    if (index.layout !== INDEX_LAYOUT) {
-      await expectChecksum(await passOver(index.bytes));
-      return false;
-    }
-    check(index.bytes === (2 * records.count + 1) * SLOT_BYTES && index.seed?.length === SEED_BYTES);
-    kernel.view(call.seedOf(table)).set(index.seed ?? []);
-    call.beginSlots(table);
-    const slots = startOf(call.slotsOf(table));
-    await expectChecksum(await readPart(slots, index.bytes, (start, end) => call.acceptSlots(table, start, end)));
-    check(Boolean(call.isBalanced()));
-    return true;
-  }
-
-  async function readTable(header: Header): ReturnType<OpenCacheFile['readTable']> {
-    const { count, bytes } = header.records;
-    const table = call.newTable();
-    const start = call.beginRecords(table, bytes, count) >>> 0;
-    let acceptedEnd = start;
-    function accept(_: number, end: number): void {
-      acceptedEnd = call.acceptRecords(table, end, count) >>> 0;
-    }
-    await expectChecksum(await readPart(start, bytes, accept));
-    check(acceptedEnd === start + bytes && entryCount(kernel, table) === count);
-    const isIndexed = await readIndex(table, header);
-    check((await peek(1)).length === 0);
-    call.endImage(table, isIndexed ? header.duplicateKeys : 0);
-    kernel.write(TABLE, table, { hasMarks: version > FIRST_VERSION });
-    await source.close();
-    return { table, isIndexed };
-  }
-
-  async function take(length: number): Promise<Uint8Array> {
-    const bytes = new Uint8Array(await peek(length));
-    check(bytes.length === length, 'cut');
-    buffer.drop(length);
-    await pace();
-    return bytes;
-  }
-
-  async function openPaged(json: Uint8Array, directory: Uint8Array): Promise<OpenCacheFile> {
-    const { parsePages, readAllPages } = await import('./paged/read.ts');
-    const header = parseHeader(json, true, origin);
-    const pages = parsePages(header, directory, headBytes, origin);
-    const info = infoOf(version, header, headerBytes);
-    check((source.totalBytes ?? Infinity) >= info.fileBytes, 'cut');
-    check((source.totalBytes ?? 0) <= info.fileBytes);
-    async function readTable(): ReturnType<OpenCacheFile['readTable']> {
-      const table = await readAllPages(kernel, header, pages, origin, take);
-      check((await peek(1)).length === 0);
-      await source.close();
-      return { table, isIndexed: false };
-    }
-    return { origin, header, info, pages, ranges: source.ranges, readTable };
-  }
-
-  const preamble = new Uint8Array(await peek(PREAMBLE_BYTES));
-  check(preamble.length > 0 && preamble.subarray(0, MAGIC.length).every((byte, at) => byte === MAGIC[at]), 'foreign');
-  check(preamble.length === PREAMBLE_BYTES, 'cut');
-  const [version, headerBytes] = [VERSION_AT, HEADER_LENGTH_AT].map((at) =>
-    new DataView(preamble.buffer).getUint32(at, true),
-  );
-  check(version <= PAGED_VERSION, 'newer');
-  check(version > 0 && headerBytes <= MAX_HEADER_BYTES);
-  const headBytes = PREAMBLE_BYTES + headerBytes + CHECKSUM_BYTES;
-  const text = new Uint8Array((await peek(headBytes)).subarray(PREAMBLE_BYTES, PREAMBLE_BYTES + headerBytes));
-  await expectChecksum(await passOver(PREAMBLE_BYTES + headerBytes));
-  if (version === PAGED_VERSION)
-    return openPaged(text.subarray(0, text.indexOf(0)), text.subarray(text.indexOf(0) + 1));
+/** Reads as far as the header. */
+export async function openCacheFile(
+  cacheFile: NonNullable<Reference['cacheFile']>,
+  lookup: string | undefined,
+  context: LoadContext,
+  { timeoutSeconds, byRanges }: { timeoutSeconds?: number; byRanges?: boolean } = {},
+): Promise<OpenCacheFile> {
+  const location = { ...(typeof cacheFile === 'string' ? { file: cacheFile } : cacheFile), timeoutSeconds };
+  const origin = { source: 'reference', lookup, file: fileNameOf(location) } as const;
+  const source: CacheFileSource = byRanges
+    ? await (await import('./paged/read.ts')).openByRanges(location, origin, context)
+    : await openBytes(location, { files: filesOf(context.use), origin, signal: context.signal });
+  context.own(source);
+  const reader = new CacheFileReader(source, origin, context);
+  const [version, text] = await readHead(reader);
+  if (version === PAGED_VERSION) return openPaged(reader, text);
   const header = parseHeader(text, false, origin);
-  const info = infoOf(version, header, headerBytes);
-  check((source.totalBytes ?? Infinity) >= info.fileBytes, 'cut');
-  return { origin, header, info, readTable: () => readTable(header) };
+  const info = infoOf(version, header, text.length);
+  reader.check((source.totalBytes ?? Infinity) >= info.fileBytes, 'cut');
+  return { origin, header, info, readTable: () => readImage(reader, header, version) };
 }

@@ -10,7 +10,7 @@ const script = readFileSync(resolve('@duckdb/duckdb-wasm/dist/duckdb-node-eh.wor
 test.each([
   ['opens every file for writing', /openSync\(\w+\.dataUrl,[\w.]+O_CREAT\|[\w.]+O_RDWR/],
   ['takes a file that may be missing to be so', /if\(\w+&128\)return 0;\w+=[\w.]+openSync/],
-  ['lets its file functions be replaced', /globalThis\.DUCKDB_RUNTIME=this\._runtime/],
+  ['lets its file functions be replaced', /globalThis\.DUCKDB_RUNTIME=\{\}/],
   ['logs every SQL error', /console\.log\(\w+\),this\.failWith/],
   [
     'downloads extensions itself only if there is no XMLHttpRequest',

@@ -1,4 +1,4 @@
-// A table from `rowmatch d1 build`. Its keys were folded by the kernel, and so is each probe, so D1 only compares bytes.
+// A table from `rowmatch d1 build`. The kernel folded its keys, and folds each probe, so D1 only compares bytes.
 // Its layout is stored data, which docs/edge.md specifies.
 import * as v from 'valibot';
 import { advice, faultyOption, option } from '../../../base/advice.ts';

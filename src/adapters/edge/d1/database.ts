@@ -42,7 +42,7 @@ export async function select<T>(database: D1Database, sql: string, ...values: un
   return results as T[];
 }
 
-/** As many probes from `start` on as D1 takes in one parameter. One that is too long for any can equal nothing in D1. */
+/** As many probes from `start` on as D1 takes in one parameter. One too long for that equals nothing in D1. */
 function parameterAt(probes: unknown[], start: number): { count: number; json: string } {
   for (let count = probes.length - start; count > 0; count >>= 1) {
     const json = JSON.stringify(probes.slice(start, start + count));
@@ -79,15 +79,14 @@ function bytesOf(rows: SourceRow[]): number {
 }
 
 function tooManyMatches(table: string): Error {
-  return new Error(
-    `The matches of one key in the D1 table ${quote(table)} take more than ${RESULT_BYTES / 1e6} MB. Sum them up in a view, or use a cache file.`,
-  );
+  const problem = `The matches of one key in the D1 table ${quote(table)} take more than ${RESULT_BYTES / 1e6} MB.`;
+  return new Error(`${problem} Sum them up in a view, or use a cache file.`);
 }
 
 export type Joiner = (join: Join, probes: unknown[]) => Promise<SourceRow[][] | undefined>;
 
 /**
- * Makes a function that gives the rows for each probe. Each query has a limit, which follows the length of the rows seen
+ * Makes a function that gives the rows for each probe. Each query has a limit, which follows the length of the rows
  * so far. The key at which a result stops is asked for again, so that all its matches come from one transaction.
  */
 export function joinerOf(database: D1Database, table: string): Joiner {

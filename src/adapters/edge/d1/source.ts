@@ -27,16 +27,14 @@ function typeOf({ type }: Declared): Column['type'] {
 /** D1 hands integers over as doubles, which would round the long ones. */
 function exactValue(name: string): string {
   const value = `t.${quoteName(name)}`;
-  return `case typeof(${value}) when 'integer' then cast(${value} as text) when 'blob' then lower(hex(${value})) else ${value} end`;
+  return `case typeof(${value}) when 'integer' then cast(${value} as text)
+    when 'blob' then lower(hex(${value})) else ${value} end`;
 }
 
 /** The order in which a table keeps its rows, whatever index finds them. A view has none. */
 async function orderOf(database: D1Database, table: string, declared: Declared[]): Promise<string[] | undefined> {
-  const [kind] = await select<{ type: string; wr: number }>(
-    database,
-    'select type, wr from pragma_table_list(?)',
-    table,
-  );
+  const sql = 'select type, wr from pragma_table_list(?)';
+  const [kind] = await select<{ type: string; wr: number }>(database, sql, table);
   if (kind.type === 'view') return undefined;
   if (!kind.wr) return ['t._rowid_'];
   const primaryKey = declared.filter(({ pk }) => pk > 0).sort((one, other) => one.pk - other.pk);

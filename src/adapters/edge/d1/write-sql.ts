@@ -18,6 +18,8 @@ import { quoteName, quoteText } from '../../../sources/sql/fragment.ts';
 import { DEFINITIONS_TABLE, type Definition, KEY_COLUMN, keyFolder } from './built-table.ts';
 import { MOST_COLUMNS, MOST_STATEMENT_BYTES } from './database.ts';
 
+const DEFINITIONS_COLUMNS = 'name text primary key collate nocase, definition text not null';
+
 /** SQLite's names ignore the case of ASCII letters. */
 const sqliteName = (name: string): string => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 
@@ -38,6 +40,19 @@ function storedColumns({ keys, values }: Layout): { column: Column; position: nu
         indexes[0] === values[position - keys.length].indexes[0] && column.name === all[position].name,
     );
   return all.map((column, position) => ({ column, position })).filter(({ position }) => !isKeyAgain(position));
+}
+
+function checkPlan({ plan }: Level): void {
+  if (plan.duplicates === 'all') {
+    throw invalidJob(
+      advice`A table built for D1 holds one row for each key, so it cannot have ${faultyOption('duplicates', 'all')}.`,
+    );
+  }
+  if (plan.search || plan.keys.some((key) => isDerivedInReference(key) || key.type === 'ip')) {
+    throw invalidJob(
+      'A table built for D1 is asked for equal keys, which are its columns as they are. Use a cache file.',
+    );
+  }
 }
 
 function checkNames(table: string, names: string[]): void {
@@ -82,16 +97,7 @@ export async function writeSql(
   write: (text: string) => Promise<void>,
 ): Promise<number> {
   const [level] = lookups[0].levels;
-  if (level.plan.duplicates === 'all') {
-    throw invalidJob(
-      advice`A table built for D1 holds one row for each key, so it cannot have ${faultyOption('duplicates', 'all')}.`,
-    );
-  }
-  if (level.plan.search || level.plan.keys.some((key) => isDerivedInReference(key) || key.type === 'ip')) {
-    throw invalidJob(
-      'A table built for D1 is asked for equal keys, which are its columns as they are. Use a cache file.',
-    );
-  }
+  checkPlan(level);
   const stored = storedColumns(level.layout);
   const definition: Definition = {
     version: 1,
@@ -130,7 +136,7 @@ export async function writeSql(
     count++;
   }
 
-  await write(`${insertOf(batch)}create table if not exists ${DEFINITIONS_TABLE} (name text primary key collate nocase, definition text not null);
+  await write(`${insertOf(batch)}create table if not exists ${DEFINITIONS_TABLE} (${DEFINITIONS_COLUMNS});
 drop table if exists ${quoteName(table)};
 alter table ${next} rename to ${quoteName(table)};
 insert or replace into ${DEFINITIONS_TABLE} values (${quoteText(table)}, ${quoteText(JSON.stringify(definition))});

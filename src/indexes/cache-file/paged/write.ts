@@ -53,7 +53,7 @@ const SMALLEST_PAGE_BYTES = 4096;
 const MOST_PAGES = 1 << 18;
 const MOST_ROWS = 2 ** 32 - 1;
 const SPILL_BYTES = 1 << 20;
-/** Loading whole holds the pages, their entries in order and the cache made of those; for a row, its place and slots. */
+/** Loading whole holds the pages, their entries in order, and the cache. A row also has its place and slots. */
 const WHOLE_COPIES = 3;
 const WHOLE_BYTES_A_ROW = 28;
 
@@ -184,6 +184,69 @@ function refuseUnlessEqual({ range, search, origin }: Layout): void {
   );
 }
 
+/** The rows so far, on their way to being sorted by the hash of their keys. */
+interface Gathered {
+  seed: number;
+  unsorted: Scratch;
+  sorter: Sorter;
+  records: { count: number; bytes: number };
+  /** Those in the keys, if any key is folded. */
+  characters?: Set<number>;
+}
+
+function newGathered(context: LoadContext, { keys }: Layout): Gathered {
+  const [seed] = crypto.getRandomValues(new Uint32Array(1));
+  const unsorted = newScratch(context);
+  const characters = keys.some(isFolded) ? new Set<number>() : undefined;
+  return { seed, unsorted, characters, sorter: new Sorter(unsorted), records: { count: 0, bytes: 0 } };
+}
+
+function addEntries(kernel: Kernel, table: TableHandle, { seed, sorter, records, characters }: Gathered): void {
+  const bytes = kernel.bytes();
+  const view = viewOf(bytes);
+  for (const entry of entriesOf(kernel, table)) {
+    const at = entry >>> 0;
+    const length = entryBytesAt(view, at);
+    const [keyStart, keyLength] = [at + ENTRY_HEADER_BYTES, view.getUint32(at, true)];
+    sorter.add(kernel.call.pageHash(keyStart, keyLength, seed) >>> 0, records.count++, view, at, length);
+    records.bytes += length;
+    if (!characters) continue;
+    const originalLength = view.getUint32(at + 8, true);
+    if (originalLength > 0) noteCharacters(characters, bytes, at + length - originalLength, at + length);
+    else noteCharacters(characters, bytes, keyStart, keyStart + keyLength);
+  }
+}
+
+interface SortedPages {
+  sorted: Scratch;
+  directory: Uint8Array;
+  pageBytes: number;
+  repeats: ReturnType<ReturnType<typeof repeatFinder>['result']>;
+}
+
+async function sortIntoPages(
+  context: LoadContext,
+  { seed, unsorted, sorter, records }: Gathered,
+): Promise<SortedPages> {
+  const { kernel, signal, onProgress } = context;
+  const recordBytes = records.bytes + records.count * ROW_NUMBER_BYTES;
+  const sorted = newScratch(context);
+  const pages = pager(kernel, sorted, seed, recordBytes);
+  const repeats = repeatFinder();
+  const done = { rows: 0, bytes: 0 };
+  const pace = pacer(signal, () => onProgress?.({ source: 'reference', ...done, totalBytes: records.bytes }));
+  await sorter.drain((hash, row, source, at, length) => {
+    repeats.visit(hash, row, source, at, length);
+    pages.add(hash, row, source, at, length);
+    done.rows++;
+    done.bytes += length;
+  }, pace);
+  await unsorted.close();
+  const directory = pages.end();
+  const pageBytes = recordBytes + (directory.length / DIRECTORY_ENTRY_BYTES) * CHECKSUM_BYTES;
+  return { sorted, directory, pageBytes, repeats: repeats.result() };
+}
+
 function pagedBuilder(
   context: LoadContext,
   { plan, layout, onlyKeys }: { plan: LevelPlan; layout: Layout; onlyKeys?: TableHandle },
@@ -191,32 +254,17 @@ function pagedBuilder(
   onWritten: (info: CacheFileInfo) => void,
 ): IndexBuilder {
   refuseUnlessEqual(layout);
-  const { kernel, signal, onProgress } = context;
+  const { kernel } = context;
   const { origin } = layout;
   const described = describeLookup({ plan, layout });
-  const [seed] = crypto.getRandomValues(new Uint32Array(1));
-  const unsorted = newScratch(context);
-  const sorter = new Sorter(unsorted);
-  const records = { count: 0, bytes: 0 };
+  const gathered = newGathered(context, layout);
+  const { seed, records, characters } = gathered;
   const surveys = surveyColumns(kernel, described);
-  const characters = layout.keys.some(isFolded) ? new Set<number>() : undefined;
   let table = kernel.call.newTable();
 
   function spill(): void {
     surveys.add(table);
-    const bytes = kernel.bytes();
-    const view = viewOf(bytes);
-    for (const entry of entriesOf(kernel, table)) {
-      const at = entry >>> 0;
-      const length = entryBytesAt(view, at);
-      const [keyStart, keyLength] = [at + ENTRY_HEADER_BYTES, view.getUint32(at, true)];
-      sorter.add(kernel.call.pageHash(keyStart, keyLength, seed) >>> 0, records.count++, view, at, length);
-      records.bytes += length;
-      if (!characters) continue;
-      const originalLength = view.getUint32(at + 8, true);
-      if (originalLength > 0) noteCharacters(characters, bytes, at + length - originalLength, at + length);
-      else noteCharacters(characters, bytes, keyStart, keyStart + keyLength);
-    }
+    addEntries(kernel, table, gathered);
     if (records.count > MOST_ROWS) {
       throw errorAt('limit_exceeded', origin, `a paged cache file holds at most ${counted(MOST_ROWS, 'row')}.`);
     }
@@ -226,21 +274,8 @@ function pagedBuilder(
 
   async function finish(rowsRead: number): Promise<Loaded> {
     spill();
-    const recordBytes = records.bytes + records.count * ROW_NUMBER_BYTES;
-    const sorted = newScratch(context);
-    const pages = pager(kernel, sorted, seed, recordBytes);
-    const repeats = repeatFinder();
-    const done = { rows: 0, bytes: 0 };
-    const pace = pacer(signal, () => onProgress?.({ source: 'reference', ...done, totalBytes: records.bytes }));
-    await sorter.drain((hash, row, source, at, length) => {
-      repeats.visit(hash, row, source, at, length);
-      pages.add(hash, row, source, at, length);
-      done.rows++;
-      done.bytes += length;
-    }, pace);
-    await unsorted.close();
-    const directory = pages.end();
-    const { duplicateKeys, ...examples } = repeats.result();
+    const { sorted, directory, pageBytes, repeats } = await sortIntoPages(context, gathered);
+    const { duplicateKeys, ...examples } = repeats;
     const [first, repeat] = examples.firstRepeat ?? [];
     if (repeat && plan.duplicates === 'fail')
       throw duplicateError(plan, origin, placed(layout, repeat), first && placed(layout, first));
@@ -258,7 +293,7 @@ function pagedBuilder(
         seed,
         ...surveys.result(),
         ...examples,
-        bytes: recordBytes + (directory.length / DIRECTORY_ENTRY_BYTES) * CHECKSUM_BYTES,
+        bytes: pageBytes,
         ...recordFolds(kernel, layout.keys, characters ?? new Set()),
       },
     } satisfies Header);
@@ -270,12 +305,8 @@ function pagedBuilder(
     await copyPages(sorted, directory, write);
     onWritten(infoOf(PAGED_VERSION, JSON.parse(json), text.length + directory.length));
     // The rows are in the file, so the index that a load must end with is empty.
-    const warnings = duplicateWarnings(
-      plan,
-      origin,
-      duplicateKeys,
-      examples.repeatedKeys.map((row) => placed(layout, row)),
-    );
+    const repeated = examples.repeatedKeys.map((row) => placed(layout, row));
+    const warnings = duplicateWarnings(plan, origin, duplicateKeys, repeated);
     return { ...hashIndex({ kernel, table, plan, layout, referenceRows }), warnings };
   }
 
