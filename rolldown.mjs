@@ -12,9 +12,19 @@ const banner = ({ moduleIds }) =>
   moduleIds.some((id) => id.includes('hyparquet-writer'))
     ? `/*! Holds parts of hyparquet-writer.\n${WRITER_LICENSE}*/`
     : '';
+/** Browsers fetch these on first use. In Node, each further file costs a small job more than it saves the others. */
+const OFTEN_USED = /src[\\/](?:kinds[\\/]\w+[\\/]build|indexes[\\/]aggregates|exec[\\/]near-misses)\.ts$/;
+/** A group takes in all that its modules import. */
+const coreOf = (roots) => ({ groups: [{ name: 'core', test: (id) => roots.test(id) || OFTEN_USED.test(id) }] });
 
 const bundle = (input, output) =>
-  build({ input, output: { comments: { jsdoc: false }, banner, ...output }, platform: 'node', external: PACKAGE });
+  build({
+    input,
+    output: { comments: { jsdoc: false }, banner, ...output },
+    platform: 'node',
+    external: PACKAGE,
+    checks: { ineffectiveDynamicImport: false },
+  });
 
 // Users do not install hyparquet-writer, so this takes the place of the module that tsc wrote. The source says why.
 await bundle('./src/formats/parquet/hyparquet-writer.ts', { dir: 'dist/formats/parquet' });
@@ -29,15 +39,14 @@ await rm('dist/chunks', { recursive: true, force: true });
 await bundle(Object.fromEntries(bundles.map((name) => [name, `./src/${name.replace('.bundle', '.ts')}`])), {
   dir: 'dist',
   chunkFileNames: 'chunks/[name]-[hash].js',
-  // A group takes in all that its modules import.
-  codeSplitting: { groups: [{ name: 'core', test: /src[\\/]index\.ts$/ }] },
+  codeSplitting: coreOf(/src[\\/]index\.ts$/),
 });
 
 await bundle('./src/cli/main.ts', {
   dir: 'dist/cli',
   cleanDir: true,
   // One file for all that is imported at the start. The entry awaits the job, so no later part could import from it.
-  codeSplitting: { groups: [{ name: 'core', tags: ['$initial'], test: (id) => !id.endsWith('main.ts') }] },
+  codeSplitting: coreOf(/src[\\/]cli[\\/](?!main|web)/),
 });
 // The link that `npm link` made must still work after a build.
 await chmod('dist/cli/main.js', 0o755);
