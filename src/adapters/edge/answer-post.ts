@@ -21,7 +21,7 @@ const CODINGS = ['identity', 'gzip'];
 
 type Bytes = ReadableStream<Uint8Array>;
 
-export interface Upload {
+interface Upload {
   type: BodyType;
   data: Bytes | string;
   form?: FormData;

@@ -2,7 +2,6 @@ import * as v from 'valibot';
 import { pacer } from '../../base/abort.ts';
 import type { Origin } from '../../base/errors.ts';
 import { fileNameOf } from '../../formats/file-names.ts';
-import type { ByteSource } from '../../io/byte-source.ts';
 import { filesOf, openBytes } from '../../io/files.ts';
 import type { RangeFile } from '../../io/ranges.ts';
 import { ReadBuffer } from '../../io/read-buffer.ts';
@@ -33,13 +32,7 @@ import {
   VERSION_AT,
 } from './header.ts';
 import type { Pages } from './paged/format.ts';
-
-export interface CacheFileSource extends ByteSource {
-  /** Where each call is a request, it asks for at least so many bytes. */
-  read(wanted?: number): Promise<Uint8Array | undefined>;
-  bytesRead: number;
-  ranges?: RangeFile;
-}
+import type { CacheFileSource } from './paged/read.ts';
 
 /** It has an index only if the file's is of the present layout. */
 type ReadTable = { table: TableHandle; isIndexed: boolean };

@@ -9,7 +9,7 @@ import { quoteName } from '../../../sources/sql/fragment.ts';
 import { KEY_COLUMN, openBuiltTable } from './built-table.ts';
 import { type D1Database, type D1Table, joinerOf, refuse, select } from './database.ts';
 
-export interface Declared {
+interface Declared {
   name: string;
   type: string;
   /** Its place in the primary key, from 1; or 0. */

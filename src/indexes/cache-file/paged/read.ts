@@ -2,7 +2,7 @@
 
 import { advice, option } from '../../../base/advice.ts';
 import { invalidJob, nameOf, type Origin, RowmatchError, wrapError } from '../../../base/errors.ts';
-import type { Data } from '../../../io/byte-source.ts';
+import type { ByteSource, Data } from '../../../io/byte-source.ts';
 import { filesOf, openBytes } from '../../../io/files.ts';
 import { RANGE_TIMEOUT_SECONDS, type RangeFile, urlRanges, withRetries } from '../../../io/ranges.ts';
 import { copyValue, viewOf } from '../../../kernel/cells.ts';
@@ -11,7 +11,6 @@ import type { TableHandle } from '../../../kernel/generated.ts';
 import type { Kernel } from '../../../kernel/kernel.ts';
 import type { LoadContext } from '../../index.ts';
 import { badCacheFile, type Header, MOST_BYTES } from '../header.ts';
-import type { CacheFileSource } from '../read.ts';
 import { entriesOfPage, entryBytesAt, type Pages, ROW_NUMBER_BYTES } from './format.ts';
 
 export { parsePages } from './format.ts';
@@ -20,6 +19,13 @@ export { parsePages } from './format.ts';
 const FIRST_READ_BYTES = 4096;
 /** Pages are loaded whole in pieces of about this size. */
 const PIECE_BYTES = 4 << 20;
+
+export interface CacheFileSource extends ByteSource {
+  /** Where each call is a request, it asks for at least so many bytes. */
+  read(wanted?: number): Promise<Uint8Array | undefined>;
+  bytesRead: number;
+  ranges?: RangeFile;
+}
 
 interface Location {
   file?: string;

@@ -8,7 +8,7 @@ import type { PagesHeader } from './format.ts';
 import type { Visit } from './sorter.ts';
 
 /** A text that is kept for a message is cut to this length, so that the header stays small. */
-export const EXAMPLE_LENGTH = 1000;
+const EXAMPLE_LENGTH = 1000;
 
 type StoredOccurrence = PagesHeader['repeatedKeys'][number];
 

@@ -45,7 +45,7 @@ import {
   ROW_NUMBER_BYTES,
   recordFolds,
 } from './format.ts';
-import { repeatFinder } from './repeats.ts';
+import { type RepeatFinder, repeatFinder } from './repeats.ts';
 import { Sorter, type Visit } from './sorter.ts';
 
 const SMALLEST_PAGE_BYTES = 4096;
@@ -221,7 +221,7 @@ interface SortedPages {
   sorted: Scratch;
   directory: Uint8Array;
   pageBytes: number;
-  repeats: ReturnType<ReturnType<typeof repeatFinder>['result']>;
+  repeats: ReturnType<RepeatFinder['result']>;
 }
 
 async function sortIntoPages(
