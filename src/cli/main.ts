@@ -23,8 +23,12 @@ const QUOTE_GLOBS = 'Put a glob, or a path with spaces, in quotes, so that the s
 
 const READING: FlagGroup[] = ['Reading the input', 'Reading the reference'];
 
+/** A command that is not named gets none, since making the flags of them all would slow every start. */
+const addGroups: typeof addFlags = (command, ...groups) =>
+  process.argv.includes(command.name()) ? addFlags(command, ...groups) : command;
+
 const addReportFlags = (command: Command): Command =>
-  addFlags(command, ['General'])
+  addGroups(command, ['General'])
     .option('--report <file>', 'write the report, or the error, as JSON')
     .option('-q, --quiet', 'print only warnings and errors');
 
@@ -38,7 +42,7 @@ function addBuildFlags(command: Command): Command {
     .addOption(flagNamed('add', 'the columns to keep'))
     .addOption(flagNamed('add: []', 'keep only the keys'))
     .option('--size-mb <megabytes>', `the most memory to use (default: ${DEFAULT_SIZE_MB.full})`, number);
-  return addReportFlags(addFlags(command, ['Keys', 'Reading the reference']));
+  return addReportFlags(addGroups(command, ['Keys', 'Reading the reference']));
 }
 
 const program = new Command('rowmatch')
@@ -69,7 +73,7 @@ const lookup = program
   )
   .argument('<input>', 'a file, a glob in quotes, or - for standard input')
   .argument('<reference>', REFERENCE);
-addRunFlags(addFlags(lookup, ['Keys', 'With --match fuzzy', 'Columns', 'Outputs', 'Cache', ...READING]))
+addRunFlags(addGroups(lookup, ['Keys', 'With --match fuzzy', 'Columns', 'Outputs', 'Cache', ...READING]))
   .option('--print-job', 'print the job as JSON for "rowmatch run", and do not run it')
   .addHelpText(
     'after',
@@ -103,7 +107,7 @@ const compare = program
   .option('--top <count>', 'entries to print in each list', number, 10)
   .option('--limit <count>', 'entries in each list of the report', number, 100)
   .addOption(flagNamed('onBadRow', 'error-output passes over bad rows'));
-addRunFlags(addFlags(compare, ['Keys', ...READING], 'compare'))
+addRunFlags(addGroups(compare, ['Keys', ...READING], 'compare'))
   .addHelpText(
     'after',
     `\n${LISTS}\n\nExample:\n  rowmatch compare orders.csv customers.csv --on customer=id -o findings.csv`,
@@ -121,7 +125,7 @@ const preview = program
   .option('--lookup <name>', 'which lookup (default: the first)')
   .option('--rows <count>', 'how many rows', number, 200)
   .option('--check', 'check a query without running it, and list its columns');
-addReportFlags(addFlags(preview, ['Reading the reference'])).action(previewCommand);
+addReportFlags(addGroups(preview, ['Reading the reference'])).action(previewCommand);
 
 const cache = program.command('cache').description('build and describe cache files');
 const build = cache
