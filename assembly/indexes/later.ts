@@ -1,4 +1,4 @@
-// Makes the fuzzy and term matches after a row's first, when they are wanted, and forgets them once they are used.
+// Makes the matches after a row's first (made.ts), when they are wanted, and forgets them once they are used.
 import { INDEX_TERM } from '../constants';
 import { Buffer } from '../memory/buffer';
 import { NO_BYTES, Span } from '../memory/span';

@@ -1,10 +1,12 @@
 // A kernel with its loaded references, and whatever must be closed with them.
+
 import * as v from 'valibot';
 import { follow, throwIfAborted } from '../base/abort.ts';
 import { RowmatchError } from '../base/errors.ts';
 import type { Progress } from '../base/report.ts';
 import type { LoadContext, LoadedLookup } from '../indexes/index.ts';
 import { loadLookups } from '../indexes/load.ts';
+import { fileOpener } from '../indexes/open-reference.ts';
 import { levelsOf } from '../job/files.ts';
 import { planLookups } from '../job/plan.ts';
 import { type LookupOptions, lookupSchema } from '../job/schema.ts';
@@ -57,15 +59,9 @@ export async function withResources<T>(
   try {
     throwIfAborted(controller.signal);
     const { use = [], onProgress } = options;
+    const using = { kernel: await createKernel(), use, signal: controller.signal };
     return {
-      ...(await load({
-        kernel: await createKernel(),
-        use,
-        signal: controller.signal,
-        onProgress,
-        own,
-        cacheFiles: new Map(),
-      })),
+      ...(await load({ ...using, onProgress, own, openFile: fileOpener(using), cacheFiles: new Map() })),
       close,
     };
   } catch (error) {

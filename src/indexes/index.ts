@@ -7,7 +7,7 @@ import type { Cell, Column } from '../base/rows.ts';
 import type { FormatColumn } from '../formats/batch.ts';
 import type { OpenTable, Scanner } from '../formats/table.ts';
 import type { LevelPlan, LookupPlan } from '../job/plan.ts';
-import type { Reference } from '../job/schema.ts';
+import type { FileOptions, Reference } from '../job/schema.ts';
 import type { CellSource } from '../kernel/columns.ts';
 import { tableBytes } from '../kernel/entries.ts';
 import {
@@ -118,6 +118,8 @@ export interface LoadContext {
   use: Plugin[];
   signal: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  /** Opens a file of which every column is wanted. */
+  openFile(file: FileOptions, origin: Origin, headerNames?: string[]): Promise<OpenTable>;
   /** Those that the lookups name, opened as far as their headers. */
   cacheFiles: Map<Reference, OpenCacheFile>;
   /** Takes the rows in place of a full cache. */

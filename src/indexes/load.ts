@@ -6,7 +6,6 @@ import { advice, option } from '../base/advice.ts';
 import { errorAt } from '../base/errors.ts';
 import { withFormulaRestored } from '../base/formulas.ts';
 import { type Warning, warningOf } from '../base/report.ts';
-import { openTable } from '../formats/open-table.ts';
 import { rowsOf } from '../formats/rows.ts';
 import { filesOf } from '../io/files.ts';
 import { looseName } from '../job/find-column.ts';
@@ -24,7 +23,7 @@ import { fullBuilder } from './full.ts';
 import type { IndexBuilder, KeptRows, Level, LoadContext, Loaded, LoadedLookup, PendingLevel } from './index.ts';
 import { argumentsOf, type Layout, layOut, type Schema, withRangeReading } from './layout.ts';
 import { importCodeFor } from './lazy-code.ts';
-import { type OpenReference, openReference, wantAll } from './open-reference.ts';
+import { type OpenReference, openReference } from './open-reference.ts';
 
 /** After the key's own: the count, and whether it matched. */
 const COUNT_COLUMNS = 2;
@@ -34,7 +33,7 @@ async function readOnlyKeys(
   scope: Scope,
   { onlyKeys = {} }: LevelPlan,
   { keys, origin }: Layout,
-  { kernel, use, signal }: LoadContext,
+  { kernel, use, openFile }: LoadContext,
 ): Promise<{ table: TableHandle; warnings: Warning[] }> {
   const { file, data, top } = onlyKeys;
   const table = scope.newTable();
@@ -43,10 +42,8 @@ async function readOnlyKeys(
       ${option('keyCounts')} writes it.`;
     return { table, warnings: [warningOf('no_key_counts', origin, message)] };
   }
-  const counts = await openTable(
-    { file, data, format: 'csv', skipLines: 0 },
-    { ...wantAll({ ...origin, role: 'list of keys' }), headerNames: ['count', 'matched'], kernel, use, signal },
-  );
+  const location = { file, data, format: 'csv', skipLines: 0 } as const;
+  const counts = await openFile(location, { ...origin, role: 'list of keys' }, ['count', 'matched']);
   if (counts.columns.length !== keys.length + COUNT_COLUMNS) {
     await counts.close();
     throw errorAt(

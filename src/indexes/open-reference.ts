@@ -26,6 +26,10 @@ export function wantAll(origin: Origin): Wanted {
   return { origin, named: [], headerNames: [], keyNames: [], isNeeded: () => true };
 }
 
+export function fileOpener(using: Pick<LoadContext, 'kernel' | 'use' | 'signal'>): LoadContext['openFile'] {
+  return (file, origin, headerNames = []) => openTable(file, { ...wantAll(origin), headerNames, ...using });
+}
+
 /** Runs a call to a source. Whatever goes wrong in it is the source's failure, and never a miss. */
 export function askSource<T>(origin: Origin, signal: AbortSignal, ask: () => T | Promise<T>): Promise<T> {
   return untilAborted((async () => ask())(), signal).catch((cause) => {
@@ -53,7 +57,7 @@ async function openSource(
 
   const { kernel, use, signal } = context;
   async function readRows(file: FileOptions): Promise<Rows> {
-    const table = await openTable(file, { ...wantAll(origin), kernel, use, signal });
+    const table = await context.openFile(file, origin);
     context.own(table);
     files.push(table);
     return { columns: table.columns, batches: rowsOf(kernel, table) };

@@ -13,6 +13,7 @@ import type { LevelPlan } from './level-plan.ts';
 import type { FallbackOptions } from './schema.ts';
 
 const FULL_CACHE = option('cache', 'full');
+const ON_DEMAND = advice`${option('cache', 'partial')} or ${option('cache', 'none')}`;
 
 const KEY_OPTIONS = [
   ['boundary', option('boundary')],
@@ -81,12 +82,9 @@ function checkCache(level: LevelPlan, wantsNullMatches: boolean, refuseIf: Refus
   const isFull = cache.mode === 'full';
   refuseIf(
     level.onlyKeys && (!isFull || reference.cacheFile),
-    advice`${option('onlyKeys')} needs ${option('cache', 'full')} and no cache file`,
+    advice`${option('onlyKeys')} needs ${FULL_CACHE} and no cache file`,
   );
-  refuseIf(
-    level.keyQuery && isFull,
-    advice`${option('keyQuery')} needs ${option('cache', 'partial')} or ${option('cache', 'none')}`,
-  );
+  refuseIf(level.keyQuery && isFull, advice`${option('keyQuery')} needs ${ON_DEMAND}`);
   refuseIf(
     level.keyQuery && !reference.database && !reference.sql,
     advice`${option('keyQuery')} needs a database or a query over files`,
@@ -97,10 +95,10 @@ function checkCache(level: LevelPlan, wantsNullMatches: boolean, refuseIf: Refus
   );
   refuseIf(
     isLive && wantsNullMatches,
-    advice`a database finds no NULL key: ${faultyOption('nullKeys', 'match')} needs ${option('cache', 'full')}`,
+    advice`a database finds no NULL key: ${faultyOption('nullKeys', 'match')} needs ${FULL_CACHE}`,
   );
   const toBeLive = reference.database
-    ? advice` and ${option('cache', 'partial')} or ${option('cache', 'none')}`
+    ? advice` and ${ON_DEMAND}`
     : advice`. For a file, choose another ${option('compare')}`;
   refuseIf(
     !isLive && [level, ...keys].some(({ rule }) => rule.name === 'database'),

@@ -6,13 +6,11 @@ import { errorAt, nameOf } from '../../base/errors.ts';
 import { UNESCAPED } from '../../base/formulas.ts';
 import { type Warning, warningOf } from '../../base/report.ts';
 import { counted, lineOfFile, quote, quoteAll, quoteKey } from '../../base/wording.ts';
-import { openTable } from '../../formats/open-table.ts';
 import type { OpenTable } from '../../formats/table.ts';
 import { build } from '../../indexes/build.ts';
 import { placed } from '../../indexes/duplicates.ts';
 import type { LoadContext } from '../../indexes/index.ts';
 import { type KeyLayout, type Layout, normalizerFor, type ValueLayout } from '../../indexes/layout.ts';
-import { wantAll } from '../../indexes/open-reference.ts';
 import { indexesOf, looseName } from '../../job/find-column.ts';
 import { allKeysOf } from '../../job/keys.ts';
 import type { LevelPlan } from '../../job/plan.ts';
@@ -149,13 +147,9 @@ export async function readDecisions(
   layout: Layout,
   context: LoadContext,
 ): Promise<Decisions> {
-  const { kernel, use, signal } = context;
+  const { kernel, openFile } = context;
   const { keys, names } = pairLayout(layout);
-  const origin = { role: 'decisions', lookup: plan.name };
-  const table = await openTable(
-    { skipLines: 0, ...file },
-    { ...wantAll(origin), headerNames: names, kernel, use, signal },
-  );
+  const table = await openFile({ skipLines: 0, ...file }, { role: 'decisions', lookup: plan.name }, names);
   try {
     if (table.columns.length < names.length && table.columns.length > 0) {
       const problem = advice`${option('decisions')} need ${names.length} columns, the input's keys and then the
