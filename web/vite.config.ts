@@ -79,10 +79,13 @@ const listForOffline: Plugin = {
   },
 };
 
+/** The page and its worker need some modules at once that the library imports on demand, which does no harm. */
+const checks = { ineffectiveDynamicImport: false };
+
 export default defineConfig({
   base: './',
   plugins: [contentSecurityPolicy, compressDuckdb, listForOffline],
-  worker: { format: 'es', rolldownOptions: { output: { assetFileNames } } },
+  worker: { format: 'es', rolldownOptions: { checks, output: { assetFileNames } } },
   build: {
     outDir: '../dist/web',
     emptyOutDir: true,
@@ -90,8 +93,7 @@ export default defineConfig({
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     rolldownOptions: {
-      // The page itself needs some modules at once that the library imports on demand. Its worker still does that.
-      checks: { ineffectiveDynamicImport: false },
+      checks,
       input: { index: 'index.html', 'service-worker': 'service-worker.ts' },
       // A service worker reaches no higher than its own folder.
       output: { entryFileNames: ({ name }) => (name === 'service-worker' ? '[name].js' : 'assets/[name]-[hash].js') },
