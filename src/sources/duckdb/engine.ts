@@ -5,7 +5,7 @@
  * promises pending for ever when the worker dies, and brings in apache-arrow, which needs `eval`. Every test
  * that starts DuckDB fails if the messages change.
  */
-import { type ArraysOf, columnsOf } from './arrow.ts';
+import { columnsOf } from './arrow.ts';
 
 /** A worker that runs DuckDB's own worker script. */
 export interface DuckdbThread {
@@ -61,7 +61,8 @@ export interface DuckdbEngine extends Link {
   /** Opens a database, in memory unless there is a path, in place of the one before. */
   open(readOnlyPath?: string): Promise<void>;
   run(sql: string): Promise<Uint8Array>;
-  select<T extends unknown[]>(sql: string): Promise<ArraysOf<T>>;
+  /** Gives the columns of a result whose rows have the type `T`. */
+  select<T extends unknown[]>(sql: string): Promise<{ [I in keyof T]: ArrayLike<T[I]> }>;
   /** Takes the bytes over. */
   insert(table: string, arrow: Uint8Array, options: { create: boolean; schema?: string }): Promise<void>;
   registerFile(name: string, handle: FileSystemFileHandle): Promise<void>;
