@@ -25,7 +25,7 @@ import type { FieldsOf, Scope } from '../kernel/scope.ts';
 import type { Normalizer } from '../keys/normalizer.ts';
 import type { Reading } from '../keys/readings.ts';
 import type { Plugin } from '../sources/plugin.ts';
-import type { OpenCacheFile } from './cache-file/read.ts';
+import type { OpenCacheFile } from './cache-file/opened.ts';
 import type { Layout, RangeReading } from './layout.ts';
 
 export interface Index {

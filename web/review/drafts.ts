@@ -2,8 +2,8 @@
 import type { LookupOptions } from 'rowmatch';
 import { current, generation } from '../state/job.ts';
 import type { Pair } from './decisions-file.ts';
+import { downloaded } from './download.ts';
 import { keyColumnsOf } from './fuzzy-level.ts';
-import { downloaded } from './offer.tsx';
 
 export interface Draft {
   /** Absent until the job's own file has been read. */

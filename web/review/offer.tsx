@@ -1,20 +1,12 @@
 // The way into the review, and the only part of it that is loaded with the page.
 import type { JSX } from 'preact';
-import { fileNameOf, pathOf } from '../job/paths.ts';
-import { download } from '../share/download.ts';
+import { pathOf } from '../job/paths.ts';
 import { current, files, lookup, setAside } from '../state/job.ts';
 import { isOutdated, type Result } from '../state/run.ts';
 import { Problem } from '../ui/notice.tsx';
 import { useAction } from '../ui/use-task.ts';
+import { downloadDecisions } from './download.ts';
 import { canFindSimilar, fuzzyLevelOf } from './fuzzy-level.ts';
-
-/** Files of decisions that have gone to the user's disk. */
-export const downloaded = new WeakSet<File>();
-
-export function downloadDecisions(file: File, path: string): void {
-  download(file, fileNameOf(path));
-  downloaded.add(file);
-}
 
 export function ReviewOffer({ result, misses }: { result: Result; misses: number }): JSX.Element | null {
   const opening = useAction<typeof import('./review-dialog.tsx')>();

@@ -4,7 +4,6 @@ import type { Cure } from '../../base/advice.ts';
 import type { CacheMode, LookupReport, Warning } from '../../base/report.ts';
 import type { Cell } from '../../base/rows.ts';
 import type { Reason } from '../../keys/reasons.ts';
-import type { Collision, Merge } from './findings.ts';
 
 export interface ReferenceKey {
   key: Cell[];
@@ -76,4 +75,16 @@ export interface Comparison {
   /** The options that the hint names. */
   cures?: Cure[];
   warnings: Warning[];
+}
+
+/** Reference keys that a rule merges. */
+export interface Collision {
+  rule: string;
+  keys: Cell[][];
+}
+
+/** The same, once for all the rules that merge just these keys. */
+export interface Merge {
+  keys: Cell[][];
+  rules: string[];
 }

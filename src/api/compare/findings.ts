@@ -16,7 +16,7 @@ import type { Kernel } from '../../kernel/kernel.ts';
 import type { Scope } from '../../kernel/scope.ts';
 import { canonicalizer } from '../../keys/key.ts';
 import { type Reason, reasonFinder, remedyFor, sortReasons } from '../../keys/reasons.ts';
-import type { Difference, ReferenceKey, Unmatched } from './comparison.ts';
+import type { Collision, Difference, Merge, ReferenceKey, Unmatched } from './comparison.ts';
 
 export interface CountedKey {
   entry: EntryHandle;
@@ -186,18 +186,6 @@ export function findingsOf(
     unmatched,
     keysOf: ({ entry }) => [originalKeyAt(kernel, entry).key, ...matchesOf(entry).map((match) => match?.key ?? [])],
   };
-}
-
-/** Reference keys that a rule merges. */
-export interface Collision {
-  rule: string;
-  keys: Cell[][];
-}
-
-/** The same, once for all the rules that merge just these keys. */
-export interface Merge {
-  keys: Cell[][];
-  rules: string[];
 }
 
 /** Makes a function that gives the same text for a level's equal keys, on one side, whenever the level equates them. */

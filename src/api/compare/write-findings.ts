@@ -8,7 +8,8 @@ import { packCells } from '../../kernel/cells.ts';
 import { CSV_WRITER, ESCAPES, ROUTE_MATCH } from '../../kernel/generated.ts';
 import { NO_BYTES } from '../../kernel/kernel.ts';
 import type { Scope } from '../../kernel/scope.ts';
-import type { Collision, KeyFindings } from './findings.ts';
+import type { Collision } from './comparison.ts';
+import type { KeyFindings } from './findings.ts';
 
 const ROWS_A_WRITE = 4096;
 /** Each search for near misses reads the whole reference, so it serves many keys. */

@@ -2,8 +2,9 @@
 
 import * as v from 'valibot';
 import { nameOf, type Origin, RowmatchError } from '../../base/errors.ts';
-import { KEY_TYPES } from '../../base/rows.ts';
+import { type Column, KEY_TYPES } from '../../base/rows.ts';
 import { EMPTY_BOUNDS, OFFSETS } from '../../job/schema.ts';
+import type { CellSource } from '../../kernel/columns.ts';
 import { MAX_COLUMNS, MAX_KEY_COLUMNS } from '../../kernel/generated.ts';
 import { ruleSchema } from '../../keys/rules.ts';
 import { transformSchema } from '../../keys/transform.ts';
@@ -103,4 +104,25 @@ const PROBLEMS = {
 
 export function badCacheFile(problem: keyof typeof PROBLEMS, origin: Origin): RowmatchError {
   return new RowmatchError('invalid_cache_file', `Cannot load ${nameOf(origin)}: ${PROBLEMS[problem]}`, origin);
+}
+
+type CachedColumn = { column: Column; source: Extract<CellSource, { kind: 'value' | 'keyPart' }> };
+
+/** The added columns, and then the keys and bounds that are not among them. */
+export function columnsOf({ keys, range, columns }: Pick<Header, 'keys' | 'range' | 'columns'>): CachedColumn[] {
+  const onMiss: CellSource = { kind: 'constant', value: null };
+  const all = columns.map(
+    (column, index): CachedColumn => ({
+      column,
+      source: { kind: 'value', lookup: 0, index, onMiss },
+    }),
+  );
+  for (const [index, { column }] of (range
+    ? [...keys, range.from, ...(range.only ? [] : [range.to])]
+    : keys
+  ).entries()) {
+    if (!all.some((known) => known.column.name === column.name))
+      all.push({ column, source: { kind: 'keyPart', index } });
+  }
+  return all;
 }

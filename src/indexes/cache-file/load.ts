@@ -2,37 +2,14 @@
 
 import { advice, option } from '../../base/advice.ts';
 import { invalidJob, nameOf } from '../../base/errors.ts';
-import type { Column } from '../../base/rows.ts';
-import type { CellSource } from '../../kernel/columns.ts';
 import { isSameRule } from '../../keys/rules.ts';
 import { buildFromEntries, finish } from '../build.ts';
 import { checkCacheSize, fullBuilder, hashIndex } from '../full.ts';
 import type { LoadContext, Loaded, PendingLevel } from '../index.ts';
 import { isEquality, type Schema } from '../layout.ts';
 import type { CacheFileHead } from './apply.ts';
-import type { Header } from './header.ts';
-import type { OpenCacheFile } from './read.ts';
-
-type CachedColumn = { column: Column; source: Extract<CellSource, { kind: 'value' | 'keyPart' }> };
-
-/** The added columns, and then the keys and bounds that are not among them. */
-export function columnsOf({ keys, range, columns }: Pick<Header, 'keys' | 'range' | 'columns'>): CachedColumn[] {
-  const onMiss: CellSource = { kind: 'constant', value: null };
-  const all = columns.map(
-    (column, index): CachedColumn => ({
-      column,
-      source: { kind: 'value', lookup: 0, index, onMiss },
-    }),
-  );
-  for (const [index, { column }] of (range
-    ? [...keys, range.from, ...(range.only ? [] : [range.to])]
-    : keys
-  ).entries()) {
-    if (!all.some((known) => known.column.name === column.name))
-      all.push({ column, source: { kind: 'keyPart', index } });
-  }
-  return all;
-}
+import { columnsOf, type Header } from './header.ts';
+import type { OpenCacheFile } from './opened.ts';
 
 export function schemaOf({ header, origin }: CacheFileHead): Schema {
   const columns = columnsOf(header).map(({ column }) => column);

@@ -3,7 +3,6 @@ import { pacer } from '../../base/abort.ts';
 import type { Origin } from '../../base/errors.ts';
 import { fileNameOf } from '../../formats/file-names.ts';
 import { filesOf, openBytes } from '../../io/files.ts';
-import type { RangeFile } from '../../io/ranges.ts';
 import { ReadBuffer } from '../../io/read-buffer.ts';
 import type { Reference } from '../../job/schema.ts';
 import { decodeText, viewOf } from '../../kernel/cells.ts';
@@ -16,7 +15,6 @@ import type { LoadContext } from '../index.ts';
 import {
   BLOCK_BYTES,
   badCacheFile,
-  type CacheFileInfo,
   CHECKSUM_BYTES,
   FIRST_VERSION,
   HEADER_LENGTH_AT,
@@ -31,23 +29,8 @@ import {
   PREAMBLE_BYTES,
   VERSION_AT,
 } from './header.ts';
-import type { Pages } from './paged/format.ts';
+import type { OpenCacheFile, ReadTable } from './opened.ts';
 import type { CacheFileSource } from './paged/read.ts';
-
-/** It has an index only if the file's is of the present layout. */
-type ReadTable = { table: TableHandle; isIndexed: boolean };
-
-export interface OpenCacheFile {
-  origin: Origin;
-  header: Header;
-  info: CacheFileInfo;
-  /** Those of a paged file. */
-  pages?: Pages;
-  /** If it was opened to be read by ranges. */
-  ranges?: RangeFile;
-  /** Reads the rest. */
-  readTable(): Promise<ReadTable>;
-}
 
 function parseHeader(bytes: Uint8Array, isPaged: boolean, origin: Origin): Header {
   try {

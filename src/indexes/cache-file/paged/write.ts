@@ -27,12 +27,12 @@ import {
   BLOCK_BYTES,
   type CacheFileInfo,
   CHECKSUM_BYTES,
+  columnsOf,
   type Header,
   infoOf,
   MAX_HEADER_BYTES,
   PAGED_VERSION,
 } from '../header.ts';
-import { columnsOf } from '../load.ts';
 import { describeLookup, type Write, writeHead } from '../write.ts';
 import {
   DIRECTORY_ENTRY_BYTES,
