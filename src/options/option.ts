@@ -44,7 +44,6 @@ function optionOf(group: FlagGroup, path: string, row: OptionRow, side?: Side): 
   const [, long = '', argument, repeats] = FLAG.exec(row.flag ?? '') ?? [];
   const name = long.replace(argument ? /^--/ : /^--(?:no-)?/, '');
   return {
-    ...row,
     group,
     path,
     member: path.slice(path.lastIndexOf('.') + 1),
@@ -53,6 +52,7 @@ function optionOf(group: FlagGroup, path: string, row: OptionRow, side?: Side): 
     attribute: name.replace(/-(.)/g, (_, letter) => letter.toUpperCase()),
     repeats: repeats as JobOption['repeats'],
     schemas: schemasOf(path),
+    ...row,
   };
 }
 
