@@ -18,6 +18,7 @@ import { type LookupPlan, planLookups, referenceNamesOf } from '../job/plan.ts';
 import { type FallbackOptions, type Job, jobSchema, type LookupOptions, type Reference } from '../job/schema.ts';
 import { validate } from '../job/validate.ts';
 import type { InputSource } from '../kernel/columns.ts';
+import { KINDS } from '../kinds/list.ts';
 import type { Preview } from './preview.ts';
 
 /** What `preview` says of a table, or `cacheFileInfo` of a cache file. */
@@ -131,8 +132,15 @@ function describeRun(given: Job, input: Schema, heads: FileHeads): Description {
 /** A lookup that has no key yet is planned with this one, which is no column of any file. */
 const STAND_IN_KEY = '\0';
 
+/** Keeps the columns of the keys, and one kind of match that adds columns, since mixed kinds are refused. */
 function keysAlone({ on, fallback }: FallbackOptions): FallbackOptions {
-  const keys = on?.map(keyOptions).map(({ input, reference, match }) => ({ input, reference, match }));
+  const given = on?.map(keyOptions);
+  const kept = given?.find(({ match = 'equal' }) => KINDS[match].computedColumns)?.match;
+  const keys = given?.map(({ input, reference, match }) => ({
+    input,
+    reference,
+    match: match === kept ? match : 'equal',
+  }));
   return { on: keys?.length === 0 ? [STAND_IN_KEY] : keys, fallback: fallback && keysAlone(fallback) };
 }
 

@@ -142,6 +142,15 @@ test('a lookup with no key yet would add every named column', () => {
   expect(refusal.code).toBe('invalid_job');
 });
 
+test('keys of kinds that cannot go together are still not added', () => {
+  const on = [
+    { input: 'id', match: 'prefix' },
+    { input: 'name', match: 'suffix' },
+  ];
+  const { lookups, refusal } = describe({ input: INPUTS[0], lookups: [{ reference: REFERENCES[0], on }] });
+  expect([refusal.code, lookups[0].addedByDefault]).toEqual(['invalid_job', ['size', 'city']]);
+});
+
 test('an unread file refuses nothing, and hides only what comes after it', () => {
   const lookups = [{ reference: { file: 'unread.csv' } }, { reference: REFERENCES[0], on: ['id'] }];
   const description = describe({ input: INPUTS[0], lookups });

@@ -40,6 +40,16 @@ describe.skipIf(lacksChromium())('other formats', () => {
     expect(content(name)).toEqual(content(`out.${extension}`));
   });
 
+  test('a key shows the type that a schema gives it', async () => {
+    const folder = folderWith();
+    folder.write('sizes.jsonl', '{"size":1,"label":"small"}\n{"size":2,"label":"large"}\n');
+    folder.rowmatch('lookup sizes.jsonl sizes.jsonl --on size --add-nothing -o sizes.parquet');
+    folder.write('parts.csv', 'part,size\nbolt,01\nnut,2\n');
+    const { page, give } = await open();
+    await give(folder.path('parts.csv'), folder.path('sizes.parquet'));
+    await eventually(() => page.locator('.key-names').innerText()).toBe('size = size integer');
+  });
+
   test('a member that comes too late for CSV is kept by a button that writes JSON Lines', async () => {
     const folder = folderWith();
     const early = `{"login":"ana7","note":"${'x'.repeat(1000)}"}\n`.repeat(5000);
