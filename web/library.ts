@@ -17,6 +17,7 @@ export { MAX_COLUMNS as EXCEL_COLUMNS, MAX_ROWS as EXCEL_ROWS } from '../dist/fo
 export type { TextLayout } from '../dist/io/sink.js';
 export * from '../dist/job/files.js';
 export { indexesOf, indexFinder, looseName } from '../dist/job/find-column.js';
+export { DEFAULT_FORMAT, FORMAT_NAMES, FORMATS, isTextFormat, type TextFormatName } from '../dist/job/formats.js';
 export { hasKind, keyOptions, ruleOfMatch } from '../dist/job/keys.js';
 export {
   cacheOptions,

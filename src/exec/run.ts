@@ -139,6 +139,33 @@ async function runInput(
   }
 }
 
+async function connectAll(
+  engine: Engine,
+  file: FileOptions,
+  { output, onBadRow }: RunOptions,
+  open: (destination: Destination) => Promise<Sink>,
+): Promise<{ outputs: Output[]; sides: SideOutputs[] }> {
+  async function connect(destination: Destination, role: string): Promise<Omit<Output, 'route'>> {
+    const format = formatOfOutput(destination, output, formatOfFile(file));
+    const style = { ...output, delimiter: delimiterOfOutput(destination, output, fileNameOf(file)) };
+    const sink = await open(destination);
+    return { format, style, newWriter: writerFactory(format, sink, style, engine.use, role, destination) };
+  }
+  const outputs: Output[] = [];
+  for (const [route, name] of OUTPUT_NAMES.entries()) {
+    const destination = output[name];
+    if (destination !== undefined) outputs.push({ route, ...(await connect(destination, name)) });
+  }
+  const plans = engine.lookups.map(({ plan }) => plan);
+  checkConnected(plans, output, onBadRow);
+  const sides: SideOutputs[] = [];
+  for (const plan of plans) {
+    const keyCounts = plan.keyCounts ? await open(plan.keyCounts) : undefined;
+    sides.push({ keyCounts, unused: plan.unused ? (await connect(plan.unused, 'unused')).newWriter : undefined });
+  }
+  return { outputs, sides };
+}
+
 export async function run(
   engine: Engine,
   file: FileOptions,
@@ -146,7 +173,6 @@ export async function run(
   controller: AbortController,
 ): Promise<Report> {
   const { signal } = controller;
-  const { output } = options;
   const streams: Sink[] = [];
   const files: Sink[] = [];
   async function open(destination: Destination): Promise<Sink> {
@@ -155,44 +181,13 @@ export async function run(
     return sink;
   }
 
-  const formatOf = (destination: Destination): FormatName => formatOfOutput(destination, output, formatOfFile(file));
-  const styleOf = (destination: Destination): OutputOptions => ({
-    ...output,
-    delimiter: delimiterOfOutput(destination, output, fileNameOf(file)),
-  });
-  async function connect(destination: Destination, role: string): Promise<WriterFactory> {
-    const sink = await open(destination);
-    return writerFactory(formatOf(destination), sink, styleOf(destination), engine.use, role, destination);
-  }
-
   let input: OpenTable | undefined;
   try {
-    const outputs: Output[] = [];
-    for (const [route, name] of OUTPUT_NAMES.entries()) {
-      const destination = output[name];
-      if (destination === undefined) continue;
-      outputs.push({
-        route,
-        format: formatOf(destination),
-        style: styleOf(destination),
-        newWriter: await connect(destination, name),
-      });
-    }
+    const { outputs, sides } = await connectAll(engine, file, options, open);
     const formats = outputs.map(({ format }) => format);
-    checkConnected(
-      engine.lookups.map(({ plan }) => plan),
-      output,
-      options.onBadRow,
-    );
-    const sides: SideOutputs[] = [];
-    for (const { plan } of engine.lookups) {
-      const keyCounts = plan.keyCounts ? await open(plan.keyCounts) : undefined;
-      sides.push({ keyCounts, unused: plan.unused ? await connect(plan.unused, 'unused') : undefined });
-    }
-
     // JSON needs its columns settled only if some output is not JSON.
     const format = formats.find((each) => !FORMATS[each].passesObjects) ?? formats[0];
-    input = await openInput(engine, file, signal, format, isChoosing(output));
+    input = await openInput(engine, file, signal, format, isChoosing(options.output));
     const report = await runInput(engine, input, outputs, sides, { ...options, signal });
     await untilAborted(Promise.all([...streams, ...files].map((sink) => sink.flush())), signal);
     await untilAborted(Promise.all(streams.map((sink) => sink.commit())), signal);

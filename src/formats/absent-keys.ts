@@ -1,4 +1,4 @@
-// An object may lack a key, which is then NULL. A key that all objects lack is more likely a mistake in the job or the file.
+// An object may lack a key, which is then NULL. A key that all objects lack is more likely a mistake.
 import { nameOf, type Origin } from '../base/errors.ts';
 import type { Warning } from '../base/report.ts';
 import { didYouMean, quote, quoteAll } from '../base/wording.ts';

@@ -7,7 +7,7 @@ export const HEADER_SEARCH_LINES = 50;
 export const TOP_LINES = HEADER_SEARCH_LINES + 10;
 
 /** One way to read a line that is not blank. */
-export interface Reading {
+export interface LineReading {
   /** From 1. */
   line: number;
   fields: string[];
@@ -18,7 +18,7 @@ export interface Reading {
   followsBlank: boolean;
 }
 
-export interface Choice<R extends Reading> {
+export interface HeaderChoice<R extends LineReading> {
   header: R;
   /** Another line that could be the header just as well. */
   rival?: R;
@@ -38,24 +38,28 @@ const LABEL = /:(?:\s|$)/;
 export const isFilled = (field = ''): boolean => field.trim() !== '';
 export const filledCount = (fields: string[]): number => fields.filter(isFilled).length;
 const isNumber = (field = ''): boolean => NUMBER_OR_DATE.test(field) && !YEAR.test(field);
-export const isWords = ({ fields }: Reading): boolean => !fields.some(isNumber);
+export const isWords = ({ fields }: LineReading): boolean => !fields.some(isNumber);
 const isMost = (count: number, all: unknown[]): boolean => count > 0 && 2 * count >= all.length;
 
 /** Whether a line is all words, and one of them stands above a column of numbers. */
-export function headsNumbers(line: Reading, rows: Reading[]): boolean {
+export function headsNumbers(line: LineReading, rows: LineReading[]): boolean {
   const hasNumbers = (column: number): boolean =>
     isMost(rows.filter(({ fields }) => isNumber(fields[column])).length, rows);
   return isWords(line) && line.fields.some((field, column) => isFilled(field) && hasNumbers(column));
 }
 
 /** The lines as one delimiter parts them. A line that lacks it is one field. */
-export function partedBy(lines: Reading[][], delimiter: string | undefined): Reading[] {
-  const whole = (line: Reading): Reading => ({ ...line, fields: [line.fields.join(line.delimiter)], isSpaced: false });
+export function partedBy(lines: LineReading[][], delimiter: string | undefined): LineReading[] {
+  const whole = (line: LineReading): LineReading => ({
+    ...line,
+    fields: [line.fields.join(line.delimiter)],
+    isSpaced: false,
+  });
   return lines.map((readings) => readings.find((one) => one.delimiter === delimiter) ?? whole(readings[0]));
 }
 
 /** Such as "Period:,2024", or "Stock, north, by item" beside lines that are plainly parted in another way. */
-function isOnePhrase(line: Reading, neighbour: Reading | undefined): boolean {
+function isOnePhrase(line: LineReading, neighbour: LineReading | undefined): boolean {
   const [first, ...others] = line.fields.filter(isFilled);
   if (others.length === 1 && LABEL.test(first) && !LABEL.test(others[0])) return true;
   if (!line.isSpaced || !neighbour || neighbour.isSpaced) return false;
@@ -63,11 +67,11 @@ function isOnePhrase(line: Reading, neighbour: Reading | undefined): boolean {
 }
 
 /** How many cells each line fills. Row labels count, though pandas, R and pivot tables give their columns no name. */
-function sizesOf(lines: Reading[]): number[] {
+function sizesOf(lines: LineReading[]): number[] {
   const starts = lines.map(({ fields }) => Math.max(0, fields.findIndex(isFilled)));
   const margin = Math.min(...starts);
   return lines.map((line, at) => {
-    const next: Reading | undefined = lines[at + 1];
+    const next: LineReading | undefined = lines[at + 1];
     if (isOnePhrase(line, next ?? lines[at - 1])) return 1;
     const endsWithNext =
       next && !next.followsBlank && line.fields.findLastIndex(isFilled) >= next.fields.findLastIndex(isFilled);
@@ -76,16 +80,16 @@ function sizesOf(lines: Reading[]): number[] {
 }
 
 /** In a file with a blank line after every line, one sets nothing off. */
-export const isSetOff = (lines: Reading[], at: number): boolean =>
+export const isSetOff = (lines: LineReading[], at: number): boolean =>
   lines[at].followsBlank && !lines[at + 1]?.followsBlank;
 
 /** Empty fields at the end of a line do not count. */
-function isAsWide({ fields }: Reading, { fields: names }: Reading): boolean {
+function isAsWide({ fields }: LineReading, { fields: names }: LineReading): boolean {
   return fields.length > names.findLastIndex(isFilled) && fields.findLastIndex(isFilled) < names.length;
 }
 
 /** Whether a line that is fuller than all above it has a table below it, and is not just a row with a remark. */
-function opensTable(lines: Reading[], sizes: number[], at: number): boolean {
+function opensTable(lines: LineReading[], sizes: number[], at: number): boolean {
   const { fields, followsBlank } = lines[at];
   const sizeAbove = Math.max(...sizes.slice(0, at));
   if (at === lines.length - 1) return followsBlank && sizeAbove <= 1;
@@ -100,15 +104,15 @@ function opensTable(lines: Reading[], sizes: number[], at: number): boolean {
 }
 
 /** Words above several rows of numbers are a table of their own, and no notes. */
-function isTable([first, ...rows]: Reading[]): boolean {
+function isTable([first, ...rows]: LineReading[]): boolean {
   return rows.length >= LEAST_TABLE_ROWS && !rows.some(isWords) && headsNumbers(first, rows);
 }
 
 /** The first line, or a later one above which all are titles and notes. */
-function passNotes(lines: Reading[], lastLine: number): Choice<Reading> {
+function passNotes(lines: LineReading[], lastLine: number): HeaderChoice<LineReading> {
   const sizes = sizesOf(lines);
   let start = 0;
-  let rival: Reading | undefined;
+  let rival: LineReading | undefined;
   for (const [at, line] of lines.entries()) {
     const above = Math.max(...sizes.slice(0, at));
     if (at === 0 || line.line > lastLine || sizes[at] <= above || !opensTable(lines, sizes, at)) continue;
@@ -119,7 +123,7 @@ function passNotes(lines: Reading[], lastLine: number): Choice<Reading> {
   return { header: lines[start], rival };
 }
 
-interface Table extends Choice<Reading> {
+interface Table extends HeaderChoice<LineReading> {
   /** The lines that have the header's width, from the header on. */
   fitting: number[];
 }
@@ -144,7 +148,7 @@ function displaces(lower: Table, upper: Table): boolean {
 }
 
 /** `lines` has the ways to read each line, widest first. The header is no lower than `lastLine`. */
-export function chooseHeader<R extends Reading>(lines: R[][], lastLine: number): Choice<R> {
+export function chooseHeader<R extends LineReading>(lines: R[][], lastLine: number): HeaderChoice<R> {
   const tables = [...new Set(lines.flat().map(({ delimiter }) => delimiter))].flatMap((delimiter): Table[] => {
     const parted = partedBy(lines, delimiter);
     const { header, rival } = passNotes(parted, lastLine);

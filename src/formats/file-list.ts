@@ -1,6 +1,6 @@
 // Several files as one table, with one of them open at a time. The kernel's description of each column stays at one
-// address, and is overwritten as each file begins, so the pipeline and the writers are made once, and every file is read
-// by its own scanner at full speed.
+// address, and is overwritten as each file begins, so the pipeline and the writers are made once, and every file is
+// read by its own scanner at full speed.
 import { throwIfAborted } from '../base/abort.ts';
 import { advice, option } from '../base/advice.ts';
 import { errorAt, invalidJob, nameOf, type Origin } from '../base/errors.ts';
@@ -12,18 +12,16 @@ import type { FileOptions } from '../job/schema.ts';
 import { encodeCell } from '../kernel/cells.ts';
 import type { InputSource } from '../kernel/columns.ts';
 import { COLUMN, COLUMN_CONSTANT, COLUMN_MEMBER, type ColumnHandle, WINDOW } from '../kernel/generated.ts';
-import { type FieldsOf, Scope } from '../kernel/scope.ts';
+import { Scope } from '../kernel/scope.ts';
 import { type FormatColumn, jsonKindOf } from './batch.ts';
 import { formatOfFile } from './file-names.ts';
 import type { TableRequest } from './format.ts';
 import { lineNumbers } from './line-numbers.ts';
-import { closeAll, type Member, pairColumns, type Survey, surveyFiles } from './list-columns.ts';
+import { closeAll, type ListColumns, type Member, pairColumns, surveyFiles } from './list-columns.ts';
 import { labelsOf, listFiles, partitionOf } from './list-files.ts';
 import { openFile } from './open-file.ts';
-import type { OpenTable, Scanner } from './table.ts';
+import { type ColumnFields, type OpenTable, type Scanner, SURPLUS_TEXT } from './table.ts';
 import { keepNullTexts } from './vector-scanner.ts';
-
-type ColumnFields = Partial<FieldsOf<typeof COLUMN>>;
 
 class FileList {
   /** Its `file` is the one being read. */
@@ -31,6 +29,7 @@ class FileList {
   readonly columns: FormatColumn[];
   readonly request: TableRequest;
   readonly members: Member[];
+  readonly labels: (string | null)[];
   /** JSON objects name their own members, so their columns need no pairing on the way to JSON. */
   readonly isAllJson: boolean;
   table: OpenTable;
@@ -43,12 +42,13 @@ class FileList {
   readonly #first: Pick<OpenTable, 'csv' | 'columns'>;
   readonly #lacking = new Map<string, { origin: Origin; count: number }>();
 
-  constructor({ members, columns }: Survey, request: TableRequest, isAllJson: boolean) {
+  constructor({ members, columns }: ListColumns, request: TableRequest, isAllJson: boolean) {
     this.table = members[0].table as OpenTable;
     this.origin = { ...this.table.origin };
     this.columns = columns;
     this.request = request;
     this.members = members;
+    this.labels = labelsOf(members.map(({ options }) => options));
     this.isAllJson = isAllJson;
     this.#first = this.table;
     this.#pair();
@@ -93,7 +93,8 @@ class FileList {
     const taken = new Set(this.paired);
     const surplus = columns.find(({ name }, index) => !taken.has(index) && isNeeded(name));
     if (surplus) {
-      const problem = `it has gained the column ${quote(surplus.name)} since the run began. Run again once it is complete.`;
+      const problem = advice`it has gained the column ${quote(surplus.name)} since the run began. Run again once it is
+        complete.`;
       throw errorAt('io_failed', { ...origin, column: surplus.name }, problem);
     }
     this.columns.forEach(({ name }, at) => {
@@ -108,10 +109,34 @@ class FileList {
   }
 }
 
+function fieldsOf({ kernel }: Scope, source: InputSource): ColumnFields {
+  const own = source.describe();
+  const read = (name: 'kind' | 'index'): number => kernel.read(COLUMN, own, name);
+  return { kind: read('kind'), index: read('index'), dialect: kernel.read(COLUMN, own, 'dialect') };
+}
+
+/** How the kernel finds a column of the list in the current file, whose scanner and scope are given. */
+function fieldsOfColumn(list: FileList, scanner: Scanner, scope: Scope, index: number, keyName?: string): ColumnFields {
+  const constant = (value: string | null): ColumnFields => ({
+    kind: COLUMN_CONSTANT,
+    constant: scope.keep(encodeCell(value)),
+  });
+  const column = list.columns[index];
+  if (!column) return constant(list.labels[list.number]);
+  const jsonKind = jsonKindOf(column);
+  const paired = list.paired[index];
+  if (list.isAllJson) {
+    const { name } = list.table.columns[paired] ?? column;
+    const how = keyName ? 'key' : list.request.named.includes(column.name) ? 'path' : 'member';
+    return { kind: COLUMN_MEMBER, index: scanner.memberSlot?.(keyName ?? name, how), jsonKind };
+  }
+  if (paired >= 0) return { ...fieldsOf(scope, scanner.source(paired, keyName)), jsonKind };
+  return { ...constant(list.members[list.number].partition.get(column.name) ?? null), jsonKind };
+}
+
 function scanList(list: FileList, scope: Scope): Scanner {
   const { kernel } = scope;
   const window = scope.create(WINDOW);
-  const labels = labelsOf(list.members.map(({ options }) => options));
   const nullTexts = keepNullTexts(scope, [list.members[0].options.nullText ?? []].flat());
   /** What was asked of the first file's scanner, to be asked of each in the same order, so that slots agree. */
   const requests: (() => void)[] = [];
@@ -122,30 +147,6 @@ function scanList(list: FileList, scope: Scope): Scanner {
   function forEachFile<T>(request: () => T): T {
     requests.push(request);
     return request();
-  }
-
-  function fieldsOf(source: InputSource): ColumnFields {
-    const own = source.describe();
-    const read = (name: 'kind' | 'index'): number => kernel.read(COLUMN, own, name);
-    return { kind: read('kind'), index: read('index'), dialect: kernel.read(COLUMN, own, 'dialect') };
-  }
-
-  function fieldsOfColumn(index: number, keyName: string | undefined): ColumnFields {
-    const constant = (value: string | null): ColumnFields => ({
-      kind: COLUMN_CONSTANT,
-      constant: fileScope.keep(encodeCell(value)),
-    });
-    const column = list.columns[index];
-    if (!column) return constant(labels[list.number]);
-    const jsonKind = jsonKindOf(column);
-    const paired = list.paired[index];
-    if (list.isAllJson) {
-      const { name } = list.table.columns[paired] ?? column;
-      const how = keyName ? 'key' : list.request.named.includes(column.name) ? 'path' : 'member';
-      return { kind: COLUMN_MEMBER, index: scanner.memberSlot?.(keyName ?? name, how), jsonKind };
-    }
-    if (paired >= 0) return { ...fieldsOf(scanner.source(paired, keyName)), jsonKind };
-    return { ...constant(list.members[list.number].partition.get(column.name) ?? null), jsonKind };
   }
 
   function following(index: number, fieldsNow: () => ColumnFields): InputSource {
@@ -168,8 +169,8 @@ function scanList(list: FileList, scope: Scope): Scanner {
     get isAtEnd() {
       return scanner.isAtEnd && list.isAtLast;
     },
-    source: (index, keyName) => following(index, () => fieldsOfColumn(index, keyName)),
-    surplusText: () => following(-1, () => fieldsOf(scanner.surplusText())),
+    source: (index, keyName) => following(index, () => fieldsOfColumn(list, scanner, fileScope, index, keyName)),
+    surplusText: () => following(SURPLUS_TEXT, () => fieldsOf(scope, scanner.surplusText())),
     surplusError: (row) => scanner.surplusError(row),
     memberSlot: list.isAllJson ? (name, how) => forEachFile(() => scanner.memberSlot?.(name, how) ?? 0) : undefined,
     noteClash: (name) => scanner.noteClash?.(name),

@@ -17,6 +17,8 @@ import type { WriteRequest, Writer } from './writer.ts';
 export interface ReadRequest {
   origin: Origin;
   sheet?: string | number;
+  /** The runtime's own, where it has one. */
+  inflate?: Inflater;
   /** The column names that the job mentions. In JSON they may be dotted paths. */
   named: string[];
   /** Whether a column will be used. A reader may leave the cells of the others NULL. */
@@ -107,6 +109,6 @@ export interface OpenText {
 export interface TextFormat {
   readText(text: OpenText, options: FileOptions, request: TableRequest): Promise<OpenTable>;
   /** Makes the table that gave this recipe again, around other bytes. */
-  readSlices(kernel: Kernel, buffer: ReadBuffer, recipe: TextRecipe): Promise<OpenTable>;
+  readSlices(buffer: ReadBuffer, recipe: TextRecipe): Promise<OpenTable>;
   writeText(request: WriteRequest): Promise<Writer>;
 }

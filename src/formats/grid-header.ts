@@ -3,7 +3,7 @@ import { advice, option } from '../base/advice.ts';
 import { errorAt, type Origin } from '../base/errors.ts';
 import type { Cell } from '../base/rows.ts';
 import type { FileOptions } from '../job/schema.ts';
-import { filledCount, HEADER_SEARCH_LINES, type Reading, TOP_LINES } from './choose-header.ts';
+import { filledCount, HEADER_SEARCH_LINES, type LineReading, TOP_LINES } from './choose-header.ts';
 import type { ReadRequest } from './format.ts';
 import { settleHeader } from './header-doubt.ts';
 
@@ -12,7 +12,7 @@ const GIVEN_ROWS = 100;
 
 const widthOf = (rows: Cell[][]): number => Math.max(0, ...rows.map((cells) => cells.findLastIndex(Boolean) + 1));
 
-function readingsOf(rows: Cell[][], skipped: number): Reading[] {
+function readingsOf(rows: Cell[][], skipped: number): LineReading[] {
   const top = rows.slice(skipped, skipped + TOP_LINES);
   const length = widthOf(top);
   return top

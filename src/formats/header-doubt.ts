@@ -3,7 +3,15 @@ import { type Advice, advice, naming, option } from '../base/advice.ts';
 import { errorAt, type Origin, type RowmatchError } from '../base/errors.ts';
 import { quote } from '../base/wording.ts';
 import { indexesOf, looseName } from '../job/find-column.ts';
-import { chooseHeader, filledCount, headsNumbers, isFilled, isWords, partedBy, type Reading } from './choose-header.ts';
+import {
+  chooseHeader,
+  filledCount,
+  headsNumbers,
+  isFilled,
+  isWords,
+  type LineReading,
+  partedBy,
+} from './choose-header.ts';
 
 export interface HeaderSearch {
   /** The names that the header should hold. A preview knows none. */
@@ -15,18 +23,18 @@ export interface HeaderSearch {
 
 const SHOWN_CHARACTERS = 60;
 
-export function holds({ fields }: Reading, names: string[]): boolean {
+export function holds({ fields }: LineReading, names: string[]): boolean {
   const present = new Set(fields.map(looseName));
   return names.length > 0 && names.every((name) => present.has(looseName(name)));
 }
 
-const keyAt = ({ fields }: Reading, [key]: string[]): number => fields.map(looseName).indexOf(looseName(key));
+const keyAt = ({ fields }: LineReading, [key]: string[]): number => fields.map(looseName).indexOf(looseName(key));
 
 /**
  * The first line, if it holds the keys and names every field of the line right below it. Whatever follows, that is the
  * header or the run stops, so a stream need not wait for more.
  */
-export function plainHeader<R extends Reading>([first, second]: R[][], names: string[]): R | undefined {
+export function plainHeader<R extends LineReading>([first, second]: R[][], names: string[]): R | undefined {
   if (!second || second[0].followsBlank || second.some((reading) => holds(reading, names))) return undefined;
   const hasEachOnce = (fields: string[]): boolean =>
     names.length > 0 && names.every((name) => indexesOf(name, fields).length === 1);
@@ -38,11 +46,11 @@ export function plainHeader<R extends Reading>([first, second]: R[][], names: st
 }
 
 /** A skipped line with the keys, where the header could be one of its rows that has a key's name for a value. */
-function rivalAbove(header: Reading, lines: Reading[][], names: string[]): Reading | undefined {
+function rivalAbove(header: LineReading, lines: LineReading[][], names: string[]): LineReading | undefined {
   const rows = partedBy(lines, header.delimiter).filter(({ line }) => line > header.line);
   if (header.followsBlank || headsNumbers(header, rows)) return undefined;
   const asRows = lines.flat().filter(({ line }) => line === header.line);
-  const couldHead = (reading: Reading): boolean =>
+  const couldHead = (reading: LineReading): boolean =>
     asRows.some((row) => row.delimiter === reading.delimiter && keyAt(row, names) !== keyAt(reading, names));
   return lines
     .flat()
@@ -50,19 +58,19 @@ function rivalAbove(header: Reading, lines: Reading[][], names: string[]): Readi
 }
 
 /** Whether a table could start at a line: after a gap, with more names than the header, or with no full row between. */
-function couldStart(reading: Reading, header: Reading, between: Reading[][]): boolean {
+function couldStart(reading: LineReading, header: LineReading, between: LineReading[][]): boolean {
   if (reading.followsBlank || between.length === 0) return true;
   // Among the rows of a table, another delimiter only parts a list within a value.
   if (reading.delimiter !== header.delimiter && header.fields.length > 1) return false;
-  const named = ({ fields }: Reading): number => filledCount(fields.slice(header.fields.findIndex(isFilled)));
+  const named = ({ fields }: LineReading): number => filledCount(fields.slice(header.fields.findIndex(isFilled)));
   return named(reading) > named(header) || between.every(([line]) => named(line) < named(reading));
 }
 
 /** A later line of words with the keys. */
-function rivalBelow(header: Reading, lines: Reading[][], names: string[]): Reading | undefined {
+function rivalBelow(header: LineReading, lines: LineReading[][], names: string[]): LineReading | undefined {
   const below = lines.filter(([{ line }]) => line > header.line);
-  const spelled = ({ fields }: Reading): string => fields.map(looseName).join();
-  function isRival(reading: Reading, at: number): boolean {
+  const spelled = ({ fields }: LineReading): string => fields.map(looseName).join();
+  function isRival(reading: LineReading, at: number): boolean {
     if (!holds(reading, names) || !isWords(reading)) return false;
     const rows = partedBy(below.slice(at + 1), reading.delimiter);
     const isAboveNumbers = reading.delimiter === header.delimiter && headsNumbers(reading, rows);
@@ -77,9 +85,13 @@ function rivalBelow(header: Reading, lines: Reading[][], names: string[]): Readi
   return below.flatMap((readings, at) => readings.filter((reading) => isRival(reading, at)))[0];
 }
 
-function rivalByNames(header: Reading, lines: Reading[][], { names, lastLine }: HeaderSearch): Reading | undefined {
+function rivalByNames(
+  header: LineReading,
+  lines: LineReading[][],
+  { names, lastLine }: HeaderSearch,
+): LineReading | undefined {
   if (names.length === 0) return undefined;
-  const isSearched = (reading: Reading | undefined): boolean => !!reading && reading.line <= lastLine;
+  const isSearched = (reading: LineReading | undefined): boolean => !!reading && reading.line <= lastLine;
   if (!holds(header, names)) return lines.flat().find((reading) => isSearched(reading) && holds(reading, names));
   return [plainHeader(lines, names), rivalAbove(header, lines, names), rivalBelow(header, lines, names)].find(
     (rival) => isSearched(rival) && rival !== header,
@@ -87,23 +99,23 @@ function rivalByNames(header: Reading, lines: Reading[][], { names, lastLine }: 
 }
 
 /** A table of one column needs a delimiter that its values lack. */
-function delimiterFor({ fields, delimiter }: Reading, lines: Reading[][]): string | undefined {
+function delimiterFor({ fields, delimiter }: LineReading, lines: LineReading[][]): string | undefined {
   const isAbsent = (one: string): boolean => !lines.flat().some((each) => each.delimiter === one && each.fields[1]);
   return fields.length > 1 ? delimiter : ([',', ';', '|'].find(isAbsent) ?? delimiter);
 }
 
-function doubtError(pair: Reading[], lines: Reading[][], origin: Origin): RowmatchError {
+function doubtError(pair: LineReading[], lines: LineReading[][], origin: Origin): RowmatchError {
   const [upper, lower] = pair.sort((one, other) => one.line - other.line);
   const hasSeveral = lines.some(
     (readings) => readings.length > 1 && pair.some(({ line }) => line === readings[0].line),
   );
   const needsDelimiter = hasSeveral || delimiterFor(upper, lines) !== delimiterFor(lower, lines);
-  function cure(reading: Reading): Advice {
+  function cure(reading: LineReading): Advice {
     const settings = [option('skipLines', reading.line - 1)];
     if (needsDelimiter) settings.push(option('delimiter', delimiterFor(reading, lines)));
     return naming(settings.map(({ message }) => message).join(' with '), ...settings.flatMap(({ cures }) => cures));
   }
-  function shown({ line, fields }: Reading): string {
+  function shown({ line, fields }: LineReading): string {
     const text = fields.filter(isFilled).join(' | ');
     return `line ${line} (${quote(text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text)})`;
   }
@@ -113,7 +125,7 @@ function doubtError(pair: Reading[], lines: Reading[][], origin: Origin): Rowmat
 }
 
 /** The header of some lines, which are not none. Where two could be it, this throws. */
-export function settleHeader<R extends Reading>(lines: R[][], search: HeaderSearch): R {
+export function settleHeader<R extends LineReading>(lines: R[][], search: HeaderSearch): R {
   const { header, rival = rivalByNames(header, lines, search) } = chooseHeader(lines, search.lastLine);
   if (rival) throw doubtError([header, rival], lines, search.origin);
   return header;

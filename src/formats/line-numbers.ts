@@ -3,13 +3,13 @@ import type { Kernel } from '../kernel/kernel.ts';
 import type { OpenTable } from './table.ts';
 
 /** Rows of one line whose numbers are ahead of it. */
-interface Run {
+interface LineRun {
   first: number;
   last: number;
   line: number;
 }
 
-function runAt(runs: Run[], number: number): Run | undefined {
+function runAt(runs: LineRun[], number: number): LineRun | undefined {
   let [low, high] = [0, runs.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
@@ -28,7 +28,7 @@ export function lineNumbers(
   isList = false,
 ): NonNullable<OpenTable['lines']> {
   const starts: { base: number; file?: string }[] = [];
-  const runs: Run[] = [];
+  const runs: LineRun[] = [];
 
   function noteRuns(kernel: Kernel, rowCount: number, base: number): void {
     for (let at = 0; at < rowCount; at++) {

@@ -19,7 +19,7 @@ export interface Member {
   table?: OpenTable;
 }
 
-export interface Survey {
+export interface ListColumns {
   members: Member[];
   columns: FormatColumn[];
 }
@@ -101,8 +101,8 @@ function forOneFile(error: unknown): unknown {
 /** A file without the key, and with names that no other has, is another kind of table or has no header. */
 function refuseStranger({ key, columns, origin }: Keyless, known: FormatColumn[]): void {
   if (!pairColumns(columns, known).includes(-1)) return;
-  const finding = `there is no column ${quote(key)}, as in the other files, but ${quoteAll(columns.map(({ name }) => name))}`;
-  const problem = advice`${finding}. Give it a header like theirs, or leave it out of ${option('files')}.`;
+  const problem = advice`there is no column ${quote(key)}, as in the other files, but
+    ${quoteAll(columns.map(({ name }) => name))}. Give it a header like theirs, or leave it out of ${option('files')}.`;
   throw errorAt('unknown_column', { ...origin, column: key }, problem);
 }
 
@@ -115,7 +115,7 @@ export async function surveyFiles(
   files: ListedFile[],
   request: TableRequest,
   { isAllJson, passesObjects, isListed }: Record<'isAllJson' | 'passesObjects' | 'isListed', boolean>,
-): Promise<Survey> {
+): Promise<ListColumns> {
   const members: Member[] = [];
   const keyless: Keyless[] = [];
   let [columns, keyed, ofFolders]: FormatColumn[][] = [[], [], []];

@@ -6,7 +6,7 @@ import { errorAt, invalidJob, nameOf, RowmatchError, wrapError } from '../base/e
 import type { Cell } from '../base/rows.ts';
 import { type ByteSource, chunksOf } from '../io/byte-source.ts';
 import { filesOf, openBytes } from '../io/files.ts';
-import { gunzip } from '../io/gzip.ts';
+import { gunzip, type Inflater } from '../io/gzip.ts';
 import { ReadBuffer } from '../io/read-buffer.ts';
 import { FORMATS, type FormatName } from '../job/formats.ts';
 import type { FileOptions } from '../job/schema.ts';
@@ -16,16 +16,18 @@ import { skippedWarning } from './csv/errors.ts';
 import { fileNameOf, formatOfFile } from './file-names.ts';
 import { findFormat } from './find-format.ts';
 import { withoutLastLines } from './footer.ts';
-import type { BatchFormat, FormatRows, OpenText, ReadRequest, TableRequest } from './format.ts';
+import type { FilePlugin, FormatRows, OpenText, ReadRequest, TableRequest } from './format.ts';
 import { findGridHeader } from './grid-header.ts';
 import { type Row, readArrays, readObjects } from './objects/read-objects.ts';
 import { tableOfRows } from './rows.ts';
-import { type OpenTable, tooWide } from './table.ts';
+import { emptyFile, type OpenTable, tooWide } from './table.ts';
 import { tableOfBatches } from './vector-scanner.ts';
 
 /** Formats that are held whole have their own compression and limits, which gzip around them would get past. */
 const FREE_GUNZIPPED_BYTES = 2 ** 28;
 const MAX_GZIP_RATIO = 100;
+
+const inflaterOf = (use: FilePlugin[]): Inflater | undefined => use.find((plugin) => plugin.inflate)?.inflate;
 
 function nullTextsOf({ nullText }: FileOptions): string[] | undefined {
   return nullText === undefined ? undefined : [nullText].flat();
@@ -64,17 +66,6 @@ function reading<T>(read: () => T | Promise<T>, { origin, signal }: TableRequest
   });
 }
 
-async function openBatches(
-  format: BatchFormat,
-  source: ByteSource,
-  options: FileOptions,
-  request: TableRequest,
-): Promise<OpenTable> {
-  const { origin, named, isNeeded, output, signal } = request;
-  const batches = await reading(() => format.readBatches(source, { origin, named, isNeeded, output }), request);
-  return tableOfBatches(batches, { origin, signal, nullTexts: nullTextsOf(options) });
-}
-
 async function openRows(
   read: (request: ReadRequest) => FormatRows | Promise<FormatRows>,
   options: FileOptions,
@@ -89,17 +80,10 @@ async function openRows(
     top = { headerLine: options.columns ? undefined : header.firstRow, topRows: firstRows };
     return header;
   }
-  const { origin, named, isNeeded, output, signal } = request;
-  const rows = await reading(
-    () => read({ origin, named, isNeeded, output, sheet: options.sheet, findHeader }),
-    request,
-  );
-  const table = tableOfRows(rows, {
-    origin,
-    signal,
-    nullTexts: nullTextsOf(options),
-    skipLastLines: options.skipLastLines,
-  });
+  const { origin, signal, use } = request;
+  const { sheet, skipLastLines } = options;
+  const rows = await reading(() => read({ ...request, sheet, findHeader, inflate: inflaterOf(use) }), request);
+  const table = tableOfRows(rows, { origin, signal, nullTexts: nullTextsOf(options), skipLastLines });
   return { ...table, ...top, warnings: () => [...skippedWarning(skippedLines, origin), ...table.warnings()] };
 }
 
@@ -108,10 +92,9 @@ function gunzipped(
   format: FormatName,
   { origin, use }: TableRequest,
 ): ByteSource {
-  const { read, close } = gunzip(source, use.find((plugin) => plugin.inflate)?.inflate);
+  const { read, close } = gunzip(source, inflaterOf(use));
   const fail = (cause: unknown): never => {
-    if (source.bytesRead === 0 && !(cause instanceof RowmatchError))
-      throw errorAt('empty_file', origin, 'the file is empty. Check the path, or export it again.');
+    if (source.bytesRead === 0 && !(cause instanceof RowmatchError)) throw emptyFile(origin);
     throw wrapError(cause, 'invalid_file', `The gzip data of ${nameOf(origin)} is damaged`, origin);
   };
   const { isHeldWhole } = FORMATS[format];
@@ -131,6 +114,7 @@ export async function openFile(options: FileOptions, unnamed: TableRequest): Pro
   const request = { ...unnamed, origin: { ...unnamed.origin, file: fileNameOf(options) } };
   const { origin, use, signal } = request;
   const { data } = options;
+  const vectorOptions = { origin, signal, nullTexts: nullTextsOf(options) };
   const formatName = formatOfFile(options);
   const hasLines = Array.isArray(data) ? Array.isArray(data[0] ?? []) : FORMATS[formatName].hasLines;
   if (options.skipLastLines && !hasLines)
@@ -142,7 +126,7 @@ export async function openFile(options: FileOptions, unnamed: TableRequest): Pro
   if (Array.isArray(data)) {
     const table = Array.isArray(data[0])
       ? await openRows((wanted) => readArrays(data as unknown[][], wanted), options, request)
-      : tableOfBatches(readObjects(data as Row[], request), { origin, signal, nullTexts: nullTextsOf(options) });
+      : tableOfBatches(readObjects(data as Row[], request), vectorOptions);
     if (table.columns.length > MAX_COLUMNS) throw tooWide(origin);
     return table;
   }
@@ -152,8 +136,8 @@ export async function openFile(options: FileOptions, unnamed: TableRequest): Pro
   const source = (options.gzip ?? /\.gz$/i.test(origin.file ?? '')) ? gunzipped(bytes, formatName, request) : bytes;
   async function read(): Promise<OpenTable> {
     if ('readText' in format) return format.readText(await openText(source, options, request), options, request);
-    if ('readBatches' in format) return openBatches(format, source, options, request);
-    return openRows((wanted) => format.read(chunksOf(source), wanted), options, request);
+    if ('read' in format) return openRows((wanted) => format.read(chunksOf(source), wanted), options, request);
+    return tableOfBatches(await reading(() => format.readBatches(source, request), request), vectorOptions);
   }
   try {
     const table = await read();

@@ -25,13 +25,15 @@ const hasValue = ({ cells }: GridRow): boolean => cells.some((cell) => cell?.tri
 
 function batchOf(rows: Value[][], firstLine: number, lines?: number[]): Batch {
   return {
-    ...{ length: rows.length, firstLine, lines },
+    length: rows.length,
+    firstLine,
+    lines,
     text: (column, start, end, builder, mostBytes) =>
       fillVector(builder, start, end, mostBytes, (row) => rows[row][column] ?? null),
   };
 }
 
-/** Reads a grid as delimited text is read: without its footer, and without blank rows but for gaps in a single column. */
+/** Reads a grid like delimited text: without its footer, and without blank rows unless it has only one column. */
 function gridReader(width: number, emptyCell: Cell, skipLastLines: number) {
   /** The rows that may yet prove to be the footer, and the blank ones that may yet prove to be gaps. */
   const lastRows: GridRow[] = [];
@@ -60,7 +62,9 @@ function gridReader(width: number, emptyCell: Cell, skipLastLines: number) {
         surplus.set(at, cells.slice(0, cells.findLastIndex(Boolean) + 1));
     });
     return {
-      ...{ length: kept.length, firstLine: 0, lines: kept.map(({ line }) => line) },
+      length: kept.length,
+      firstLine: 0,
+      lines: kept.map(({ line }) => line),
       surplus: surplus.size > 0 ? surplus : undefined,
       text: (column, start, end, builder, mostBytes) =>
         fillVector(builder, start, end, mostBytes, (row) => kept[row].cells[column] || emptyCell),

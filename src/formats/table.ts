@@ -1,13 +1,13 @@
 // What every reader gives: a table with named columns, and a scanner that puts its rows into the kernel.
-import { nameOf, type Origin, RowmatchError } from '../base/errors.ts';
+import { errorAt, nameOf, type Origin, RowmatchError } from '../base/errors.ts';
 import type { Progress, Warning } from '../base/report.ts';
 import { counted } from '../base/wording.ts';
 import type { ReadBuffer } from '../io/read-buffer.ts';
 import type { TextFormatName } from '../job/formats.ts';
 import type { InputSource } from '../kernel/columns.ts';
-import { MAX_COLUMNS, type RowHandle, type WindowHandle } from '../kernel/generated.ts';
+import { COLUMN, MAX_COLUMNS, type RowHandle, type WindowHandle } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
-import type { Scope } from '../kernel/scope.ts';
+import type { FieldsOf, Scope } from '../kernel/scope.ts';
 import type { Batch, FormatColumn, NativeTable } from './batch.ts';
 
 export interface CsvDialect {
@@ -108,7 +108,20 @@ export interface Scanner {
   peek(count: number, mostRows: number, use: (rowCount: number) => void): number;
 }
 
+/** In place of a column's index: the whole of a row that has surplus cells. */
+export const SURPLUS_TEXT = -1;
+
+export type ColumnFields = Partial<FieldsOf<typeof COLUMN>>;
+
+/** `fieldsOf` is asked only if the column is used, so it may take a slot for it. */
+export function inputSource(scope: Scope, index: number, fieldsOf: () => ColumnFields): InputSource {
+  return { kind: 'input', index, describe: () => scope.create(COLUMN, fieldsOf()) };
+}
+
 export function tooWide(origin: Origin): RowmatchError {
   const message = `There are more than ${counted(MAX_COLUMNS, 'column')} in ${nameOf(origin)}.`;
   return new RowmatchError('limit_exceeded', message, origin);
 }
+
+export const emptyFile = (origin: Origin): RowmatchError =>
+  errorAt('empty_file', origin, 'the file is empty. Check the path, or export it again.');

@@ -4,7 +4,7 @@ import type { RowmatchError } from '../base/errors.ts';
 import type { ReadBuffer } from '../io/read-buffer.ts';
 import { FAULT_LONG_ROW, FAULT_NONE, MAX_ROW_BYTES, WINDOW, type WindowHandle } from '../kernel/generated.ts';
 import type { Kernel } from '../kernel/kernel.ts';
-import type { Scope } from '../kernel/scope.ts';
+import type { FieldsOf, Scope } from '../kernel/scope.ts';
 import type { Position, Scanner, Slicing } from './table.ts';
 
 /** A little more than a chunk of a file, so that one slice also holds the row that the chunk before cut. */
@@ -32,7 +32,7 @@ export class TextCursor {
   /** Called as each slice ends, while the window still has its counts. */
   onSliceEnd?: () => void;
   readonly #kernel: Kernel;
-  readonly #buffer: ReadBuffer;
+  protected readonly buffer: ReadBuffer;
   readonly #grammar: Grammar;
   #sliceStart: Position;
   #sliceLength = 0;
@@ -40,7 +40,7 @@ export class TextCursor {
 
   constructor(scope: Scope, buffer: ReadBuffer, grammar: Grammar, position: Position) {
     this.#kernel = scope.kernel;
-    this.#buffer = buffer;
+    this.buffer = buffer;
     this.#grammar = grammar;
     this.#sliceStart = position;
     this.window = scope.create(WINDOW);
@@ -51,8 +51,8 @@ export class TextCursor {
     if (!this.#isOpen) return this.#sliceStart;
     // The kernel may have added a last line end.
     const offset =
-      this.#sliceStart.offset + Math.min(this.#field('cursor') - this.#field('textStart'), this.#sliceLength);
-    return { offset, line: this.#field('line'), expected: this.#field('expected') };
+      this.#sliceStart.offset + Math.min(this.field('cursor') - this.field('textStart'), this.#sliceLength);
+    return { offset, line: this.field('line'), expected: this.field('expected') };
   }
 
   /** No batch goes past this offset before `next` has given 0. */
@@ -78,26 +78,26 @@ export class TextCursor {
       const rows = this.#read(count);
       if (rows > 0) return rows;
 
-      this.isStuck = this.#field('cursor') === this.#field('textStart');
+      this.isStuck = this.field('cursor') === this.field('textStart');
       const isEndless = this.#sliceLength === LARGEST_SLICE;
-      this.fault = this.isStuck ? this.#field('fault') || (isEndless ? FAULT_LONG_ROW : FAULT_NONE) : FAULT_NONE;
-      const hasMore = this.sliceEnd < this.#buffer.length;
+      this.fault = this.isStuck ? this.field('fault') || (isEndless ? FAULT_LONG_ROW : FAULT_NONE) : FAULT_NONE;
+      const hasMore = this.sliceEnd < this.buffer.length;
       this.seek(this.position);
       if (!this.isStuck || this.fault || !hasMore) return 0;
     }
   }
 
-  #field(name: 'cursor' | 'textStart' | 'line' | 'expected' | 'fault'): number {
-    return this.#kernel.read(WINDOW, this.window, name);
+  protected field(name: keyof FieldsOf<typeof WINDOW>): number {
+    return this.#kernel.read(WINDOW, this.window, name) as number;
   }
 
   #openSlice(size: number): void {
     const { offset, line, expected } = this.#sliceStart;
-    const available = this.#buffer.length - offset;
+    const available = this.buffer.length - offset;
     const length = Math.min(size, available, LARGEST_SLICE);
     const start = this.#kernel.call.reserveWindow(this.window, length) >>> 0;
-    this.#buffer.copyTo(this.#kernel.bytes(), start, offset, length);
-    this.#grammar.open(this.window, length, line, this.#buffer.isLast && length === available);
+    this.buffer.copyTo(this.#kernel.bytes(), start, offset, length);
+    this.#grammar.open(this.window, length, line, this.buffer.isLast && length === available);
     this.#kernel.write(WINDOW, this.window, { expected });
     this.#sliceLength = length;
     this.#isOpen = true;
@@ -107,8 +107,8 @@ export class TextCursor {
   #read(count: number): number {
     for (let before = -1; ; ) {
       const rows = this.#grammar.read(this.window, count);
-      if (rows > 0 || this.#field('cursor') === before) return rows;
-      before = this.#field('cursor');
+      if (rows > 0 || this.field('cursor') === before) return rows;
+      before = this.field('cursor');
     }
   }
 }

@@ -6,7 +6,6 @@ import { packCells, type Value } from '../kernel/cells.ts';
 import type { InputSource } from '../kernel/columns.ts';
 import {
   BATCH_ROWS,
-  COLUMN,
   COLUMN_VECTOR,
   MAX_ROW_BYTES,
   type RedirectHandle,
@@ -21,7 +20,7 @@ import { type TextVector, VectorBuilder } from '../kernel/vectors.ts';
 import type { Batch } from './batch.ts';
 import { surplusError } from './csv/errors.ts';
 import type { FormatBatches } from './format.ts';
-import type { OpenTable, Scanner } from './table.ts';
+import { inputSource, type OpenTable, type Scanner, SURPLUS_TEXT } from './table.ts';
 
 /** The text of one batch in the kernel, unless it is a single row. */
 const BATCH_BYTES = 4 << 20;
@@ -29,8 +28,6 @@ const BATCH_BYTES = 4 << 20;
 const MOST_BATCHES_AHEAD = 64;
 /** Up to here, a loop is faster than making a view to copy from. */
 const SHORT_COPY = 32;
-/** In place of a column's index: the whole of a row that has surplus cells. */
-const SURPLUS_TEXT = -1;
 
 export interface VectorOptions {
   origin: Origin;
@@ -106,13 +103,12 @@ export class VectorScanner implements Scanner {
   }
 
   source(index: number): InputSource {
-    const describe: InputSource['describe'] = () => {
+    return inputSource(this.#scope, index, () => {
       const slot = this.#slots.get(index) ?? this.#columns.push(index) - 1;
       this.#slots.set(index, slot);
       this.#kernel.write(WINDOW, this.window, { slotCount: this.#columns.length });
-      return this.#scope.create(COLUMN, { kind: COLUMN_VECTOR, index: slot, nullTexts: this.#nullTexts });
-    };
-    return { kind: 'input', index, describe };
+      return { kind: COLUMN_VECTOR, index: slot, nullTexts: this.#nullTexts };
+    });
   }
 
   surplusText(): InputSource {
@@ -281,13 +277,16 @@ export function iteratorOf<T>(items: AsyncIterable<T> | Iterable<T>): AsyncItera
   return Symbol.asyncIterator in items ? items[Symbol.asyncIterator]() : items[Symbol.iterator]();
 }
 
-export function tableOfBatches(
-  { batches, columns, hasSchema, sheets, native, warnings }: FormatBatches,
-  options: VectorOptions,
-): OpenTable {
+export function tableOfBatches(table: FormatBatches, options: VectorOptions): OpenTable {
+  const { batches, columns, hasSchema, sheets, native, warnings } = table;
   const iterator = iteratorOf(batches);
   return {
-    ...{ origin: options.origin, columns, hasSchema, sheets, native, hasNullTexts: !!options.nullTexts },
+    origin: options.origin,
+    columns,
+    hasSchema,
+    sheets,
+    native,
+    hasNullTexts: !!options.nullTexts,
     scan: (scope) => new VectorScanner(scope, columns.length, options, iterator),
     blankLines: () => 0,
     warnings: () => warnings?.() ?? [],

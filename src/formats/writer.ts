@@ -14,11 +14,11 @@ export const FLUSH_BYTES = 2 << 20;
 
 export interface OutputColumn extends FormatColumn {
   source: CellSource;
-  /** It may also hold values of another type. Those are marked, and a format without marks writes the column as text. */
+  /** It may also hold marked values of another type. A format without marks then writes the column as text. */
   isMixed?: boolean;
 }
 
-/** The rows of the batch in the kernel that go to one output, with their matches. Its views last until the next call. */
+/** The rows of the kernel's batch that go to one output, with their matches. Its views last until the next call. */
 export class MatchList {
   readonly #kernel: Kernel;
   readonly #route: number;
@@ -96,7 +96,7 @@ export interface Writer {
   add(): boolean;
   /** Runs share the kernel's output buffers, so this empties them before it first waits. */
   flush(): Promise<void> | undefined;
-  /** For text: writes next what a writer on another thread flushed, which had no header or BOM. It may change the bytes. */
+  /** Where parts can be joined: writes next, and may alter, the bare rows that another thread's writer flushed. */
   append?(bytes: Uint8Array): Promise<void>;
   /** It hears of the rows that `add` gathers, and must be told of those that are appended. */
   listener?: RowListener;

@@ -1,6 +1,6 @@
 // A gzip file may hold several members (`cat a.gz b.gz`, bgzip). The standard DecompressionStream refuses all but the
 // first, and does not say where that one ended, so fflate inflates. It checks no trailer, which is done here.
-import { Gunzip } from 'fflate';
+import { Gunzip, gunzipSync } from 'fflate';
 import type { ByteSource } from './byte-source.ts';
 
 // The CRC-32 of gzip is computed eight bytes at a step ("slicing by 8").
@@ -82,4 +82,19 @@ export async function* inflateMembers(source: ByteSource): AsyncGenerator<Uint8A
   inflater.push(new Uint8Array(0), true);
   endMember(fed);
   yield* ready;
+}
+
+/** For gzip that is all at hand, and whose size is known, as a page of Parquet is. It never gives more than that. */
+export function inflateWhole(bytes: Uint8Array, size: number): Uint8Array {
+  const plain = new Uint8Array(size);
+  // This is the faster way, but it stops after the first member.
+  if (gunzipSync(bytes, { out: plain }).length === size) return plain;
+  let length = 0;
+  const inflater = new Gunzip((chunk) => {
+    plain.set(chunk, length);
+    length += chunk.length;
+  });
+  for (let at = 0; at < bytes.length; at += SLICE_BYTES) inflater.push(bytes.subarray(at, at + SLICE_BYTES));
+  if (length < size) throw new Error('its gzip data is cut short');
+  return plain;
 }

@@ -95,21 +95,20 @@ async function partOf(response: Response, offset: number, length: number): Promi
 /** A browser's cache may hold ranges of a version that is gone. Older workerd has no such option, and throws on it. */
 const pastTheCache = (): RequestInit => ('cache' in Request.prototype ? { cache: 'no-store' } : {});
 
-/** Hears which version of a file is read, and that there is another. */
-export interface VersionWatcher<Version> {
-  onOpened(version: Version): void;
-  onReplaced(): void;
+function isReplaced(response: Response, offset: number, etag: string | null, totalBytes?: number): boolean {
+  const { status, ok, headers } = response;
+  if (status === RANGE_NOT_SATISFIABLE && offset < (totalBytes ?? 0)) return true;
+  if (!ok && status !== RANGE_NOT_SATISFIABLE) return status === PRECONDITION_FAILED;
+  const [answered, { total }] = [headers.get('etag'), statedRange(response)];
+  return Boolean((etag && answered && answered !== etag) || (total && totalBytes && total !== totalBytes));
 }
 
-export function urlRanges(url: string, seconds: number, watcher?: VersionWatcher<Response>): RangeFile {
-  /** Undefined until the first answer, and null if that had none. */
-  let etag: string | null | undefined;
+type Send = (range: string | undefined, signal: AbortSignal, etag?: string | null) => Promise<Response>;
+
+function senderTo(url: string): Send {
   /** The reply that the last redirect led to. Asking there spares each read a request, which runtimes count. */
   let redirected: Response | undefined;
-  /** A file so small that it came whole. */
-  let whole: Uint8Array | undefined;
-
-  async function send(range: string | undefined, signal: AbortSignal): Promise<Response> {
+  return async (range, signal, etag) => {
     const shortcut = redirected;
     const { url: target, headers } = shortcut ? targetAfter(url, shortcut) : targetOf(url);
     if (range) headers.set('range', range);
@@ -123,16 +122,21 @@ export function urlRanges(url: string, seconds: number, watcher?: VersionWatcher
     }
     if (response.redirected && response.ok) redirected = response;
     return response;
-  }
+  };
+}
 
-  function isReplaced(response: Response, offset: number): boolean {
-    const { status, ok, headers } = response;
-    const { totalBytes } = file;
-    if (status === RANGE_NOT_SATISFIABLE && offset < (totalBytes ?? 0)) return true;
-    if (!ok && status !== RANGE_NOT_SATISFIABLE) return status === PRECONDITION_FAILED;
-    const [answered, { total }] = [headers.get('etag'), statedRange(response)];
-    return Boolean((etag && answered && answered !== etag) || (total && totalBytes && total !== totalBytes));
-  }
+/** Hears which version of a file is read, and that there is another. */
+export interface VersionWatcher<Version> {
+  onOpened(version: Version): void;
+  onReplaced(): void;
+}
+
+export function urlRanges(url: string, seconds: number, watcher?: VersionWatcher<Response>): RangeFile {
+  const send = senderTo(url);
+  /** Undefined until the first answer, and null if that had none. */
+  let etag: string | null | undefined;
+  /** A file so small that it came whole. */
+  let whole: Uint8Array | undefined;
 
   /** Some servers answer a range that passes the end of the file with all of the file, or refuse it. */
   async function open(length: number, signal: AbortSignal): Promise<Uint8Array> {
@@ -153,8 +157,8 @@ export function urlRanges(url: string, seconds: number, watcher?: VersionWatcher
     if (whole) return whole.slice(offset, offset + wanted);
     const length = Math.min(wanted, (file.totalBytes ?? Infinity) - offset);
     if (length <= 0) return new Uint8Array(0);
-    const response = await send(rangeOf(offset, length), signal);
-    if (isReplaced(response, offset)) {
+    const response = await send(rangeOf(offset, length), signal, etag);
+    if (isReplaced(response, offset, etag, file.totalBytes)) {
       watcher?.onReplaced();
       throw replacedError();
     }

@@ -29,7 +29,7 @@ export class ReadBuffer {
     return this.#heldEnd - this.#heldStart + this.#chunk.length;
   }
 
-  /** Waits for one more chunk or the end, and gives true. If `deadline` comes first, the next call takes over the read. */
+  /** Waits for one more chunk or the end. Gives false if `deadline` comes first; the next call takes over the read. */
   async pull(deadline?: Promise<void>): Promise<boolean> {
     this.#hold();
     this.#reading ??= untilAborted(this.#read(), this.#signal);

@@ -4,12 +4,11 @@ import type { LookupOptions, Progress, Report } from 'rowmatch';
 import type { GridFile } from '../io/grid-file.ts';
 import { ioWorker } from '../io/io-worker.ts';
 import { discard, newKeptFile } from '../io/kept-files.ts';
-import type { TextFormat } from '../io/text-rows.ts';
 import type { BoundJob } from '../job/bind-files.ts';
 import { columnChoiceOf } from '../job/output-columns.ts';
-import { isText, type Style } from '../job/output-style.ts';
+import type { Style } from '../job/output-style.ts';
 import { type OutputName, outputsInUse } from '../job/outputs.ts';
-import type { RowIndex, ScratchOutput } from '../library.ts';
+import { isTextFormat, type RowIndex, type ScratchOutput, type TextFormatName } from '../library.ts';
 import { runLookups } from './run-lookups.ts';
 
 export interface ViewedOutput {
@@ -50,7 +49,7 @@ function keptIn(files: Map<string, File>, path: LookupOptions['keyCounts']): Loo
   });
 }
 
-async function view(name: OutputName, kept: ScratchOutput, format: TextFormat): Promise<ViewedOutput> {
+async function view(name: OutputName, kept: ScratchOutput, format: TextFormatName): Promise<ViewedOutput> {
   const index = kept.index as RowIndex;
   const file = await ioWorker().openGridFile(kept.blob(), index, format);
   const { rows, misses, layout } = index;
@@ -59,7 +58,7 @@ async function view(name: OutputName, kept: ScratchOutput, format: TextFormat): 
 
 /** The grid reads only plain text, so CSV stands in for the other formats, and gzip waits for the download. */
 export async function runForViewing(job: BoundJob, wanted: Style, control: Control): Promise<Viewing> {
-  const format = isText(wanted.format) ? wanted.format : 'csv';
+  const format = isTextFormat(wanted.format) ? wanted.format : 'csv';
   // The grid must not show apostrophes that a workbook will not have.
   const escapeFormulas = wanted.escapeFormulas && format === wanted.format;
   const style = { ...wanted, format, gzip: false, escapeFormulas };

@@ -2,9 +2,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { listedFile, type OwnReading, withOwnReading } from '../job/listed-files.ts';
-import { isText } from '../job/output-style.ts';
 import { formatOfName } from '../job/outputs.ts';
 import { pathsOf } from '../job/paths.ts';
+import { isTextFormat } from '../library.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
 import { readingOf } from '../state/tables.ts';
 import { controlOf, labelFor } from '../ui/controls.ts';
@@ -16,7 +16,7 @@ function OneFile({ side, path, at }: { side: Side; path: string; at: number }): 
   const options = listedFile(list, at);
   const format = options.format ?? formatOfName(path);
   const set = (reading: OwnReading): void => setFileOptions(side, withOwnReading(list, at, reading));
-  if (isText(format)) {
+  if (isTextFormat(format)) {
     const choose = (encoding?: string): void => set({ encoding: encoding ?? (list.encoding && 'utf-8') });
     const value = options.encoding === 'utf-8' ? undefined : options.encoding;
     return (

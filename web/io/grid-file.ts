@@ -1,6 +1,6 @@
 // One kept output of a run, from which the grid reads any stretch of rows.
-import type { Block, RowIndex, TextLayout } from '../library.ts';
-import { delimitedRows, jsonRows, type TextFormat, textOfMember } from './text-rows.ts';
+import { type Block, FORMATS, type RowIndex, type TextFormatName, type TextLayout } from '../library.ts';
+import { delimitedRows, jsonRows, textOfMember } from './text-rows.ts';
 
 export interface GridRow {
   /** In the output, from 1. */
@@ -23,21 +23,21 @@ const KEPT_BLOCKS = 2;
 
 const decoder = new TextDecoder();
 
-export async function openGridFile(content: Blob, index: RowIndex, format: TextFormat): Promise<GridFile> {
+export async function openGridFile(content: Blob, index: RowIndex, format: TextFormatName): Promise<GridFile> {
   const { blocks } = index;
+  const { isDelimited } = FORMATS[format];
   const layout = index.layout as TextLayout;
   const textOf = async ({ start, end }: Block): Promise<string> =>
     decoder.decode(await content.slice(start, end).arrayBuffer());
-  const firstObjects = format !== 'csv' && blocks.length > 0 ? jsonRows(await textOf(blocks[0]), format) : undefined;
+  const firstObjects = !isDelimited && blocks.length > 0 ? jsonRows(await textOf(blocks[0]), format) : undefined;
   const columns = firstObjects ? [...new Set(firstObjects.flatMap(Object.keys))] : layout.columns;
   const kept = new Map<Block, Promise<GridRow[]>>();
 
   async function parse(block: Block): Promise<GridRow[]> {
     const text = await textOf(block);
-    const rows =
-      format === 'csv'
-        ? delimitedRows(text, layout)
-        : jsonRows(text, format).map((row) => columns.map((name) => textOfMember(row, name)));
+    const rows = isDelimited
+      ? delimitedRows(text, layout)
+      : jsonRows(text, format).map((row) => columns.map((name) => textOfMember(row, name)));
     return rows.map((cells, at) => ({
       number: block.rowsBefore + at + 1,
       cells,

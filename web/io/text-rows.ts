@@ -1,7 +1,5 @@
 // Reads back a block of whole rows that rowmatch wrote.
-import type { TextLayout } from '../library.ts';
-
-export type TextFormat = 'csv' | 'json' | 'jsonl';
+import { FORMATS, type TextFormatName, type TextLayout } from '../library.ts';
 
 /** Where the browser has it, a number keeps all its digits. */
 const { rawJSON } = JSON as { rawJSON?(text: string): unknown };
@@ -29,8 +27,8 @@ export function delimitedRows(text: string, layout: TextLayout): string[][] {
   return rows;
 }
 
-export function jsonRows(text: string, format: TextFormat): Record<string, unknown>[] {
-  const items = format === 'jsonl' ? text.trim().replaceAll('\n', ',') : text.replace(/^\s*[[,]/, '');
+export function jsonRows(text: string, format: TextFormatName): Record<string, unknown>[] {
+  const items = FORMATS[format].hasLines ? text.trim().replaceAll('\n', ',') : text.replace(/^\s*[[,]/, '');
   return JSON.parse(`[${items}]`, (_, value, context?: { source: string }) =>
     typeof value === 'number' && rawJSON && context ? rawJSON(context.source) : value,
   );

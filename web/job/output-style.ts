@@ -6,9 +6,6 @@ import { pathOf } from './paths.ts';
 /** All that decides the bytes of an output, beside its rows. */
 export type Style = Omit<OutputOptions, OutputName> & { format: Format; gzip: boolean };
 
-export const isText = (format: Format): format is 'csv' | 'json' | 'jsonl' =>
-  format === 'csv' || format.startsWith('json');
-
 /** As the command line would write it to its path, except that a download is for a person, and so escapes formulas. */
 export function styleOf(job: Job, name: OutputName): Style {
   const { header, bom, decimal } = job.output ?? {};

@@ -1,25 +1,27 @@
 import type { Job, OutputOptions } from 'rowmatch';
-import { formatOfPath, OUTPUT_NAMES, outputsSentTo } from '../library.ts';
+import { DEFAULT_FORMAT, FORMAT_NAMES, FORMATS, formatOfPath, OUTPUT_NAMES, outputsSentTo } from '../library.ts';
 import { inputNameOf } from './paths.ts';
 
 export type OutputName = (typeof OUTPUT_NAMES)[number];
 export type Format = NonNullable<OutputOptions['format']>;
 
-export const FORMAT_LABELS: Record<Format, string> = {
-  csv: 'CSV',
-  xlsx: 'Excel',
-  json: 'JSON',
-  jsonl: 'JSON Lines',
-  parquet: 'Parquet',
-  arrow: 'Arrow',
-};
+const suitsSpreadsheets = (format: Format): number =>
+  Number(!!(FORMATS[format].isDelimited || FORMATS[format].hasSheets));
+
+/** In the order of the page's menus. */
+export const FORMAT_LABELS = Object.fromEntries(
+  FORMAT_NAMES.toSorted((a, b) => suitsSpreadsheets(b) - suitsSpreadsheets(a)).map((name) => [
+    name,
+    FORMATS[name].label,
+  ]),
+) as Record<Format, string>;
 
 export const OUTPUT_LABELS: Record<OutputName, string> = { match: 'Match', noMatch: 'No match', error: 'Error' };
 
 const SUFFIXES: Record<OutputName, string> = { match: 'enriched', noMatch: 'no-match', error: 'errors' };
 const EXTENSION = /(?:\.(\w+?))?(\.gz)?$/i;
 
-export const formatOfName = (name: string): Format => formatOfPath(name) ?? 'csv';
+export const formatOfName = (name: string): Format => formatOfPath(name) ?? DEFAULT_FORMAT;
 
 export function outputsInUse({ lookups, onBadRow, output }: Job): OutputName[] {
   const sentTo = outputsSentTo(lookups, onBadRow).map(([name]) => name);
@@ -36,7 +38,7 @@ export function pathOfOutput(job: Job, name: OutputName): string {
   const [own, match] = [output[name], output.match].map((path) =>
     typeof path === 'string' && path !== '-' ? path : undefined,
   );
-  return own ?? defaultPath(inputNameOf(job), name, match ?? `.${output.format ?? 'csv'}`);
+  return own ?? defaultPath(inputNameOf(job), name, match ?? `.${output.format ?? DEFAULT_FORMAT}`);
 }
 
 export const formatOfOutput = (job: Job, name: OutputName): Format =>

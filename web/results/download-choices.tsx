@@ -1,8 +1,9 @@
 // How an output is written. These are options of the job, so a saved job writes the same file.
 import type { JSX } from 'preact';
-import { isText, styleOf } from '../job/output-style.ts';
+import { styleOf } from '../job/output-style.ts';
 import { FORMAT_LABELS, type Format, type OutputName, outputInFormat, pathOfOutput } from '../job/outputs.ts';
 import { fileNameOf } from '../job/paths.ts';
+import { DEFAULT_FORMAT, FORMATS, isTextFormat } from '../library.ts';
 import { job, patchOutput } from '../state/job.ts';
 import { Check, Select, TextField } from '../ui/fields.tsx';
 
@@ -52,10 +53,10 @@ function TextChoices(): JSX.Element {
 export function DownloadChoices({ name, fitsExcel = true }: { name: OutputName; fitsExcel?: boolean }): JSX.Element {
   const { format, gzip, escapeFormulas } = styleOf(job.value, name);
   const formats = (Object.entries(FORMAT_LABELS) as [Format, string][]).filter(
-    ([each]) => each !== 'xlsx' || fitsExcel || each === format,
+    ([each]) => !FORMATS[each].hasSheets || fitsExcel || each === format,
   );
   const setFormat = (chosen: Format, isZipped: boolean): void =>
-    patchOutput(outputInFormat(job.value, chosen, isZipped && isText(chosen)));
+    patchOutput(outputInFormat(job.value, chosen, isZipped && isTextFormat(chosen)));
   return (
     <div class="download-choices">
       <TextField
@@ -67,12 +68,14 @@ export function DownloadChoices({ name, fitsExcel = true }: { name: OutputName; 
         label="Output format"
         choices={formats}
         value={format}
-        onChange={(chosen = 'csv') => setFormat(chosen, gzip)}
+        onChange={(chosen = DEFAULT_FORMAT) => setFormat(chosen, gzip)}
       />
-      {format === 'csv' && <TextChoices />}
+      {FORMATS[format].isDelimited && <TextChoices />}
       <div class="row">
-        {isText(format) && <Check label="gzip" checked={gzip} onChange={(isZipped) => setFormat(format, isZipped)} />}
-        {format === 'csv' && (
+        {isTextFormat(format) && (
+          <Check label="gzip" checked={gzip} onChange={(isZipped) => setFormat(format, isZipped)} />
+        )}
+        {FORMATS[format].isDelimited && (
           <Check
             label="Escape formulas"
             checked={!!escapeFormulas}

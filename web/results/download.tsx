@@ -6,7 +6,7 @@ import { saveMisses, saveOutput } from '../engine/save-output.ts';
 import { isSameStyle, styleOf } from '../job/output-style.ts';
 import { FORMAT_LABELS, pathOfOutput } from '../job/outputs.ts';
 import { fileNameOf } from '../job/paths.ts';
-import { EXCEL_COLUMNS, EXCEL_ROWS, promisedFormat } from '../library.ts';
+import { EXCEL_COLUMNS, EXCEL_ROWS, FORMATS, promisedFormat } from '../library.ts';
 import { job } from '../state/job.ts';
 import { isOutdated, type Result } from '../state/run.ts';
 import { Notice } from '../ui/notice.tsx';
@@ -17,10 +17,12 @@ import { DownloadChoices } from './download-choices.tsx';
 import { onFirstClick } from './first-click.ts';
 import { RunProblem } from './run-problem.tsx';
 
-const PAST_EXCEL = `This is too large for Excel, whose sheets hold ${count(EXCEL_ROWS)} rows and ${count(EXCEL_COLUMNS)} columns.`;
+const SHEET_SIZE = `${count(EXCEL_ROWS)} rows and ${count(EXCEL_COLUMNS)} columns`;
+const PAST_EXCEL = `This is too large for Excel, whose sheets hold ${SHEET_SIZE}.`;
 
 const aboutEscapes = (cells: number): string =>
-  `Escaped ${counted(cells, 'cell')} in this run: an apostrophe keeps a spreadsheet from running text as a formula. Untick “Escape formulas” to write every cell as it is.`;
+  `Escaped ${counted(cells, 'cell')} in this run: an apostrophe keeps a spreadsheet from running text ` +
+  'as a formula. Untick “Escape formulas” to write every cell as it is.';
 
 const ofMisses = (fileName: string): string => fileName.replace(/(?:-enriched)?((?:\.\w+?)?(?:\.gz)?)$/i, '-misses$1');
 
@@ -44,7 +46,7 @@ export function Download({ result, output, onlyMisses }: Props): JSX.Element {
 
   function obstacle(): string | undefined {
     if (isOutdated.value) return 'These rows are from other settings. Run again to download.';
-    if (style.format === 'xlsx' && !fitsExcel) return `${PAST_EXCEL} Choose another format.`;
+    if (FORMATS[style.format].hasSheets && !fitsExcel) return `${PAST_EXCEL} Choose another format.`;
     const promised = promisedFormat(fileName) ?? style.format;
     if (promised !== style.format) return `${fileName} would hold ${FORMAT_LABELS[style.format]}. Change its ending.`;
   }

@@ -19,7 +19,8 @@ import { Outputs } from './outputs.tsx';
 import { RunProblem } from './run-problem.tsx';
 import { Stats } from './stats.tsx';
 
-const IN_MEMORY = `This window has no private file system, so each output is kept in memory, up to ${MOST_MB_IN_MEMORY} MB.`;
+const MEMORY_LIMIT = `up to ${MOST_MB_IN_MEMORY} MB`;
+const IN_MEMORY = `This window has no private file system, so each output is kept in memory, ${MEMORY_LIMIT}.`;
 
 function status(): string {
   const latest = run.value;

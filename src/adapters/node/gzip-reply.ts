@@ -1,15 +1,18 @@
 // Node's `fetch` inflates a gzip reply and forgives a stream that ends early. Only node:http gives the bytes as sent.
 import { get as getHttp, type IncomingMessage } from 'node:http';
 import { get as getHttps } from 'node:https';
-import { pipeline } from 'node:stream';
-import { createGunzip } from 'node:zlib';
 import type { ByteSource } from '../../io/byte-source.ts';
+import { gunzip, type Inflater } from '../../io/gzip.ts';
 import type { Target } from '../../io/request.ts';
 
 const OK = 200;
 
 /** Gives nothing where this way does not reach the reply that `fetch` did, as behind a proxy that only `fetch` uses. */
-export async function openGzipReply({ url, headers }: Target, signal: AbortSignal): Promise<ByteSource | undefined> {
+export async function openGzipReply(
+  { url, headers }: Target,
+  signal: AbortSignal,
+  inflate: Inflater,
+): Promise<ByteSource | undefined> {
   const authorization = headers.get('authorization');
   const options = { headers: { 'accept-encoding': 'gzip', ...(authorization && { authorization }) }, signal };
   const reply = await new Promise<IncomingMessage | undefined>((resolve) => {
@@ -19,17 +22,11 @@ export async function openGzipReply({ url, headers }: Target, signal: AbortSigna
     reply?.destroy();
     return undefined;
   }
-  // A failure also reaches the reader.
-  const plain = pipeline(reply, createGunzip(), () => {});
-  const chunks = plain[Symbol.asyncIterator]();
-  return {
-    async read() {
-      const { value } = await chunks.next().catch((cause) => {
-        throw new Error('its gzip reply is cut short or damaged', { cause });
-      });
-      // Not as a Buffer, whose `slice` makes no copy.
-      return value && new Uint8Array(value.buffer, value.byteOffset, value.length);
-    },
-    close: async () => void plain.destroy(),
-  };
+  const chunks = reply[Symbol.asyncIterator]();
+  const sent = { read: async () => (await chunks.next()).value, close: async () => void reply.destroy() };
+  const { read, close } = gunzip(sent, inflate);
+  function fail(cause: unknown): never {
+    throw new Error('its gzip reply is cut short or damaged', { cause });
+  }
+  return { read: () => read().catch(fail), close };
 }

@@ -5,7 +5,7 @@ import { Worker } from 'node:worker_threads';
 import { workersOn } from '../../exec/workers/plugin.ts';
 import type { Threads } from '../../exec/workers/threads.ts';
 import { formatPlugins } from '../../formats/plugins.ts';
-import type { ByteSource } from '../../io/byte-source.ts';
+import { type ByteSource, chunksOf } from '../../io/byte-source.ts';
 import type { Files } from '../../io/files.ts';
 import { checkedPath } from '../../job/address.ts';
 import { databaseKind } from '../../job/source.ts';
@@ -35,16 +35,11 @@ const nodeThreads: Threads = {
 /** Each chunk is a round trip to zlib's thread. */
 const CHUNK_BYTES = 1 << 18;
 
-/** Copies, since a chunk is valid only until the next read. */
-async function* copiesOf(source: ByteSource): AsyncGenerator<Uint8Array> {
-  for (let chunk = await source.read(); chunk; chunk = await source.read()) yield Buffer.from(chunk);
-}
-
-/** zlib reads every member, and works on another thread beside the kernel. */
+/** Takes the place of the core's fflate, since zlib is faster, and works on a thread beside the kernel. */
 export async function* inflateWithZlib(source: ByteSource): AsyncGenerator<Uint8Array, undefined> {
   const [{ pipeline }, { createGunzip }] = await Promise.all([import('node:stream'), import('node:zlib')]);
   // A failure also reaches the reader.
-  const plain = pipeline(copiesOf(source), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  const plain = pipeline(chunksOf(source), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
   // Not as a Buffer, whose `slice` makes no copy.
   for await (const { buffer, byteOffset, length } of plain) yield new Uint8Array(buffer, byteOffset, length);
 }
@@ -56,7 +51,8 @@ export const nodeFiles: Files = {
   list: async (glob) => expand(checkedPath(glob)),
   identify: async (path) => identityOf(path),
   scratch: scratchFile,
-  openGzipReply: async (target, signal) => (await import('./gzip-reply.ts')).openGzipReply(target, signal),
+  openGzipReply: async (target, signal) =>
+    (await import('./gzip-reply.ts')).openGzipReply(target, signal, inflateWithZlib),
 };
 
 function databases(): Plugin {

@@ -20,7 +20,8 @@ export interface KernelCopy {
 function withoutSources({ level: { plan, layout, loaded, loadMs } }: RunLevel): Level {
   const { rows, bytes } = loaded.index;
   return {
-    ...{ layout, loadMs },
+    layout,
+    loadMs,
     plan: { ...plan, reference: {}, onlyKeys: undefined, fuzzy: { ...plan.fuzzy, decisions: undefined } },
     loaded: { ...loaded, warnings: [], index: { rows, bytes } as Level['loaded']['index'] },
   };

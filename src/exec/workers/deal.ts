@@ -1,8 +1,9 @@
 // Deals slices of an input to workers, and merges their results into the run in the order of the input.
 //
 // A result counts only if its slice ended with a whole row, which proves that the next slice began with one. A slice
-// with no result (a wrong cut, a bad row, a dead worker) goes back into the read buffer with all those after it, and the
-// run's own pipeline reads it. That pipeline also reads the start and the end of the input, so it alone raises errors.
+// with no result (a wrong cut, a bad row, a dead worker) goes back into the read buffer with all those after it, and
+// the run's own pipeline reads it. That pipeline also reads the start and the end of the input, so it alone raises
+// errors.
 import { untilAborted } from '../../base/abort.ts';
 import type { Position, Slicing } from '../../formats/table.ts';
 import { SLICE_BYTES } from '../../formats/text-scanner.ts';
@@ -31,7 +32,9 @@ interface Dealt {
 function recipeOf({ pipeline, writers, options }: SharedPass, slicing: Slicing): PassRecipe {
   const { firstSilent, onBadRow, outputs = [], counters = [] } = options;
   return {
-    ...{ firstSilent, onBadRow, table: slicing.recipe },
+    firstSilent,
+    onBadRow,
+    table: slicing.recipe,
     outputs: outputs.map(({ route, format, style }, at) => {
       const { match, noMatch, error, ...rest } = style;
       return { route, format, style: rest, hasListener: !!writers[at].listener };

@@ -1,5 +1,5 @@
-// Decides whether a pass gets workers, and how many. Every pass starts on one thread and times itself, since the cost of
-// a row differs a thousandfold between jobs. Workers start once the work that is left would repay starting them.
+// Decides whether a pass gets workers, and how many. Every pass starts on one thread and times itself, since the cost
+// of a row differs a thousandfold between jobs. Workers start once the work that is left would repay starting them.
 import type { Workers } from '../../job/schema.ts';
 import { BATCH_ROWS } from '../../kernel/generated.ts';
 import type { Plugin } from '../../sources/plugin.ts';
@@ -24,9 +24,9 @@ const THREAD_BYTES = 32 << 20;
 const STEP_MS = 8;
 
 function canShare({ pipeline, writers, options }: SharedPass): boolean {
-  const { input, scanner, lookups } = pipeline.binding;
+  const { scanner, lookups } = pipeline.binding;
   const levels = pipeline.levels.flat();
-  if (!scanner.slicing || input.csv?.lineEnd === '\r' || writers.some(({ append }) => !append)) return false;
+  if (!scanner.slicing || writers.some(({ append }) => !append)) return false;
   if (options.mostRows || options.mostRowsWritten || levels.some(({ prober }) => prober.onDemand)) return false;
   // How a range's values are read depends on the rows before them.
   if (levels.some(({ survey }) => survey)) return false;

@@ -76,8 +76,8 @@ export class Pool {
   }
 
   /**
-   * The dealer keeps each slice, in case it has no result, so a worker is handed a copy. That is cheaper than cloning, which
-   * takes fresh memory, and than shared memory, which V8 copies byte by byte unless both ends are aligned.
+   * The dealer keeps each slice, in case it has no result, so a worker is handed a copy. That is cheaper than cloning,
+   * which takes fresh memory, and than shared memory, which V8 copies byte by byte unless both ends are aligned.
    */
   #copy(bytes: Slice['bytes']): Slice['bytes'] {
     const spare = this.#spares.pop();

@@ -49,7 +49,7 @@ export function updateCounts(pipeline: Pipeline, update: (count: number, at: num
 
 export const keysOf = ({ lookups }: Binding): BoundKey[] => lookups.flatMap(({ keys }) => keys.flat());
 
-interface Bound {
+interface BoundPass {
   pipeline: Pipeline;
   writers: Writer[];
   counters: KeyCounter[];
@@ -61,7 +61,7 @@ export class SliceRunner {
   readonly #recipe: PassRecipe;
   readonly #buffer = new ReadBuffer(async () => this.#slice?.bytes, new AbortController().signal);
   #scope: Scope | undefined;
-  #bound: Bound | undefined;
+  #bound: BoundPass | undefined;
   #slice: Slice | undefined;
   #outputs: Uint8Array<ArrayBuffer>[] = [];
   /** By output and batch. */
@@ -95,11 +95,11 @@ export class SliceRunner {
     this.#bound = undefined;
   }
 
-  async #bind(): Promise<Bound> {
+  async #bind(): Promise<BoundPass> {
     const { table, firstSilent, onBadRow, outputs } = this.#recipe;
     const scope = new Scope(this.#kernel);
     this.#scope = scope;
-    const input = await TEXT_FORMATS[table.format].readSlices(this.#kernel, this.#buffer, table);
+    const input = await TEXT_FORMATS[table.format].readSlices(this.#buffer, table);
     const binding = bind(this.#lookups, input, input.scan(scope), firstSilent);
     const counters = this.#recipe.counters.map((counter) => ({
       ...counter,
@@ -133,7 +133,10 @@ export class SliceRunner {
     return Promise.resolve();
   }
 
-  #match({ start, endLine, counting, spares }: Slice, { pipeline, writers, counters }: Bound): SliceResult | undefined {
+  #match(
+    { start, endLine, counting, spares }: Slice,
+    { pipeline, writers, counters }: BoundPass,
+  ): SliceResult | undefined {
     const startedAt = performance.now();
     const slicing = pipeline.binding.scanner.slicing as Slicing;
     this.#outputs = writers.map((_, at) => new Uint8Array(spares[at] ?? new ArrayBuffer(0), 0, 0));

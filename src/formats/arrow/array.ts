@@ -1,5 +1,6 @@
 // One column of one record batch, as its buffers: loaded and checked from a message, and listed again for one.
-// Offsets and dictionary keys are held as 32-bit integers whatever their width in the file, so each layout has one case.
+// Offsets and dictionary keys are held as 32-bit integers whatever their width in the file, so each layout has one
+// case.
 import { type Batch, batchType, type DataType, Type, UnionMode } from '@uwdata/flechette';
 import { DAY_MS } from '../columnar/value-text.ts';
 

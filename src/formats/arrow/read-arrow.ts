@@ -44,7 +44,7 @@ declare module '../batch.ts' {
 /** Adds the text of a row to a vector. */
 type Push = (builder: VectorBuilder, row: number) => void;
 
-interface Layout {
+interface ArrowLayout {
   fields: Field[];
   /** Their columns follow those of the fields. */
   paths: StructPath[];
@@ -67,7 +67,7 @@ export async function readArrow(
   }
 }
 
-async function* batchesOf(source: AsyncIterable<ArrowArray[]>, layout: Layout): AsyncGenerator<Batch> {
+async function* batchesOf(source: AsyncIterable<ArrowArray[]>, layout: ArrowLayout): AsyncGenerator<Batch> {
   let firstLine = 1;
   try {
     for await (const arrays of source) {
@@ -79,7 +79,7 @@ async function* batchesOf(source: AsyncIterable<ArrowArray[]>, layout: Layout): 
   }
 }
 
-function batchOf(arrays: ArrowArray[], { fields, paths, origin }: Layout, firstLine: number): Batch {
+function batchOf(arrays: ArrowArray[], { fields, paths, origin }: ArrowLayout, firstLine: number): Batch {
   const pushes: Push[] = [];
   function text(column: number, start: number, end: number, builder: VectorBuilder, mostBytes: number): TextVector {
     const path: StructPath | undefined = paths[column - fields.length];

@@ -90,7 +90,7 @@ function checkSchema(flat: FlatBuffer, schema: number): void {
   }
 }
 
-interface Message {
+interface IpcMessage {
   type: number;
   metadata: Uint8Array;
   flat: FlatBuffer;
@@ -102,7 +102,7 @@ interface Message {
 type Take = (length: number) => Promise<Uint8Array>;
 
 /** Gives nothing at the marker that ends a stream. */
-async function readMessage(take: Take): Promise<Message | undefined> {
+async function readMessage(take: Take): Promise<IpcMessage | undefined> {
   const first = intAt(await take(4));
   const length = first === CONTINUATION ? intAt(await take(4)) : first;
   if (length === 0) return undefined;
@@ -114,7 +114,7 @@ async function readMessage(take: Take): Promise<Message | undefined> {
   return { type, metadata, flat, header: flat.table(flat.root, 2), body };
 }
 
-function schemaIn(message: Message | undefined): Schema {
+function schemaIn(message: IpcMessage | undefined): Schema {
   if (message?.type !== SCHEMA) throw new Error('it has no columns');
   const { flat, header, metadata } = message;
   checkSchema(flat, header);
@@ -136,7 +136,7 @@ interface Messages {
   /** All dictionaries come before the first batch. */
   isFile?: boolean;
   schema: Schema;
-  messages: AsyncIterable<Message>;
+  messages: AsyncIterable<IpcMessage>;
 }
 
 async function openStream(buffer: ReadBuffer, origin: Origin): Promise<Messages> {
@@ -156,14 +156,14 @@ async function openStream(buffer: ReadBuffer, origin: Origin): Promise<Messages>
     size += length;
     return bytes;
   }
-  const next = async (): Promise<Message | undefined> => ((await has(1)) ? readMessage(take) : undefined);
-  async function* messages(): AsyncGenerator<Message> {
+  const next = async (): Promise<IpcMessage | undefined> => ((await has(1)) ? readMessage(take) : undefined);
+  async function* messages(): AsyncGenerator<IpcMessage> {
     for (let message = await next(); message; message = await next()) yield message;
   }
   return { schema: schemaIn(await next()), messages: messages() };
 }
 
-/** A dictionary may follow the batches that use it, as Polars writes it, so only the footer gives the order to read in. */
+/** Polars writes a dictionary after the batches that use it, so only the footer gives the order to read in. */
 async function openFile(
   size: number,
   readAt: (start: number, length: number) => Promise<Uint8Array>,
@@ -196,7 +196,7 @@ async function openFile(
   // With no batches in its footer, flechette reads the schema alone.
   for (const index of [2, 3]) if (flat.field(flat.root, index)) flat.view.setUint32(flat.table(flat.root, index), 0);
 
-  async function* messages(): AsyncGenerator<Message> {
+  async function* messages(): AsyncGenerator<IpcMessage> {
     for (const start of starts) {
       const message = await readMessage(takeFrom(start));
       if (!message || message.type === SCHEMA) throw new Error('a batch is missing');
@@ -245,50 +245,57 @@ async function decoderFor(codec: number, sizes: number[], origin: Origin): Promi
   return zstdDecoder(largest, origin);
 }
 
+/** Counts the bytes that a file's buffers have expanded to so far. */
+interface Expansion {
+  origin: Origin;
+  expanded: number;
+}
+
+function pastLimit(origin: Origin, problem: string): never {
+  throw errorAt('limit_exceeded', origin, `${problem}. Split the file, or export it again if it is damaged.`);
+}
+
+async function unpackedBuffers({ flat, body }: IpcMessage, batch: number, file: Expansion): Promise<Uint8Array[]> {
+  const { origin } = file;
+  const packed = flat.items(batch, 2, 16).map((buffer) => {
+    const [start, length] = [flat.long(buffer), flat.long(buffer + 8)];
+    if (start < 0 || length < 0 || start + length > body.length) throw new Error('a buffer is outside the file');
+    return body.subarray(start, start + length);
+  });
+  const isCompressed = flat.field(batch, 3) !== 0;
+  const sizes = packed.map((bytes) =>
+    isCompressed && bytes.length > 0 ? Number(viewOf(bytes).getBigInt64(0, true)) : NOT_COMPRESSED,
+  );
+  // Buffers that overlap expand too.
+  file.expanded += Math.max(0, packed.reduce((sum, { length }) => sum + length, 0) - body.length);
+  for (const size of sizes) file.expanded += Math.max(size, 0);
+  if (file.expanded > MAX_EXPANDED_BYTES) pastLimit(origin, 'it expands past 2 GiB');
+  const decode = isCompressed && (await decoderFor(flat.byte(flat.table(batch, 3), 0), sizes, origin));
+  return packed.map((bytes, at) => {
+    if (bytes.length === 0) return NO_BYTES;
+    const content = decode ? bytes.subarray(8) : bytes;
+    if (decode && sizes[at] !== NOT_COMPRESSED) return decode(content, sizes[at]);
+    return content.byteOffset % 8 === 0 ? content : new Uint8Array(content);
+  });
+}
+
 async function* recordBatches({ schema, messages }: Messages, origin: Origin): AsyncGenerator<ArrowArray[]> {
   const { fields } = schema;
   const valueTypes = dictionaryTypes(fields.map(({ type }) => type));
   const dictionaries = new Map<number, Dictionary>();
-  let expanded = 0;
+  const file: Expansion = { origin, expanded: 0 };
 
-  function pastLimit(problem: string): never {
-    throw errorAt('limit_exceeded', origin, `${problem}. Split the file, or export it again if it is damaged.`);
-  }
-
-  async function unpackedBuffers({ flat, body }: Message, batch: number): Promise<Uint8Array[]> {
-    const packed = flat.items(batch, 2, 16).map((buffer) => {
-      const [start, length] = [flat.long(buffer), flat.long(buffer + 8)];
-      if (start < 0 || length < 0 || start + length > body.length) throw new Error('a buffer is outside the file');
-      return body.subarray(start, start + length);
-    });
-    const isCompressed = flat.field(batch, 3) !== 0;
-    const sizes = packed.map((bytes) =>
-      isCompressed && bytes.length > 0 ? Number(viewOf(bytes).getBigInt64(0, true)) : NOT_COMPRESSED,
-    );
-    // Buffers that overlap expand too.
-    expanded += Math.max(0, packed.reduce((sum, { length }) => sum + length, 0) - body.length);
-    for (const size of sizes) expanded += Math.max(size, 0);
-    if (expanded > MAX_EXPANDED_BYTES) pastLimit('it expands past 2 GiB');
-    const decode = isCompressed && (await decoderFor(flat.byte(flat.table(batch, 3), 0), sizes, origin));
-    return packed.map((bytes, at) => {
-      if (bytes.length === 0) return NO_BYTES;
-      const content = decode ? bytes.subarray(8) : bytes;
-      if (decode && sizes[at] !== NOT_COMPRESSED) return decode(content, sizes[at]);
-      return content.byteOffset % 8 === 0 ? content : new Uint8Array(content);
-    });
-  }
-
-  async function bodyOf(message: Message, batch: number, isDictionary: boolean): Promise<Body> {
+  async function bodyOf(message: IpcMessage, batch: number, isDictionary: boolean): Promise<Body> {
     const { flat } = message;
     const nodes = flat.items(batch, 1, 16).map((at) => ({ length: flat.long(at), nullCount: flat.long(at + 8) }));
     if (nodes.some(({ length }) => length > MAX_VALUES)) {
-      pastLimit(`a batch has a column of more than ${MAX_VALUES} values`);
+      pastLimit(origin, `a batch has a column of more than ${MAX_VALUES} values`);
     }
-    const buffer = taker(await unpackedBuffers(message, batch));
+    const buffer = taker(await unpackedBuffers(message, batch, file));
     for (const { length, nullCount } of nodes) {
       if (nullCount < 0 || nullCount > length) throw new Error('its columns differ in length');
       // A writer may go through all the entries of a dictionary. Each takes at least a bit.
-      if (isDictionary && length > 8 * (message.metadata.length + message.body.length + expanded)) {
+      if (isDictionary && length > 8 * (message.metadata.length + message.body.length + file.expanded)) {
         throw new Error('a dictionary is longer than the file');
       }
     }
@@ -302,7 +309,7 @@ async function* recordBatches({ schema, messages }: Messages, origin: Origin): A
     };
   }
 
-  async function addDictionary(message: Message): Promise<void> {
+  async function addDictionary(message: IpcMessage): Promise<void> {
     const { flat, header } = message;
     const id = flat.long(flat.field(header, 0));
     const type = valueTypes.get(id);

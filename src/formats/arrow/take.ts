@@ -25,14 +25,14 @@ const SHORT_COPY = 64;
 const MAX_OFFSET = 2 ** 31 - 1;
 
 /** The rows from `start` to `end` of an array. */
-export interface Slice {
+export interface ArraySlice {
   array: ArrowArray;
   start: number;
   end: number;
 }
 
 /** Joins rows that follow each other. */
-export function addSlice(slices: Slice[], array: ArrowArray, start: number, end: number): void {
+export function addSlice(slices: ArraySlice[], array: ArrowArray, start: number, end: number): void {
   const last = slices[slices.length - 1];
   if (last?.array === array && last.end === start) last.end = end;
   else if (start < end) slices.push({ array, start, end });
@@ -50,13 +50,13 @@ export function copy<T extends Uint8Array | Int32Array>(
   return at + end - start;
 }
 
-function eachRow(slices: Slice[], visit: (array: ArrowArray, row: number, at: number) => void): void {
+function eachRow(slices: ArraySlice[], visit: (array: ArrowArray, row: number, at: number) => void): void {
   let at = 0;
   for (const { array, start, end } of slices) for (let row = start; row < end; row++) visit(array, row, at++);
 }
 
 /** Bits that are absent are all set. */
-function takeBits(slices: Slice[], length: number, name: 'validity' | 'values'): Uint8Array {
+function takeBits(slices: ArraySlice[], length: number, name: 'validity' | 'values'): Uint8Array {
   const taken = new Uint8Array((length + 7) >> 3);
   let at = 0;
   for (const { array, start, end } of slices) {
@@ -66,7 +66,12 @@ function takeBits(slices: Slice[], length: number, name: 'validity' | 'values'):
   return taken;
 }
 
-function takeWords(slices: Slice[], length: number, stride: number, of: (array: ArrowArray) => Int32Array): Int32Array {
+function takeWords(
+  slices: ArraySlice[],
+  length: number,
+  stride: number,
+  of: (array: ArrowArray) => Int32Array,
+): Int32Array {
   const taken = new Int32Array(length * stride);
   let [at, source, words]: [number, ArrowArray | undefined, Int32Array] = [0, undefined, NO_WORDS];
   for (const { array, start, end } of slices) {
@@ -76,7 +81,7 @@ function takeWords(slices: Slice[], length: number, stride: number, of: (array: 
   return taken;
 }
 
-function takeFixed(slices: Slice[], length: number, width: number): Uint8Array {
+function takeFixed(slices: ArraySlice[], length: number, width: number): Uint8Array {
   if (width % 4 === 0) return bytesOf(takeWords(slices, length, width / 4, ({ values }) => wordsOf(values)));
   const taken = new Uint8Array(length * width);
   let at = 0;
@@ -85,7 +90,7 @@ function takeFixed(slices: Slice[], length: number, width: number): Uint8Array {
   return taken;
 }
 
-function takeOffsets(slices: Slice[], length: number): Int32Array {
+function takeOffsets(slices: ArraySlice[], length: number): Int32Array {
   const taken = new Int32Array(length + 1);
   let at = 0;
   for (const { array, start, end } of slices) {
@@ -97,7 +102,7 @@ function takeOffsets(slices: Slice[], length: number): Int32Array {
   return taken;
 }
 
-function takeStrings(slices: Slice[], length: number): Partial<ArrowArray> {
+function takeStrings(slices: ArraySlice[], length: number): Partial<ArrowArray> {
   const offsets = takeOffsets(slices, length);
   const values = new Uint8Array(offsets[length]);
   let at = 0;
@@ -108,7 +113,7 @@ function takeStrings(slices: Slice[], length: number): Partial<ArrowArray> {
 }
 
 /** Long values move to one new buffer, which leaves behind those of the rows that are not taken. */
-function takeViews(slices: Slice[], length: number): Partial<ArrowArray> {
+function takeViews(slices: ArraySlice[], length: number): Partial<ArrowArray> {
   const values = takeFixed(slices, length, VIEW_BYTES);
   const views = wordsOf(values);
   let size = 0;
@@ -131,7 +136,7 @@ function takeViews(slices: Slice[], length: number): Partial<ArrowArray> {
 }
 
 /** For each child, the rows that belong to a slice. */
-function addChildSlices({ array, start, end }: Slice, slices: Slice[][]): void {
+function addChildSlices({ array, start, end }: ArraySlice, slices: ArraySlice[][]): void {
   const { type, offsets, sizes, children } = array;
   const add = (child: number, from: number, to: number): void => addSlice(slices[child], children[child], from, to);
   const layout = layoutOf(type);
@@ -145,14 +150,14 @@ function addChildSlices({ array, start, end }: Slice, slices: Slice[][]): void {
   } else for (const child of children.keys()) add(child, start * strideOf(type), end * strideOf(type));
 }
 
-function childSlices(type: DataType, slices: Slice[]): Slice[][] {
-  const children = childTypes(type).map((): Slice[] => []);
+function childSlices(type: DataType, slices: ArraySlice[]): ArraySlice[][] {
+  const children = childTypes(type).map((): ArraySlice[] => []);
   if (children.length > 0) for (const slice of slices) addChildSlices(slice, children);
   return children;
 }
 
 /** Each slice has its own runs, as in `addChildSlices`. */
-function takeRunEnds(type: DataType, slices: Slice[]): ArrowArray {
+function takeRunEnds(type: DataType, slices: ArraySlice[]): ArrowArray {
   const ends: number[] = [];
   let at = 0;
   for (const { array, start, end } of slices) {
@@ -167,7 +172,7 @@ function takeRunEnds(type: DataType, slices: Slice[]): ArrowArray {
   return { type, length: ends.length, nullCount: 0, values: bytesOf(values), offsets: NO_WORDS, children: [] };
 }
 
-function takeOwnBuffers(type: DataType, slices: Slice[], length: number): Partial<ArrowArray> {
+function takeOwnBuffers(type: DataType, slices: ArraySlice[], length: number): Partial<ArrowArray> {
   switch (layoutOf(type)) {
     case 'null':
       return { nullCount: length };
@@ -203,11 +208,11 @@ function takeOwnBuffers(type: DataType, slices: Slice[], length: number): Partia
   }
 }
 
-const rowsIn = (slices: Slice[]): number => slices.reduce((sum, { start, end }) => sum + end - start, 0);
-const isWhole = (slices: Slice[]): boolean => slices.length === 1 && rowsIn(slices) === slices[0].array.length;
+const rowsIn = (slices: ArraySlice[]): number => slices.reduce((sum, { start, end }) => sum + end - start, 0);
+const isWhole = (slices: ArraySlice[]): boolean => slices.length === 1 && rowsIn(slices) === slices[0].array.length;
 
 /** A whole array is shared, not copied. The keys of the slices must point into one dictionary. */
-export function take(type: DataType, slices: Slice[]): ArrowArray {
+export function take(type: DataType, slices: ArraySlice[]): ArrowArray {
   if (isWhole(slices)) return slices[0].array;
   const length = rowsIn(slices);
   const validity = slices.some(({ array }) => array.validity) ? takeBits(slices, length, 'validity') : undefined;
@@ -216,14 +221,19 @@ export function take(type: DataType, slices: Slice[]): ArrowArray {
     type.typeId === Type.RunEndEncoded && child === 0 ? takeRunEnds(types[0], slices) : take(types[child], own),
   );
   return {
-    ...{ type, length, nullCount: validity ? nullsIn(validity, length) : 0, validity },
-    ...{ values: NO_BYTES, offsets: NO_WORDS, children },
+    type,
+    length,
+    nullCount: validity ? nullsIn(validity, length) : 0,
+    validity,
+    values: NO_BYTES,
+    offsets: NO_WORDS,
+    children,
     ...takeOwnBuffers(type, slices, length),
   };
 }
 
 /** About the bytes that `take` would give. It may be many times the source, since rows repeat and views overlap. */
-export function takenBytes(type: DataType, slices: Slice[]): number {
+export function takenBytes(type: DataType, slices: ArraySlice[]): number {
   const layout = layoutOf(type);
   let bytes = rowsIn(slices) * (layout === 'fixed' ? strideOf(type) : layout === 'views' ? VIEW_BYTES : 4);
   if (layout === 'strings') {

@@ -1,6 +1,6 @@
-// Gathers Arrow. A column of an Arrow input is taken from the input's own arrays, and any other comes from the kernel as
-// text. Rows are gathered into groups, each from one batch of the input, and a group becomes a record batch. The first
-// batches are held back until there are enough rows to settle the types on.
+// Gathers Arrow. A column of an Arrow input is taken from the input's own arrays, and any other comes from the kernel
+// as text. Rows are gathered into groups, each from one batch of the input, and a group becomes a record batch. The
+// first batches are held back until there are enough rows to settle the types on.
 import * as arrow from '@uwdata/flechette';
 import { isValidAt } from '../../kernel/vectors.ts';
 import type { Batch, Categories } from '../batch.ts';
@@ -25,7 +25,7 @@ import {
 } from './array.ts';
 import { categoricalField, fieldOf, isCategorical, restated, typeOf } from './fields.ts';
 import { statedSchema } from './stated-schema.ts';
-import { addSlice, type Slice, take, takenBytes } from './take.ts';
+import { type ArraySlice, addSlice, take, takenBytes } from './take.ts';
 import { IpcWriter } from './write-ipc.ts';
 
 /** What an array takes beside its buffers. */
@@ -37,7 +37,7 @@ const CATEGORICAL = arrow.dictionary(UTF8);
 const STREAM_NAME = /\.arrows(?:\.gz)?$/i;
 
 /** With both, the column is the input's, and its text says which values `nullText` has made NULL. */
-interface Column {
+interface ArrowColumn {
   input?: { index: number; field: arrow.Field };
   text?: TextColumn;
   /** What a Parquet input says of the column in Arrow's terms. */
@@ -45,7 +45,7 @@ interface Column {
 }
 
 /** The rows of an output batch or more. */
-interface Group {
+interface GatheredRows {
   length: number;
   /** The arrays of an Arrow input, and the row in them for each row. */
   arrays: ArrowArray[];
@@ -56,12 +56,12 @@ interface Group {
 }
 
 /** One column of an output batch, before its type is settled. */
-interface Part {
+interface UnsettledArray {
   taken?: ArrowArray;
   text?: TextGroup;
 }
 
-function columnsOf({ scope, columns, input }: WriteRequest, stated: arrow.Field[]): Column[] {
+function columnsOf({ scope, columns, input }: WriteRequest, stated: arrow.Field[]): ArrowColumn[] {
   const fields = input.native?.arrow?.fields;
   return columns.map((column) => {
     const index = column.source.kind === 'input' ? column.source.index : -1;
@@ -112,8 +112,8 @@ function categoricalOf(text: TextGroup, categories: Categories[], id: number): A
   return { ...arrayOfText(text), type: { ...CATEGORICAL, id }, values: NO_BYTES, offsets: keys, dictionary };
 }
 
-function slicesOf(array: ArrowArray, rows: Int32Array): Slice[] {
-  const slices: Slice[] = [];
+function slicesOf(array: ArrowArray, rows: Int32Array): ArraySlice[] {
+  const slices: ArraySlice[] = [];
   for (let at = 0, end = 0; at < rows.length; at = end) {
     for (end = at + 1; end < rows.length && rows[end] === rows[end - 1] + 1; ) end++;
     addSlice(slices, array, rows[at], rows[end - 1] + 1);
@@ -123,18 +123,18 @@ function slicesOf(array: ArrowArray, rows: Int32Array): Slice[] {
 
 class ArrowWriter implements Writer {
   readonly #request: WriteRequest;
-  readonly #columns: Column[];
+  readonly #columns: ArrowColumn[];
   readonly #ipc: IpcWriter;
   readonly #copiesInput: boolean;
   /** A group then ends with its batch of the input, whose arrays or categories it needs. */
   readonly #followsBatches: boolean;
-  readonly #groups: Group[] = [];
+  readonly #groups: GatheredRows[] = [];
   /** The group being gathered. */
   #batch: Batch | undefined;
   #rows = new Int32Array(0);
   #length = 0;
   #bytes = 0;
-  readonly #held = { batches: [] as Part[][], rows: 0, bytes: 0 };
+  readonly #held = { batches: [] as UnsettledArray[][], rows: 0, bytes: 0 };
   /** Once they are settled: the fields of the columns that come as text. */
   #fields: (Field | undefined)[] | undefined;
 
@@ -201,9 +201,9 @@ class ArrowWriter implements Writer {
   }
 
   /** As one batch, or in halves if what they take from the input is too much for one. */
-  async #writeRows(group: Group, start: number, end: number): Promise<void> {
+  async #writeRows(group: GatheredRows, start: number, end: number): Promise<void> {
     const rows = group.arrays.length > 0 ? slicesOf(group.arrays[0], group.rows.subarray(start, end)) : [];
-    const slicesAt = (index: number): Slice[] =>
+    const slicesAt = (index: number): ArraySlice[] =>
       rows.map(({ start, end }) => ({ array: group.arrays[index], start, end }));
     let bytes = 0;
     for (const { input } of this.#columns) if (input) bytes += takenBytes(input.field.type, slicesAt(input.index));
@@ -214,7 +214,7 @@ class ArrowWriter implements Writer {
       await this.#writeRows(group, start, middle);
       return this.#writeRows(group, middle, end);
     }
-    const parts = this.#columns.map(({ input }, at): Part => {
+    const parts = this.#columns.map(({ input }, at): UnsettledArray => {
       const array = group.texts[at];
       const text = array && textOfArray(take(UTF8, [{ array, start, end }]));
       bytes += ARRAY_BYTES + (text ? text.bytes.length + text.offsets.byteLength : 0);
@@ -264,7 +264,7 @@ export async function writeArrow(request: WriteRequest): Promise<Writer> {
   return new ArrowWriter(request, await statedSchema(request.input));
 }
 
-function arrayOf({ taken, text }: Part, column: Column, field: Field | undefined): ArrowArray {
+function arrayOf({ taken, text }: UnsettledArray, column: ArrowColumn, field: Field | undefined): ArrowArray {
   if (!text) return taken as ArrowArray;
   const { nullCount, validity } = arrayOfText(text);
   if (!field) return { ...(taken as ArrowArray), nullCount, validity };
@@ -293,7 +293,10 @@ function arrayOfBatch({
   children,
 }: arrow.Batch<unknown>): ArrowArray {
   return {
-    ...{ type, length, nullCount, validity: nullCount > 0 ? validity : undefined },
+    type,
+    length,
+    nullCount,
+    validity: nullCount > 0 ? validity : undefined,
     values: values ? bytesOf(values) : NO_BYTES,
     offsets: (offsets ?? NO_WORDS) as Int32Array,
     children: children?.map(arrayOfBatch) ?? [],

@@ -4,13 +4,14 @@
 // a column, so they are merged. One that may still grow is written after the last batch, and the footer leads to it.
 // Deltas would let it come first, but Polars does not read them.
 import { type DataType, int32, type Schema, Table, Type, tableToIPC, Version } from '@uwdata/flechette';
+import { advice } from '../../base/advice.ts';
 import { RowmatchError } from '../../base/errors.ts';
 import { concatenated } from '../../io/read-buffer.ts';
 import { textOf } from '../columnar/value-text.ts';
 import { type ArrowArray, buffersOf, bytesOf, childTypes, Dictionary, decoderOf, wordsOf } from './array.ts';
 import { dataTypeOf } from './read-arrow.ts';
 import { CONTINUATION, DICTIONARY_BATCH, dictionaryTypes, FILE_MAGIC, FlatBuffer, RECORD_BATCH } from './read-ipc.ts';
-import { addSlice, type Slice, take } from './take.ts';
+import { type ArraySlice, addSlice, take } from './take.ts';
 
 /** Shorter buffers are joined, since each write has a cost. */
 const SHORT_BYTES = 1 << 14;
@@ -81,7 +82,7 @@ function encodeBatch(arrays: ArrowArray[], types: DataType[]): { header: Slot[];
 
 /** The entries of all the dictionaries that a column has had. Those of the first keep their keys. */
 class MergedDictionary {
-  readonly entries: Slice[] = [];
+  readonly entries: ArraySlice[] = [];
   length = 0;
   /** Each entry's key by its text, from the first replacement on. */
   keys: Map<string | null, number> | undefined;
@@ -112,7 +113,7 @@ class MergedDictionary {
       this.length += chunk.length;
       return;
     }
-    const added: Slice[] = [];
+    const added: ArraySlice[] = [];
     textsOf(chunk).forEach((text, row) => {
       if (!keys.has(text)) {
         keys.set(text, this.length++);
@@ -157,7 +158,7 @@ export class IpcWriter {
     this.#isStream = isStream;
   }
 
-  /** Points an array's keys into the dictionaries of the output. Every array from the input goes through here, in order. */
+  /** Points an array's keys into the output's dictionaries. Every array of the input goes through here, in order. */
   readonly rekey = (array: ArrowArray): ArrowArray => {
     if (this.#isStream) return array;
     const { type, children } = array;
@@ -170,8 +171,9 @@ export class IpcWriter {
       dictionary.keys &&
       dictionary.length > 2 ** (signed ? bitWidth - 1 : bitWidth)
     ) {
-      const problem = `The input's dictionaries for one column have more values together than keys of ${bitWidth} bits can count.`;
-      throw new RowmatchError('limit_exceeded', `${problem} Export it with keys of 32 bits, or write another format.`);
+      const message = advice`The input's dictionaries for one column have more values together than keys of ${bitWidth}
+        bits can count. Export it with keys of 32 bits, or write another format.`;
+      throw new RowmatchError('limit_exceeded', message);
     }
     return { ...array, offsets };
   };

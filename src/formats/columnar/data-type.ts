@@ -4,7 +4,7 @@ import type { Column } from '../../base/rows.ts';
 
 /**
  * Values are numbers or bigints: a decimal without its point, a date in days, and a timestamp or time in units of
- * 10^-digits seconds. A uuid is bytes. `json` is JSON text, and `any` is whatever the library made of a union or variant.
+ * 10^-digits seconds. A uuid is bytes. `json` is JSON text, and `any` is a union or variant as it was decoded.
  */
 export type DataType =
   | { kind: 'text' | 'json' | 'any' | 'boolean' | 'date' | 'uuid' | 'binary' }

@@ -25,7 +25,7 @@ function daysOf(year: number, month: number, day: number): number {
 }
 
 /** Gives the end of the text, or 0 to decline. */
-type Write = (value: number, bytes: Uint8Array, at: number) => number;
+type WriteNumber = (value: number, bytes: Uint8Array, at: number) => number;
 
 /** Exactly `count` digits of a number below 2^31. */
 function writePadded(value: number, count: number, bytes: Uint8Array, at: number): number {
@@ -79,7 +79,7 @@ function writeDate(days: number, bytes: Uint8Array, at: number): number {
   return writePadded(dayOfYear - (((153 * fromMarch + 2) / 5) | 0) + 1, 2, bytes, at + 8);
 }
 
-function instantWriter(digits: number, isZoned: boolean): Write {
+function instantWriter(digits: number, isZoned: boolean): WriteNumber {
   const unit = POWERS[digits];
   return (ticks, bytes, at) => {
     if (!Number.isSafeInteger(ticks)) return 0;
@@ -98,7 +98,7 @@ function instantWriter(digits: number, isZoned: boolean): Write {
   };
 }
 
-function writerOf(dataType: DataType): Write | undefined {
+function writerOf(dataType: DataType): WriteNumber | undefined {
   switch (dataType.kind) {
     case 'integer':
       return (value, bytes, at) => writeDecimal(value, 0, bytes, at);

@@ -1,5 +1,7 @@
 // What the Arrow and Parquet writers share. A column that they cannot copy from the input leaves the kernel as text. It
 // is gathered into groups, its exact type is settled on the first group, and its cells become values of that type.
+
+import { advice } from '../../base/advice.ts';
 import { RowmatchError } from '../../base/errors.ts';
 import { decodeText } from '../../kernel/cells.ts';
 import { type CellSource, newColumn } from '../../kernel/columns.ts';
@@ -25,8 +27,11 @@ export interface TextGroup extends TextVector {
 }
 
 const emptyGroup = (rows: number, bytes: number): TextGroup => ({
-  ...{ length: 0, first: 0, validity: new Uint8Array((rows >> 3) + 2) },
-  ...{ offsets: new Int32Array(rows + 1), bytes: new Uint8Array(bytes) },
+  length: 0,
+  first: 0,
+  validity: new Uint8Array((rows >> 3) + 2),
+  offsets: new Int32Array(rows + 1),
+  bytes: new Uint8Array(bytes),
 });
 
 function addOffsets(target: Int32Array, row: number, offsets: TextVector['offsets']): void {
@@ -108,8 +113,11 @@ export class TextColumn {
     this.#lastSize = { rows: length, bytes: offsets[length] };
     this.#group = emptyGroup(0, 0);
     return {
-      ...{ length, first: 0, validity: validity.subarray(0, (length + 7) >> 3) },
-      ...{ offsets: offsets.subarray(0, length + 1), bytes: bytes.subarray(0, offsets[length]) },
+      length,
+      first: 0,
+      validity: validity.subarray(0, (length + 7) >> 3),
+      offsets: offsets.subarray(0, length + 1),
+      bytes: bytes.subarray(0, offsets[length]),
     };
   }
 
@@ -221,8 +229,9 @@ export function valueAt(vector: TextVector, row: number, { name, dataType }: Fie
   try {
     if (!hasMark) return parseValue(cell, dataType);
   } catch {}
-  const problem = `The output's column "${name}" was begun as ${dataType.kind}, and ${JSON.stringify(cell)} does not fit that type.`;
-  throw new RowmatchError('type_mismatch', `${problem} Write CSV or JSON instead.`, { column: name, value: cell });
+  const message = advice`The output's column "${name}" was begun as ${dataType.kind}, and ${JSON.stringify(cell)} does
+    not fit that type. Write CSV or JSON instead.`;
+  throw new RowmatchError('type_mismatch', message, { column: name, value: cell });
 }
 
 const DECIMAL = /^([+-]?\d+)(?:\.(\d+))?$/;

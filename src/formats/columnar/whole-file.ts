@@ -2,11 +2,12 @@
 import { advice, option } from '../../base/advice.ts';
 import { errorAt, messageOf, type Origin, RowmatchError } from '../../base/errors.ts';
 import { concatenated } from '../../io/read-buffer.ts';
+import { emptyFile } from '../table.ts';
 
 const MAX_FILE_BYTES = 2 ** 31 - 1;
 
 export function checkFileSize(size: number, origin: Origin): void {
-  if (size === 0) throw errorAt('empty_file', origin, 'the file is empty. Check the path, or export it again.');
+  if (size === 0) throw emptyFile(origin);
   if (size > MAX_FILE_BYTES) {
     throw errorAt('limit_exceeded', origin, 'a file in this format must be under 2 GiB. Split it, or use CSV.');
   }

@@ -5,9 +5,7 @@ import {
   FAULT_LONG_ROW,
   FAULT_UNCLOSED_QUOTE,
   MAX_ROW_BYTES,
-  WINDOW,
 } from '../../kernel/generated.ts';
-import type { Kernel } from '../../kernel/kernel.ts';
 import type { Scope } from '../../kernel/scope.ts';
 import type { CsvDialect, Position } from '../table.ts';
 import { TextCursor } from '../text-scanner.ts';
@@ -17,11 +15,17 @@ export const LF = 0x0a;
 export const CR = 0x0d;
 export const QUOTE = 0x22;
 
+/** What some rows add to the report. */
+export interface CsvNotes {
+  blankLines: number;
+  shortRows: number;
+  firstShortLine: number;
+  strayQuotes?: StrayQuotes;
+}
+
 /** Reads rows of delimited text, for the search for its header and for the run. */
 export class CsvCursor extends TextCursor {
   readonly dialect: DialectHandle;
-  readonly #kernel: Kernel;
-  readonly #buffer: ReadBuffer;
 
   /** A `width` of 0 takes lines as they come, blank ones too. */
   constructor(
@@ -40,22 +44,30 @@ export class CsvCursor extends TextCursor {
       position,
     );
     this.dialect = dialect;
-    this.#kernel = scope.kernel;
-    this.#buffer = buffer;
   }
 
   /** The first that the current slice has. */
   strayQuotes(): StrayQuotes | undefined {
-    const kind = this.#kernel.read(WINDOW, this.window, 'strayQuotes');
-    return kind ? { kind, line: this.#kernel.read(WINDOW, this.window, 'strayLine') } : undefined;
+    const kind = this.field('strayQuotes');
+    return kind ? { kind, line: this.field('strayLine') } : undefined;
+  }
+
+  /** Those of the current slice. */
+  notes(): CsvNotes {
+    return {
+      blankLines: this.field('blankLines'),
+      shortRows: this.field('shortRows'),
+      firstShortLine: this.field('firstShortLine'),
+      strayQuotes: this.strayQuotes(),
+    };
   }
 
   /** A row that has no end, but has a quote and line ends, is one whose quote was not closed. */
   exactFault(): number {
-    const isEndless = this.fault === FAULT_LONG_ROW && !this.#kernel.read(WINDOW, this.window, 'fault');
+    const isEndless = this.fault === FAULT_LONG_ROW && !this.field('fault');
     if (!isEndless) return this.fault;
     const { offset } = this.position;
-    const row = this.#buffer.peek().subarray(offset, offset + MAX_ROW_BYTES);
+    const row = this.buffer.peek().subarray(offset, offset + MAX_ROW_BYTES);
     return (row.includes(LF) || row.includes(CR)) && row.includes(QUOTE) ? FAULT_UNCLOSED_QUOTE : FAULT_LONG_ROW;
   }
 }

@@ -52,7 +52,8 @@ export function faultError(fault: number, origin: Origin, line: number, encoding
 }
 
 export function surplusError(kernel: Kernel, row: RowHandle, width: number, origin: Origin): RowmatchError {
-  const counts = `${counted(kernel.read(ROW, row, 'fieldCount'), 'field')}, but there ${width === 1 ? 'is' : 'are'} ${counted(width, 'column')}`;
+  const fields = counted(kernel.read(ROW, row, 'fieldCount'), 'field');
+  const counts = `${fields}, but there ${width === 1 ? 'is' : 'are'} ${counted(width, 'column')}`;
   const setAside =
     origin.source === 'input' ? advice`, or set such rows aside with ${option('onBadRow', 'error-output')}` : '';
   const problem = advice`the row has ${counts}. Quote the value that holds the delimiter, or check
@@ -64,7 +65,8 @@ export function strayQuotesWarning(strayQuotes: StrayQuotes | undefined, origin:
   if (!strayQuotes) return [];
   const finding =
     strayQuotes.kind === STRAY_TEXT_AFTER
-      ? 'text after a closing quote, so the value lost its quotes. Within quotes, a quote must be doubled; a backslash does not escape it'
+      ? advice`text after a closing quote, so the value lost its quotes. Within quotes, a quote must be doubled; a
+        backslash does not escape it`
       : 'a quoted field that takes in lines which look like rows of their own';
   const message = advice`Line ${strayQuotes.line} of ${nameOf(origin)} is the first with ${finding}. If quotes are plain
     text, set ${option('quote', null)}.`;
@@ -75,6 +77,7 @@ export function skippedWarning(lines: string[], origin: Origin): Warning[] {
   if (lines.length === 0) return [];
   const titles = lines.filter((line) => /[^\s,;|"]/.test(line));
   const shown = `: ${quoteAll(titles.slice(0, QUOTED_TITLES))}${titles.length > QUOTED_TITLES ? ' and more' : ''}`;
-  const skipped = `Skipped ${counted(lines.length, 'line')} above the header of ${nameOf(origin)}${titles.length > 0 ? shown : ''}`;
-  return [warningOf('skipped_lines', origin, advice`${skipped}. Set ${option('skipLines')} to choose the header.`)];
+  const message = advice`Skipped ${counted(lines.length, 'line')} above the header of
+    ${nameOf(origin)}${titles.length > 0 ? shown : ''}. Set ${option('skipLines')} to choose the header.`;
+  return [warningOf('skipped_lines', origin, message)];
 }

@@ -4,7 +4,7 @@ import { encodeText } from '../../kernel/cells.ts';
 import { ESCAPES, type EscapesHandle } from '../../kernel/generated.ts';
 import type { Scope } from '../../kernel/scope.ts';
 
-/** Whoever asks for a BOM means the file for a spreadsheet. A BOM that is only kept from the input says no such thing. */
+/** Whoever asks for a BOM means the file for a spreadsheet. One that is kept from the input does not. */
 export const escapesFormulas = ({ escapeFormulas, bom }: OutputOptions): boolean => escapeFormulas ?? bom === true;
 
 /** No other text needs to be shown to the kernel, which knows the rule. */

@@ -12,7 +12,7 @@ const SAMPLE_BYTES = 1 << 14;
 const TELLING_COUNT = 4;
 const NOT_ASCII = /[^\0-\x7f]/g;
 const OF_THREE_BYTES = /[^\0-\u07ff]/;
-/** Read as single bytes, these are pairs such as "Ã©". In Chinese or Korean text such a pair is an ordinary character. */
+/** Read as single bytes, these are pairs such as "Ã©". In Chinese or Korean such a pair is an ordinary character. */
 const LATIN = /[\xa0-\u017f]/;
 const MULTI_BYTE = /^(?:gb|big5|euc-|shift_jis)/;
 

@@ -6,7 +6,7 @@ import { decodeText } from '../../kernel/cells.ts';
 import { FAULT_ENCODING, FAULT_LONG_ROW, FAULT_NONE, MAX_ROW_BYTES, ROW } from '../../kernel/generated.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import { inScope } from '../../kernel/scope.ts';
-import { filledCount, type Reading, TOP_LINES } from '../choose-header.ts';
+import { filledCount, type LineReading, TOP_LINES } from '../choose-header.ts';
 import type { CsvDialect, Position } from '../table.ts';
 import { CR, CsvCursor, LF } from './cursor.ts';
 import { faultError, type StrayQuotes } from './errors.ts';
@@ -27,7 +27,7 @@ interface Parsed extends CsvDialect {
   fault: number;
 }
 
-export type Line = Parsed & Reading;
+export type Line = Parsed & LineReading;
 
 const SPACE = 0x20;
 /** The lines are all held in memory. */

@@ -1,6 +1,7 @@
 // Gathers delimited text. A row is a short list of parts: where it can be, the input's own bytes and then the values of
 // each match as they lie in their entry.
 import type { Cell } from '../../base/rows.ts';
+import { concatenated } from '../../io/read-buffer.ts';
 import { packCells, textOfValue } from '../../kernel/cells.ts';
 import { type CellSource, newColumn } from '../../kernel/columns.ts';
 import {
@@ -30,7 +31,7 @@ import { QUOTE } from './cursor.ts';
 import { BOM } from './encoding.ts';
 import { escapesFormulas, escapesOf, MAY_BE_FORMULA } from './escapes.ts';
 
-interface Part {
+interface RowPart {
   kind: number;
   source?: CellSource;
   lookup?: number;
@@ -38,7 +39,7 @@ interface Part {
 }
 
 /** One part for all the values of a lookup, if `parts` has just those from `start` on, unchanged and in order. */
-function wholeValues(parts: Part[], start: number, valueCounts: number[]): Part | undefined {
+function wholeValues(parts: RowPart[], start: number, valueCounts: number[]): RowPart | undefined {
   const first = parts[start].source;
   if (first?.kind !== 'value' || first.index !== 0) return undefined;
   const defaults: Cell[] = [];
@@ -52,10 +53,10 @@ function wholeValues(parts: Part[], start: number, valueCounts: number[]): Part 
 }
 
 /** `keepsBytes` says that the input's own bytes are right for this output. To escape, each field is a part. */
-function partsOf(request: WriteRequest, keepsBytes: boolean, escapes: boolean): Part[] {
+function partsOf(request: WriteRequest, keepsBytes: boolean, escapes: boolean): RowPart[] {
   const { columns, input, options, valueCounts } = request;
   const width = ownWidth(input);
-  function cellPart({ source, type }: OutputColumn): Part {
+  function cellPart({ source, type }: OutputColumn): RowPart {
     if (options.decimal === ',' && (type === 'decimal' || type === 'float'))
       return { kind: PART_DECIMAL_COMMA, source };
     return {
@@ -69,7 +70,7 @@ function partsOf(request: WriteRequest, keepsBytes: boolean, escapes: boolean): 
     !escapes &&
     startsWithInput(request) &&
     cells.slice(0, width).every(({ kind }) => kind === PART_FIELD_AS_READ);
-  const parts: Part[] = keepsRow ? [{ kind: PART_INPUT_ROW }] : [];
+  const parts: RowPart[] = keepsRow ? [{ kind: PART_INPUT_ROW }] : [];
   for (let at = keepsRow ? width : 0; at < cells.length; ) {
     const part = wholeValues(cells, at, valueCounts) ?? cells[at];
     parts.push(part);
@@ -100,9 +101,11 @@ function newWriter(request: WriteRequest, delimiter: string, keepsBytes: boolean
     quoteTrigger: keepsBytes && !input.csv?.hasQuotes ? delimiter.charCodeAt(0) : QUOTE,
     lineEnd: first.charCodeAt(0) | (second.charCodeAt(0) << 8),
     isPlain: !isSpaced && parts.every(({ kind }, at) => kind === (at === 0 ? PART_INPUT_ROW : PART_VALUES)),
-    parts: linkedList<Part, PartHandle>(parts, ({ kind, source, lookup, defaults = [] }, next) =>
+    parts: linkedList<RowPart, PartHandle>(parts, ({ kind, source, lookup, defaults = [] }, next) =>
       scope.create(PART, {
-        ...{ kind, lookup, next },
+        kind,
+        lookup,
+        next,
         column: source && columnAsWritten(scope, source),
         defaults: scope.keep(packCells(defaults)),
       }),
@@ -131,10 +134,7 @@ export function writeCsv(request: WriteRequest): Writer {
   }
 
   function append(bytes: Uint8Array): Promise<void> {
-    if (!prefix) return write(bytes);
-    const first = new Uint8Array(prefix.length + bytes.length);
-    first.set(prefix);
-    first.set(bytes, prefix.length);
+    const first = prefix ? concatenated([prefix, bytes]) : bytes;
     prefix = undefined;
     return write(first);
   }

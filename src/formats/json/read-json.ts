@@ -10,7 +10,6 @@ import { FORMATS } from '../../job/formats.ts';
 import { decodeText } from '../../kernel/cells.ts';
 import {
   BATCH_ROWS,
-  COLUMN,
   COLUMN_MEMBER,
   COLUMN_OBJECT_TEXT,
   EXPECT_COMMA,
@@ -39,7 +38,16 @@ import { absentKeyWarnings, MAX_LISTED_MEMBERS, wrapperIn } from '../absent-keys
 import { type FormatColumn, jsonKindOf } from '../batch.ts';
 import type { OpenText, TableRequest } from '../format.ts';
 import { arrayError, holdersOf } from '../paths.ts';
-import { type OpenTable, type Position, type Scanner, tooWide } from '../table.ts';
+import {
+  type ColumnFields,
+  emptyFile,
+  inputSource,
+  type OpenTable,
+  type Position,
+  type Scanner,
+  SURPLUS_TEXT,
+  tooWide,
+} from '../table.ts';
 import { type Grammar, TextCursor, textScanner } from '../text-scanner.ts';
 import { keepNullTexts } from '../vector-scanner.ts';
 import { MemberSlots } from './members.ts';
@@ -123,7 +131,7 @@ const TYPES_BY_KINDS: Record<number, Omit<FormatColumn, 'name'>> = {
   [1 << JSON_NESTED]: { isJson: true },
 };
 
-interface Survey {
+interface JsonSurvey {
   columns: FormatColumn[];
   objects: number;
   /** There is no array around the objects. */
@@ -131,16 +139,17 @@ interface Survey {
   wrapper?: string;
 }
 
-export interface JsonRecipe extends Survey, Pick<TableRequest, 'origin' | 'named' | 'keyNames' | 'output'> {
+export interface JsonRecipe extends JsonSurvey, Pick<TableRequest, 'origin' | 'named' | 'keyNames' | 'output'> {
   format: 'json' | 'jsonl';
   nullTexts?: string[];
 }
 
 /** The names of the members that were met, of the keys that were, and of added members that an object had already. */
-type Notes = [members: string[], keys: string[], clashes: string[]];
+type JsonNotes = [members: string[], keys: string[], clashes: string[]];
 
 function clashWarning(name: string, origin: Origin): Warning {
-  const message = `Some objects in ${nameOf(origin)} have their own ${quote(name)}, so in those the added member ends in _ref. For one name in all, add it under another.`;
+  const { message } = advice`Some objects in ${nameOf(origin)} have their own ${quote(name)}, so in those the added
+    member ends in _ref. For one name in all, add it under another.`;
   return warningOf('renamed_column', origin, message);
 }
 
@@ -154,7 +163,7 @@ function objectAt(kernel: Kernel, row: RowHandle): Record<string, unknown> {
   return JSON.parse(decodeText(kernel.bytes().subarray(kernel.read(ROW, row, 'start'), kernel.read(ROW, row, 'end'))));
 }
 
-async function survey(scope: Scope, buffer: ReadBuffer, request: TableRequest, isLines: boolean): Promise<Survey> {
+async function survey(scope: Scope, buffer: ReadBuffer, request: TableRequest, isLines: boolean): Promise<JsonSurvey> {
   const { kernel, origin, named, keyNames, output } = request;
   const limit = output
     ? FORMATS[output].passesObjects && !request.choosesColumns
@@ -174,7 +183,7 @@ async function survey(scope: Scope, buffer: ReadBuffer, request: TableRequest, i
   const paths: Map<string, number> = new Map(named.map((name) => [name, slots.slotOf(name, 'path')]));
   const keySlots = keyNames.map((name) => slots.slotOf(name, 'key'));
   const cursor = newCursor(scope, buffer, slots);
-  const found: Survey = { columns: [], objects: 0, isBare: false };
+  const found: JsonSurvey = { columns: [], objects: 0, isBare: false };
   let isWhole = false;
   let surveyed = 0;
 
@@ -221,104 +230,103 @@ export async function readJson(
   const surveyScope = new Scope(kernel);
   const found = await survey(surveyScope, buffer, request, isLines).finally(() => surveyScope.free());
   if (isLines && found.objects === 0 && origin.source === 'reference') {
-    throw errorAt('empty_file', origin, 'the file is empty. Check the path, or export it again.');
+    throw emptyFile(origin);
   }
-  return jsonTable(kernel, buffer, { ...found, format, origin, named, keyNames, output, nullTexts }, isNeeded);
+  return jsonTable(buffer, { ...found, format, origin, named, keyNames, output, nullTexts }, isNeeded);
 }
 
-export function jsonTable(
+/** What a scan learns for the report. */
+interface JsonFindings {
+  members: Set<string>;
+  clashes: Set<string>;
+  absentKeys: string[];
+}
+
+type IsLost = (member: string) => boolean;
+
+function lostMemberError(
   kernel: Kernel,
-  buffer: ReadBuffer,
-  recipe: JsonRecipe,
-  isNeeded: TableRequest['isNeeded'] = () => true,
-): OpenTable {
-  const { columns, objects, isBare, wrapper, origin, named, keyNames, output, nullTexts } = recipe;
+  row: RowHandle,
+  { origin, output }: JsonRecipe,
+  isLost: IsLost,
+): RowmatchError {
+  const members = Object.entries(objectAt(kernel, row));
+  const column = members.find(([name, value]) => value !== null && isLost(name))?.[0] ?? '';
+  const cure = output ? 'write JSON or JSON Lines' : advice`list the columns in ${option('add')}`;
+  const problem = advice`the member ${quote(column)} first appears after the columns were settled. Put it in the first
+    object (null will do), or ${cure}.`;
+  return errorAt('field_count', { ...origin, line: kernel.read(ROW, row, 'line'), column }, problem);
+}
+
+function scanJson(scope: Scope, buffer: ReadBuffer, recipe: JsonRecipe, isLost: IsLost, found: JsonFindings): Scanner {
+  const { kernel } = scope;
+  const { columns, origin, named, keyNames } = recipe;
   const isLines = !!FORMATS[recipe.format].hasLines;
-  const names = new Set(columns.map(({ name }) => name));
-  const indexesOf = indexFinder([...names]);
+  function meet(name: string): boolean {
+    if (found.members.size < MAX_LISTED_MEMBERS) found.members.add(name);
+    return isLost(name);
+  }
+  const slots = new MemberSlots(scope, { named, meet });
+  const cursor = newCursor(scope, buffer, slots);
+  const nullTexts = keepNullTexts(scope, recipe.nullTexts);
+  function memberSlot(...name: Parameters<MemberSlots['slotOf']>): number {
+    const slot = slots.slotOf(...name);
+    kernel.write(WINDOW, cursor.window, { slotCount: slots.count });
+    return slot;
+  }
+  const indexesOf = indexFinder(columns.map(({ name }) => name));
+  const slotOfKey = (key: string): number =>
+    origin.source === 'input' ? memberSlot(key, 'key') : memberSlot(columns[indexesOf(key)[0]]?.name ?? key, 'path');
+  const keySlots = new Map(keyNames.map((key) => [key, slotOfKey(key)]));
+  const isMet = (key: string): boolean => !keySlots.has(key) || slots.kindsOf(keySlots.get(key) as number) > 0;
+  const slicing = {
+    recipe,
+    takeNotes: (): JsonNotes => [[...found.members], keyNames.filter(isMet), [...found.clashes]],
+    addNotes([members, keys, clashes]: JsonNotes) {
+      members.forEach(meet);
+      for (const key of keys) keySlots.delete(key);
+      for (const name of clashes) found.clashes.add(name);
+    },
+  };
+  const scanner = textScanner(cursor, buffer, {
+    slicing: isLines ? slicing : undefined,
+    onAdvance(position, isAtEnd) {
+      if (!isAtEnd) return;
+      checkEnd(position, origin, isLines);
+      found.absentKeys = keyNames.filter((key) => recipe.objects > 0 && !isMet(key));
+    },
+    faultError: () => faultError(kernel, cursor, slots, origin),
+  });
   const paths = new Set(named);
-  const isLost = (name: string): boolean =>
-    !(output && FORMATS[output].passesObjects) && !names.has(name) && isNeeded(name);
-  const keyKind = origin.source === 'input' ? 'key' : 'path';
-  const members = new Set<string>();
-  const clashes = new Set<string>();
-  let absentKeys: string[] = [];
-
-  function noteMember(name: string): void {
-    if (members.size < MAX_LISTED_MEMBERS) members.add(name);
+  function fieldsOf(column: FormatColumn, keyName?: string): ColumnFields {
+    const how = keyName ? 'key' : paths.has(column.name) ? 'path' : 'member';
+    const index = memberSlot(keyName || column.name, how);
+    return { kind: COLUMN_MEMBER, index, jsonKind: jsonKindOf(column), nullTexts };
   }
+  return Object.assign(scanner, {
+    memberSlot,
+    noteClash: (name) => void found.clashes.add(name),
+    surplusError: (row) => lostMemberError(kernel, row, recipe, isLost),
+    source: (index, keyName) => inputSource(scope, index, () => fieldsOf(columns[index], keyName)),
+    surplusText: () => inputSource(scope, SURPLUS_TEXT, () => ({ kind: COLUMN_OBJECT_TEXT })),
+  } satisfies Partial<Scanner>);
+}
 
-  function surplusError(row: RowHandle): RowmatchError {
-    const [column] = Object.entries(objectAt(kernel, row)).find(([name, value]) => value !== null && isLost(name)) ?? [
-      '',
-    ];
-    const cure = output ? 'write JSON or JSON Lines' : advice`list the columns in ${option('add')}`;
-    const problem = advice`the member ${quote(column)} first appears after the columns were settled. Put it in the first
-      object (null will do), or ${cure}.`;
-    return errorAt('field_count', { ...origin, line: kernel.read(ROW, row, 'line'), column }, problem);
-  }
-
-  function scan(scope: Scope): Scanner {
-    const slots = new MemberSlots(scope, {
-      named,
-      meet(name) {
-        noteMember(name);
-        return isLost(name);
-      },
-    });
-    const cursor = newCursor(scope, buffer, slots);
-    const packedNulls = keepNullTexts(scope, nullTexts);
-    function memberSlot(...name: Parameters<MemberSlots['slotOf']>): number {
-      const slot = slots.slotOf(...name);
-      kernel.write(WINDOW, cursor.window, { slotCount: slots.count });
-      return slot;
-    }
-    const columnOf = (key: string): string => (keyKind === 'key' ? key : (columns[indexesOf(key)[0]]?.name ?? key));
-    const keySlots = new Map(keyNames.map((name) => [name, memberSlot(columnOf(name), keyKind)]));
-    const isMet = (key: string): boolean => !keySlots.has(key) || slots.kindsOf(keySlots.get(key) as number) > 0;
-    const slicing = {
-      recipe,
-      takeNotes: (): Notes => [[...members], keyNames.filter(isMet), [...clashes]],
-      addNotes([met, keys, names]: Notes) {
-        met.forEach(noteMember);
-        for (const key of keys) keySlots.delete(key);
-        for (const name of names) clashes.add(name);
-      },
-    };
-    const scanner = textScanner(cursor, buffer, {
-      slicing: isLines ? slicing : undefined,
-      onAdvance(position, isAtEnd) {
-        if (!isAtEnd) return;
-        checkEnd(position, origin, isLines);
-        absentKeys = keyNames.filter((key) => objects > 0 && !isMet(key));
-      },
-      faultError: () => faultError(kernel, cursor, slots, origin),
-    });
-    return Object.assign(scanner, {
-      memberSlot,
-      noteClash: (name) => void clashes.add(name),
-      surplusError,
-      source(index, keyName) {
-        const column = columns[index];
-        const slot = (): number =>
-          keyName ? memberSlot(keyName, 'key') : memberSlot(column.name, paths.has(column.name) ? 'path' : 'member');
-        const fields = { kind: COLUMN_MEMBER, jsonKind: jsonKindOf(column), nullTexts: packedNulls };
-        return { kind: 'input', index, describe: () => scope.create(COLUMN, { ...fields, index: slot() }) };
-      },
-      surplusText: () => ({
-        kind: 'input',
-        index: -1,
-        describe: () => scope.create(COLUMN, { kind: COLUMN_OBJECT_TEXT }),
-      }),
-    } satisfies Partial<Scanner>);
-  }
-
+export function jsonTable(buffer: ReadBuffer, recipe: JsonRecipe, isNeeded = (_name: string) => true): OpenTable {
+  const { columns, objects, isBare, wrapper, origin, output } = recipe;
+  const names = new Set(columns.map(({ name }) => name));
+  const passesObjects = output && FORMATS[output].passesObjects;
+  const isLost: IsLost = (name) => !passesObjects && !names.has(name) && isNeeded(name);
+  const found: JsonFindings = { members: new Set(), clashes: new Set(), absentKeys: [] };
   return {
-    ...{ origin, columns, scan, json: { isBare, isEmpty: objects === 0 } },
+    origin,
+    columns,
+    json: { isBare, isEmpty: objects === 0 },
+    scan: (scope) => scanJson(scope, buffer, recipe, isLost, found),
     blankLines: () => 0,
     warnings: () => [
-      ...absentKeyWarnings(absentKeys, [...members], wrapper, origin),
-      ...[...clashes].sort().map((name) => clashWarning(name, origin)),
+      ...absentKeyWarnings(found.absentKeys, [...found.members], wrapper, origin),
+      ...[...found.clashes].sort().map((name) => clashWarning(name, origin)),
     ],
     position: () => ({ bytes: 0 }),
     close: async () => {},

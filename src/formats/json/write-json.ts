@@ -62,7 +62,12 @@ export function writeJson(request: WriteRequest, isLines: boolean): Writer {
   const layout = isLines || (input.json?.isBare && !list.hasCopies) ? LINES : ARRAY;
   const [before, between, after] = Object.values(layout).map((text) => scope.keep(encodeText(text)));
   const writer = scope.create(JSON_WRITER, {
-    ...{ before, between, after, route, isLines, copiesObjects },
+    before,
+    between,
+    after,
+    route,
+    isLines,
+    copiesObjects,
     omitted: omitted.length > 0 ? omittingReader(scope, omitted) : 0,
     replaced: membersOf(request, replaced, true),
     added: membersOf(request, added, false),

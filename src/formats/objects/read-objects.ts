@@ -141,7 +141,7 @@ function valuesOfMember(rows: Row[], name: string, start: number, end: number, i
   return values;
 }
 
-/** An array must be told from text to be split, and a fraction from text so that no format for text is applied to it. */
+/** An array is marked so that it can be split, and a fraction so that no format for text is applied to it. */
 const needsMark = (value: unknown, { type }: Column): boolean =>
   Array.isArray(value) || (type === 'text' && typeof value === 'number' && !Number.isInteger(value));
 

@@ -35,7 +35,7 @@ function defineNth(row: Row, nth: number, name: string, value: unknown): void {
 
 type Blank = new () => Row;
 
-/** By their number of members. Calls share them, or each call's results would be of a new shape to V8, and slow to use. */
+/** By their number of members. Calls share them, since V8 is slow on results that each have a new shape. */
 const blanks: Blank[] = [];
 
 /**

@@ -1,5 +1,5 @@
-// Gathers the entries of one column chunk. Values are bytes of any type, and each distinct one is kept once, unless nearly
-// all prove distinct. That makes the dictionary, and lets a typed column parse each of its texts once.
+// Gathers the entries of one column chunk. Values are bytes of any type, and each distinct one is kept once, unless
+// nearly all prove distinct. That makes the dictionary, and lets a typed column parse each of its texts once.
 import { copyValue, viewOf } from '../../kernel/cells.ts';
 import type { TextVector } from '../../kernel/vectors.ts';
 import type { Categories } from '../batch.ts';

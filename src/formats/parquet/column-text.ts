@@ -19,7 +19,7 @@ import type { Leaf } from './read-schema.ts';
 
 export type ColumnText = (start: number, end: number, builder: VectorBuilder, mostBytes: number) => TextVector;
 
-interface Part {
+interface ColumnWindow {
   rowCount: number;
   /** Nested values are put together so many at a time. */
   windowRows: number;
@@ -129,7 +129,7 @@ function withQuotedPaths(node: SchemaTree): SchemaTree {
   return { ...node, path: quoted(node.path), children: node.children.map(withQuotedPaths) };
 }
 
-function nestedText(chunks: Chunk[], dataType: DataType, { rowCount, windowRows, steps }: Part): ColumnText {
+function nestedText(chunks: Chunk[], dataType: DataType, { rowCount, windowRows, steps }: ColumnWindow): ColumnText {
   const fields = fieldsAlong(dataType, steps);
   const text = textOf(fields.at(-1)?.dataType ?? dataType);
   const whole = { groupStart: 0, groupRows: rowCount, selectStart: 0, selectEnd: rowCount };
@@ -155,7 +155,7 @@ function nestedText(chunks: Chunk[], dataType: DataType, { rowCount, windowRows,
 }
 
 /** A column that was not read, and so has no chunks, is NULL. */
-export function columnText(chunks: Chunk[], dataType: DataType, part: Part): ColumnText {
+export function columnText(chunks: Chunk[], dataType: DataType, part: ColumnWindow): ColumnText {
   if (chunks.length === 0) return (start, end, builder) => fillVector(builder, start, end, Infinity, () => null);
   if (isFlatColumn(chunks[0].leaf.path)) return flatText(chunks[0], dataType);
   // A scalar within structs has a chunk to itself, with an entry for each row.

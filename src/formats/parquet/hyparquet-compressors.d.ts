@@ -1,5 +1,4 @@
 // The library has types only for its index.
 declare module 'hyparquet-compressors/src/*' {
   export { decompressBrotli, decompressLz4, decompressLz4Raw } from 'hyparquet-compressors';
-  export function gunzip(input: Uint8Array, output: Uint8Array): Uint8Array;
 }

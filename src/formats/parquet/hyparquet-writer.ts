@@ -5,5 +5,5 @@ export { encodeNestedValues } from 'hyparquet-writer/src/dremel.js';
 export { logicalType } from 'hyparquet-writer/src/metadata.js';
 export { writePlain } from 'hyparquet-writer/src/plain.js';
 export { snappyCompress } from 'hyparquet-writer/src/snappy.js';
-export { DOUBLE, serializeTCompactProtocol, ThriftStruct } from 'hyparquet-writer/src/thrift.js';
+export { serializeTCompactProtocol, ThriftStruct } from 'hyparquet-writer/src/thrift.js';
 export { unconvert } from 'hyparquet-writer/src/unconvert.js';

@@ -1,5 +1,5 @@
-// A column chunk holds one leaf of the schema for one row group. Its pages are decoded one at a time, and only as far as
-// the bytes of each value, which is all that a text key or a copy of the row needs.
+// A column chunk holds one leaf of the schema for one row group. Its pages are decoded one at a time, and only as far
+// as the bytes of each value, which is all that a text key or a copy of the row needs.
 
 import type { ColumnMetaData, Compressors, Encoding, PageHeader } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
@@ -7,6 +7,7 @@ import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { decompressPage, readDataPage } from 'hyparquet/src/datapage.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import type { ColumnDecoder } from 'hyparquet/src/types.js';
+import { advice } from '../../base/advice.ts';
 import { errorAt, type Origin } from '../../base/errors.ts';
 import { viewOf } from '../../kernel/cells.ts';
 import type { Leaf } from './read-schema.ts';
@@ -180,7 +181,8 @@ export class Chunk {
     }
     if (first !== Number(metadata.num_values)) throw new Error(`the pages of "${column}" do not add up`);
     if (size > MAX_CHUNK_BYTES || Math.max(first, this.#storedDictionary?.count ?? 0) > MAX_CHUNK_VALUES) {
-      const problem = `in one row group, "${column}" expands past 1 GiB or ${MAX_CHUNK_VALUES} values. Write the file with smaller row groups.`;
+      const problem = advice`in one row group, "${column}" expands past 1 GiB or ${MAX_CHUNK_VALUES} values. Write the
+        file with smaller row groups.`;
       throw errorAt('limit_exceeded', { ...origin, column }, problem);
     }
   }

@@ -25,7 +25,7 @@ const WINDOW_CELLS = 2 ** 22;
 type Request = Pick<ReadRequest, 'origin' | 'named' | 'isNeeded'>;
 type File = Required<Pick<ByteSource, 'readAt' | 'totalBytes'>>;
 
-export interface StoredColumn extends Field {
+export interface ParquetColumn extends Field {
   leaves: Leaf[];
   /** Where its elements are in the schema, and its first chunk in a row group. */
   firstElement: number;
@@ -35,7 +35,7 @@ export interface StoredColumn extends Field {
 
 declare module '../batch.ts' {
   interface NativeTable {
-    parquet?: { footer: Uint8Array; columns: StoredColumn[] };
+    parquet?: { footer: Uint8Array; columns: ParquetColumn[] };
   }
   interface NativeBatch {
     parquet?: StoredGroup;
@@ -74,7 +74,7 @@ export async function readParquet(source: ByteSource, request: Request): Promise
     const metadata = parquetMetadata(footer, { geoparquet: false });
     const root = parquetSchema(metadata);
     let [firstElement, firstLeaf] = [1, 0];
-    const columns = root.children.map((node): StoredColumn => {
+    const columns = root.children.map((node): ParquetColumn => {
       const leaves = leavesOf([root, node]);
       const column = { ...takeField(node), leaves, firstElement, elementCount: node.count, firstLeaf };
       firstElement += node.count;
@@ -95,7 +95,7 @@ export async function readParquet(source: ByteSource, request: Request): Promise
 async function* batchesOf(
   file: File,
   groups: RowGroup[],
-  columns: StoredColumn[],
+  columns: ParquetColumn[],
   paths: StructPath[],
   { isNeeded, origin }: Request,
 ): AsyncGenerator<Batch> {
@@ -119,15 +119,15 @@ async function* batchesOf(
   }
 }
 
-interface Layout {
-  columns: StoredColumn[];
+interface GroupLayout {
+  columns: ParquetColumn[];
   /** Their columns follow the stored ones. */
   paths: StructPath[];
   windowRows: number;
   origin: Origin;
 }
 
-function batchOf(group: StoredGroup, { columns, paths, windowRows, origin }: Layout): Omit<Batch, 'firstLine'> {
+function batchOf(group: StoredGroup, { columns, paths, windowRows, origin }: GroupLayout): Omit<Batch, 'firstLine'> {
   const { length, chunks } = group;
   const texts: ColumnText[] = [];
   function textOf(column: number): ColumnText {
@@ -161,7 +161,7 @@ interface Place {
   end: number;
 }
 
-function placesOf(group: RowGroup, { name, leaves, firstLeaf }: StoredColumn, origin: Origin): Place[] {
+function placesOf(group: RowGroup, { name, leaves, firstLeaf }: ParquetColumn, origin: Origin): Place[] {
   if (leaves.length === 0) throw new Error('a row group lacks values');
   return leaves.map((leaf, at) => {
     const { crypto_metadata: crypto, file_path: otherFile, meta_data: metadata } = group.columns[firstLeaf + at] ?? {};
@@ -184,7 +184,7 @@ function placesOf(group: RowGroup, { name, leaves, firstLeaf }: StoredColumn, or
 async function readChunks(
   file: File,
   group: RowGroup,
-  columns: StoredColumn[],
+  columns: ParquetColumn[],
   origin: Origin,
 ): Promise<Map<Leaf, Chunk>> {
   if (columns.length === 0) throw new Error('a row group lacks values');

@@ -1,5 +1,5 @@
-// Encodes the entries of a leaf as a column chunk: version 1 pages, with a dictionary and with Snappy where each makes it
-// smaller. Field numbers are those of parquet.thrift.
+// Encodes the entries of a leaf as a column chunk: version 1 pages, with a dictionary and with Snappy where each makes
+// it smaller.
 
 import { CompressionCodecs, Encodings, PageTypes, ParquetTypes } from 'hyparquet/src/constants.js';
 import { copyValue, viewOf } from '../../kernel/cells.ts';
@@ -7,7 +7,8 @@ import type { ChunkBuilder } from './chunk-builder.ts';
 import { ByteWriter, serializeTCompactProtocol, snappyCompress } from './hyparquet-writer.ts';
 import { bitsFor, LENGTH_BYTES, type Page, type Values } from './read-chunk.ts';
 import type { Leaf } from './read-schema.ts';
-import type { EncodedChunk, Thrift } from './write-footer.ts';
+import { DATA_PAGE, DICTIONARY_PAGE, PAGE_HEADER, STATISTICS } from './thrift.ts';
+import type { EncodedChunk } from './write-footer.ts';
 
 const PAGE_BYTES = 1 << 20;
 const PAGE_ENTRIES = 1 << 16;
@@ -23,7 +24,7 @@ const [PACKED_GROUP, SHORTEST_RUN] = [8, 32];
 const ORDERED_AS_BYTES = [undefined, 'STRING', 'UTF8', 'ENUM', 'JSON', 'UUID'];
 
 interface RawPage {
-  header: Thrift;
+  header: Parameters<typeof PAGE_HEADER.write>[0];
   body: Uint8Array;
 }
 
@@ -119,16 +120,17 @@ function dataPage(page: Page, start: number, end: number, leaf: Leaf, indexBits:
     writer.appendUint8(indexBits);
     writeRuns(writer, indexes.subarray(0, count), indexBits);
   } else writePlain(writer, page.values, indexes.subarray(0, count), leaf);
-  const field_5 = { field_1: end - start, field_2: indexBits ? RLE_DICTIONARY : PLAIN, field_3: RLE, field_4: RLE };
-  return { header: { field_1: PageTypes.indexOf('DATA_PAGE'), field_5 }, body: writer.getBytes() };
+  const encoding = indexBits ? RLE_DICTIONARY : PLAIN;
+  const dataPage = DATA_PAGE.write({ values: end - start, encoding, definitionEncoding: RLE, repetitionEncoding: RLE });
+  return { header: { type: PageTypes.indexOf('DATA_PAGE'), dataPage }, body: writer.getBytes() };
 }
 
 function dictionaryPage(values: Values, leaf: Leaf): RawPage {
   const count = values.offsets.length - 1;
   const writer = new ByteWriter();
   writePlain(writer, values, numbersTo(count), leaf);
-  const header = { field_1: PageTypes.indexOf('DICTIONARY_PAGE'), field_7: { field_1: count, field_2: PLAIN } };
-  return { header, body: writer.getBytes() };
+  const dictionaryPage = DICTIONARY_PAGE.write({ values: count, encoding: PLAIN });
+  return { header: { type: PageTypes.indexOf('DICTIONARY_PAGE'), dictionaryPage }, body: writer.getBytes() };
 }
 
 /** A page ends between rows. */
@@ -194,7 +196,7 @@ function usedValues({ page: { values, entries }, categories }: ChunkBuilder): In
   return all.filter((index) => isUsed[index]);
 }
 
-function boundsOf(values: Values, used: Int32Array, leaf: Leaf): Thrift {
+function boundsOf(values: Values, used: Int32Array, leaf: Leaf): { max?: Uint8Array; min?: Uint8Array } {
   const { bytes, offsets } = values;
   const isLess = used.length > 0 && orderOf(values, leaf);
   if (!isLess) return {};
@@ -206,7 +208,7 @@ function boundsOf(values: Values, used: Int32Array, leaf: Leaf): Thrift {
     else if (isLess(index, least)) least = index;
   }
   const [max, min] = [most, least].map((index) => bytes.subarray(offsets[index], offsets[index + 1]));
-  return Math.max(max.length, min.length) > MOST_BOUND_BYTES ? {} : { field_5: max.slice(), field_6: min.slice() };
+  return Math.max(max.length, min.length) > MOST_BOUND_BYTES ? {} : { max: max.slice(), min: min.slice() };
 }
 
 function countNulls(entries: Int32Array): number {
@@ -231,23 +233,26 @@ export function encodeChunk(builder: ChunkBuilder, leaf: Leaf): EncodedChunk {
   const compressed = raw.map(snappyCompress);
   const bodies = sizeOf(compressed) < sizeOf(raw) ? compressed : raw;
   const writer = new ByteWriter(sizeOf(bodies) + 32 * pages.length);
-  const starts = pages.map(({ header: { field_1, ...details }, body }, at) => {
+  const starts = pages.map(({ header, body }, at) => {
     const start = writer.index;
-    serializeTCompactProtocol(writer, { field_1, field_2: body.length, field_3: bodies[at].length, ...details });
+    serializeTCompactProtocol(
+      writer,
+      PAGE_HEADER.write({ ...header, bytes: body.length, compressedBytes: bodies[at].length }),
+    );
     writer.appendBytes(bodies[at]);
     return BigInt(start);
   });
   const metadata = {
-    field_1: ParquetTypes.indexOf(leaf.element.type as (typeof ParquetTypes)[number]),
-    field_2: indexBits ? [PLAIN, RLE, RLE_DICTIONARY] : [PLAIN, RLE],
-    field_3: leaf.path[leaf.path.length - 1].path,
-    field_4: CompressionCodecs.indexOf(bodies === raw ? 'UNCOMPRESSED' : 'SNAPPY'),
-    field_5: BigInt(entries.length),
-    field_6: BigInt(writer.index - sizeOf(bodies) + sizeOf(raw)),
-    field_7: BigInt(writer.index),
-    field_9: starts[indexBits ? 1 : 0],
-    field_11: indexBits ? starts[0] : undefined,
-    field_12: { field_3: BigInt(nulls), ...boundsOf(values, usedValues(builder), leaf) },
+    type: ParquetTypes.indexOf(leaf.element.type as (typeof ParquetTypes)[number]),
+    encodings: indexBits ? [PLAIN, RLE, RLE_DICTIONARY] : [PLAIN, RLE],
+    path: leaf.path[leaf.path.length - 1].path,
+    codec: CompressionCodecs.indexOf(bodies === raw ? 'UNCOMPRESSED' : 'SNAPPY'),
+    values: BigInt(entries.length),
+    bytes: BigInt(writer.index - sizeOf(bodies) + sizeOf(raw)),
+    compressedBytes: BigInt(writer.index),
+    dataOffset: starts[indexBits ? 1 : 0],
+    dictionaryOffset: indexBits ? starts[0] : undefined,
+    statistics: STATISTICS.write({ nulls: BigInt(nulls), ...boundsOf(values, usedValues(builder), leaf) }),
   };
   return { bytes: writer.getBytes(), metadata };
 }

@@ -1,81 +1,86 @@
-// The schema and the footer. They are kept as Thrift's numbered fields, those of parquet.thrift, so that what is copied
-// from an input's footer is never interpreted.
-
+// The schema and the footer. What is copied from an input's footer stays in Thrift's terms, and is never interpreted.
 import type { SchemaElement } from 'hyparquet';
 import { ConvertedTypes, FieldRepetitionTypes, ParquetTypes } from 'hyparquet/src/constants.js';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { decodeText, viewOf } from '../../kernel/cells.ts';
 import type { DataType, Field } from '../columnar/data-type.ts';
-import { ByteWriter, DOUBLE, logicalType, serializeTCompactProtocol, ThriftStruct } from './hyparquet-writer.ts';
-import type { StoredColumn } from './read-parquet.ts';
+import { ByteWriter, logicalType, serializeTCompactProtocol } from './hyparquet-writer.ts';
+import type { ParquetColumn } from './read-parquet.ts';
+import {
+  BYTE,
+  CHUNK,
+  CHUNK_METADATA,
+  type ChunkMetadata,
+  COLUMN_ORDER,
+  DOUBLE,
+  ELEMENT,
+  FILE,
+  GEO_STATISTICS,
+  KEY_VALUE,
+  LOGICAL_TYPE,
+  ROW_GROUP,
+  STATISTICS,
+  type Thrift,
+  withNumbersAs,
+} from './thrift.ts';
 
 export const MAGIC = Uint8Array.of(0x50, 0x41, 0x52, 0x31);
 /** parquet-java refuses some encodings from a writer that states no version. A test keeps this one the package's. */
 const CREATED_BY = 'rowmatch version 0.1.0';
 const UNITS = { 3: 'MILLIS', 6: 'MICROS', 9: 'NANOS' } as const;
 const INT64_DIGITS = 18;
-/** Thrift's codes for types. */
-const [TRUE, FALSE, BYTE] = [1, 2, 3];
-
-export type Thrift = ReturnType<typeof deserializeTCompactProtocol>;
 
 export interface EncodedChunk {
   bytes: Uint8Array;
-  /** A ColumnMetaData whose offsets count from the start of the chunk. */
-  metadata: Thrift;
+  /** Its offsets count from the start of the chunk. */
+  metadata: ChunkMetadata;
 }
 
-/** The serializer would take any whole number for a 32-bit integer. */
-function withNumbersAs(type: number, struct: Thrift): ThriftStruct {
-  const typeOf = (value: unknown): number => (typeof value === 'number' ? type : value ? TRUE : FALSE);
-  const fields = Object.entries(struct).map(([key, value]) => [
-    Number(key.slice('field_'.length)),
-    typeOf(value),
-    value,
-  ]);
-  return new ThriftStruct(fields as ThriftStruct['fields']);
-}
+/** The serializer cannot name the type of an empty list. */
+const withoutEmptyLists = <Struct extends object>(struct: Struct): Struct =>
+  Object.fromEntries(Object.entries(struct).filter(([, value]) => value?.length !== 0)) as Struct;
 
 /** The footer of a Parquet input. */
 export class InputFooter {
-  readonly #file: Thrift;
+  readonly #file: ReturnType<typeof FILE.read>;
 
   constructor(footer: Uint8Array) {
-    this.#file = deserializeTCompactProtocol({ view: viewOf(footer), offset: 0 });
+    this.#file = FILE.read(deserializeTCompactProtocol({ view: viewOf(footer), offset: 0 }));
   }
 
-  elementsOf({ firstElement, elementCount }: StoredColumn, name: string): Thrift[] {
-    return this.#file.field_2.slice(firstElement, firstElement + elementCount).map((element: Thrift, at: number) => {
-      const copy: Thrift = { ...element, ...(at === 0 && { field_4: name }) };
+  elementsOf({ firstElement, elementCount }: ParquetColumn, name: string): Thrift[] {
+    return this.#file.schema.slice(firstElement, firstElement + elementCount).map((stored: Thrift, at: number) => {
+      const element = ELEMENT.read(stored);
+      if (at === 0) element.name = name;
       // The width of an integer and the version of a variant are bytes.
-      for (const key of ['field_10', 'field_16'] as const) {
-        if (element.field_10?.[key]) copy.field_10 = { [key]: withNumbersAs(BYTE, element.field_10[key]) };
-      }
-      return copy;
+      const { integer, variant } = LOGICAL_TYPE.read(element.logicalType ?? {});
+      if (integer) element.logicalType = LOGICAL_TYPE.write({ integer: withNumbersAs(BYTE, integer) });
+      if (variant) element.logicalType = LOGICAL_TYPE.write({ variant: withNumbersAs(BYTE, variant) });
+      return ELEMENT.write(element);
     });
   }
 
   /** Without its page index and Bloom filter, which lie outside the chunk. */
-  metadataOf(group: number, leaf: number): Thrift {
-    const { field_10, field_14, field_15, ...metadata } = this.#file.field_4[group].field_1[leaf].field_3;
-    const { field_9: data, field_11: dictionary, field_12: statistics, field_16: sizes, field_17: extent } = metadata;
-    metadata.field_9 = dictionary ? data - dictionary : 0n;
-    if (dictionary !== undefined) metadata.field_11 = dictionary ? 0n : undefined;
-    // Bounds from before the format defined their order are often wrong, and readers know so only by the writer's name.
-    if (statistics && !this.#file.field_7?.[leaf]?.field_1) metadata.field_12 = { field_3: statistics.field_3 };
-    // The serializer cannot name the type of an empty list.
-    const filled = (struct: Thrift): Thrift =>
-      Object.fromEntries(Object.entries(struct).filter(([, value]) => value.length !== 0));
-    if (sizes) metadata.field_16 = filled(sizes);
-    if (extent)
-      metadata.field_17 = filled({ ...extent, field_1: extent.field_1 ? withNumbersAs(DOUBLE, extent.field_1) : [] });
-    for (const key of ['field_8', 'field_13']) if (metadata[key]?.length === 0) metadata[key] = undefined;
-    return metadata;
+  metadataOf(group: number, leaf: number): ChunkMetadata {
+    const chunk = CHUNK.read(ROW_GROUP.read(this.#file.groups[group]).chunks[leaf]);
+    const { indexOffset, bloomOffset, bloomLength, ...metadata } = CHUNK_METADATA.read(chunk.metadata);
+    const { dataOffset, dictionaryOffset, statistics, sizeStatistics, geoStatistics } = metadata;
+    metadata.dataOffset = dictionaryOffset ? dataOffset - dictionaryOffset : 0n;
+    metadata.dictionaryOffset = dictionaryOffset ? 0n : undefined;
+    // Bounds from before the format defined their order are often wrong, and only the writer's name warns readers.
+    const hasOrder = COLUMN_ORDER.read(this.#file.columnOrders?.[leaf] ?? {}).ofType;
+    if (statistics && !hasOrder) metadata.statistics = STATISTICS.write({ nulls: STATISTICS.read(statistics).nulls });
+    if (sizeStatistics) metadata.sizeStatistics = withoutEmptyLists(sizeStatistics);
+    if (geoStatistics) {
+      const { box, ...others } = withoutEmptyLists(GEO_STATISTICS.read(geoStatistics));
+      metadata.geoStatistics = GEO_STATISTICS.write({ ...others, box: box && withNumbersAs(DOUBLE, box) });
+    }
+    return withoutEmptyLists(metadata);
   }
 
   /** As they are stored, since a value may not be text. */
   keyValues(isWanted: (key: string) => boolean): Thrift[] {
-    return (this.#file.field_5 ?? []).filter((pair: Thrift) => isWanted(decodeText(pair.field_1)));
+    return (this.#file.keyValues ?? []).filter((pair: Thrift) => isWanted(decodeText(KEY_VALUE.read(pair).key)));
   }
 }
 
@@ -84,39 +89,46 @@ export class Footer {
   #offset = BigInt(MAGIC.length);
   #rows = 0n;
   readonly #groups: Thrift[] = [];
-  #chunks: Thrift[] = [];
+  readonly #chunks: { offset: bigint; metadata: ChunkMetadata }[] = [];
 
   addChunk({ bytes, metadata }: EncodedChunk, columnName: string): void {
-    const start = this.#offset;
-    const { field_3: path, field_9: data, field_11: dictionary } = metadata;
-    const placed = { ...metadata, field_3: [columnName, ...path.slice(1)], field_9: start + data };
-    this.#chunks.push({ field_2: start, field_3: dictionary === undefined ? placed : { ...placed, field_11: start } });
+    const offset = this.#offset;
+    const path = [columnName, ...metadata.path.slice(1)];
+    const dataOffset = offset + metadata.dataOffset;
+    const dictionaryOffset = metadata.dictionaryOffset === undefined ? undefined : offset;
+    this.#chunks.push({ offset, metadata: { ...metadata, path, dataOffset, dictionaryOffset } });
     this.#offset += BigInt(bytes.length);
   }
 
   endGroup(rows: number): void {
-    const chunks = this.#chunks;
-    const sum = (key: keyof Thrift): bigint => chunks.reduce((total, chunk) => total + chunk.field_3[key], 0n);
-    const place = { field_5: chunks[0].field_2, field_6: sum('field_7') };
-    this.#groups.push({ field_1: chunks, field_2: sum('field_6'), field_3: BigInt(rows), ...place });
+    const chunks = this.#chunks.splice(0);
+    const sum = (name: keyof ChunkMetadata): bigint => chunks.reduce((sum, { metadata }) => sum + metadata[name], 0n);
+    const group = ROW_GROUP.write({
+      chunks: chunks.map(({ offset, metadata }) => CHUNK.write({ offset, metadata: CHUNK_METADATA.write(metadata) })),
+      bytes: sum('bytes'),
+      rows: BigInt(rows),
+      offset: chunks[0].offset,
+      compressedBytes: sum('compressedBytes'),
+    });
+    this.#groups.push(group);
     this.#rows += BigInt(rows);
-    this.#chunks = [];
   }
 
   /** `columns` holds the elements of each column. */
   encode(columns: Thrift[][], keyValues: Thrift[]): Uint8Array {
     const elements = columns.flat();
-    const writer = new ByteWriter();
-    serializeTCompactProtocol(writer, {
-      field_1: 2,
-      field_2: [{ field_4: 'schema', field_5: columns.length }, ...elements],
-      field_3: this.#rows,
-      field_4: this.#groups,
-      field_5: keyValues.length > 0 ? keyValues : undefined,
-      field_6: CREATED_BY,
-      // Each leaf's bounds are in the order of its type.
-      field_7: elements.filter((element) => !element.field_5).map(() => ({ field_1: {} })),
+    const leaves = elements.filter((element) => !ELEMENT.read(element).children);
+    const file = FILE.write({
+      version: 2,
+      schema: [ELEMENT.write({ name: 'schema', children: columns.length }), ...elements],
+      rows: this.#rows,
+      groups: this.#groups,
+      keyValues: keyValues.length > 0 ? keyValues : undefined,
+      createdBy: CREATED_BY,
+      columnOrders: leaves.map(() => COLUMN_ORDER.write({ ofType: {} })),
     });
+    const writer = new ByteWriter();
+    serializeTCompactProtocol(writer, file);
     writer.appendUint32(writer.index);
     writer.appendBytes(MAGIC);
     return writer.getBytes();
@@ -124,17 +136,17 @@ export class Footer {
 }
 
 export function thriftOf(element: SchemaElement): Thrift {
-  return {
-    field_1: element.type && ParquetTypes.indexOf(element.type),
-    field_2: element.type_length,
-    field_3: element.repetition_type && FieldRepetitionTypes.indexOf(element.repetition_type),
-    field_4: element.name,
-    field_5: element.num_children,
-    field_6: element.converted_type && ConvertedTypes.indexOf(element.converted_type),
-    field_7: element.scale,
-    field_8: element.precision,
-    field_10: logicalType(element.logical_type),
-  };
+  return ELEMENT.write({
+    type: element.type && ParquetTypes.indexOf(element.type),
+    typeLength: element.type_length,
+    repetition: element.repetition_type && FieldRepetitionTypes.indexOf(element.repetition_type),
+    name: element.name,
+    children: element.num_children,
+    convertedType: element.converted_type && ConvertedTypes.indexOf(element.converted_type),
+    scale: element.scale,
+    precision: element.precision,
+    logicalType: logicalType(element.logical_type),
+  });
 }
 
 /** A field and its descendants, depth first. */

@@ -21,10 +21,11 @@ import type { ArrowNotes } from './arrow-notes.ts';
 import { ChunkBuilder, type RowPage, withRowStarts } from './chunk-builder.ts';
 import { ByteWriter, encodeNestedValues, unconvert, writePlain } from './hyparquet-writer.ts';
 import { type Chunk, plainValues } from './read-chunk.ts';
-import type { StoredColumn, StoredGroup } from './read-parquet.ts';
+import type { ParquetColumn, StoredGroup } from './read-parquet.ts';
 import { type Leaf, leavesOf } from './read-schema.ts';
+import { KEY_VALUE, type Thrift } from './thrift.ts';
 import { encodeChunk } from './write-chunk.ts';
-import { type EncodedChunk, elementsOf, Footer, InputFooter, MAGIC, type Thrift, thriftOf } from './write-footer.ts';
+import { type EncodedChunk, elementsOf, Footer, InputFooter, MAGIC, thriftOf } from './write-footer.ts';
 
 /** A row group that is being copied is cut only once this much is added to it. */
 const COPIED_GROUP_BYTES = 2 ** 27;
@@ -33,13 +34,13 @@ const COPIED_GROUP_BYTES = 2 ** 27;
 interface PassedColumn {
   place: number;
   index: number;
-  stored: StoredColumn;
+  stored: ParquetColumn;
 }
 
 /** For the categoricals that come as text. */
 type CategoriesByPlace = Map<number, Set<Categories>>;
 
-interface Group {
+interface OutputGroup {
   rows: number;
   bytes: number;
   /** By place: the text of a column, or the chunks of one that passes through. */
@@ -48,7 +49,7 @@ interface Group {
 }
 
 /** A row group of the input, while its rows are listed. */
-interface Source {
+interface InputGroup {
   group: StoredGroup;
   listed: number;
   /** So far each row was listed once, and none has been taken. */
@@ -68,7 +69,13 @@ function joinPages(chunk: Chunk, rowCount: number): RowPage {
   return withRowStarts(builder.page, rowCount);
 }
 
-function takeRows({ group, joined }: Source, chunk: Chunk, rows: Uint32Array, start: number, into: ChunkBuilder): void {
+function takeRows(
+  { group, joined }: InputGroup,
+  chunk: Chunk,
+  rows: Uint32Array,
+  start: number,
+  into: ChunkBuilder,
+): void {
   if (chunk.leaf.maxRepetition > 0) {
     const page = joined.get(chunk) ?? joinPages(chunk, group.length);
     joined.set(chunk, page);
@@ -151,8 +158,8 @@ class ParquetWriter implements Writer {
   readonly #footer = new Footer();
   /** By place, for the columns that are text. Absent until their types are settled. */
   #fields: Map<number, Field> | undefined;
-  readonly #closed: Group[] = [];
-  #source: Source | undefined;
+  readonly #closed: OutputGroup[] = [];
+  #source: InputGroup | undefined;
   /** The open group: for each passed column, the rows taken from each leaf, and then its rows and its bytes of text. */
   #taken: ChunkBuilder[][] = [];
   #rows = 0;
@@ -216,7 +223,7 @@ class ParquetWriter implements Writer {
     // Readers of Arrow's schema look for the other keys within it.
     const schema = this.#notes?.encode(this.#names, fields, new Map([...others, ...described]));
     if (schema) described.set(ARROW_SCHEMA, schema);
-    const pairOf = ([field_1, field_2]: [string, string]): Thrift => ({ field_1, field_2 });
+    const pairOf = ([key, value]: [string, string]): Thrift => KEY_VALUE.write({ key, value });
     const kept =
       others.length > 0 && this.#input ? this.#input.keyValues((key) => !isDescribing(key)) : others.map(pairOf);
     return [...kept, ...Array.from(described, pairOf)];
@@ -240,13 +247,13 @@ class ParquetWriter implements Writer {
     source.listed += rows.length;
   }
 
-  #stopCopying(source: Source): void {
+  #stopCopying(source: InputGroup): void {
     source.isIntact = false;
     const rows = new Uint32Array(source.listed).map((_, row) => row);
     this.#take(source, rows, 0);
   }
 
-  #take(source: Source, rows: Uint32Array, start: number): void {
+  #take(source: InputGroup, rows: Uint32Array, start: number): void {
     try {
       this.#passed.forEach(({ place, index, stored }, at) => {
         this.#taken[at] ??= stored.leaves.map(() => new ChunkBuilder());
@@ -277,7 +284,7 @@ class ParquetWriter implements Writer {
 
   #close(copied?: StoredGroup): void {
     if (this.#rows === 0) return;
-    const columns: Group['columns'] = [];
+    const columns: OutputGroup['columns'] = [];
     for (const [place, column] of this.#texts) columns[place] = column.take();
     this.#passed.forEach(({ place, index, stored: { leaves, firstLeaf } }, at) => {
       columns[place] =

@@ -1,7 +1,9 @@
-// Reads a ZIP's directory, and leaves the inflating to the platform. An entry is dressed as gzip, whose trailer holds
-// the same checksum and size, so that the platform checks those too. Offsets are from PKWARE's APPNOTE.TXT.
-import { errorAt, type Origin } from '../../base/errors.ts';
-import { type ByteSource, chunksOf, fromData, fromStream } from '../../io/byte-source.ts';
+// Reads a ZIP's directory. An entry is inflated as a gzip member, whose trailer holds the same checksum and size, so
+// that the one inflater checks those too. Offsets are from PKWARE's APPNOTE.TXT.
+import { errorAt } from '../../base/errors.ts';
+import { chunksOf, fromData } from '../../io/byte-source.ts';
+import { gunzip, type Inflater } from '../../io/gzip.ts';
+import type { ReadRequest } from '../format.ts';
 
 const MAX_EXPANDED_BYTES = 2 ** 30;
 const END_OF_DIRECTORY = 0x06054b50;
@@ -14,7 +16,7 @@ const GZIP_HEADER = Uint8Array.of(0x1f, 0x8b, DEFLATED, 0, 0, 0, 0, 0, 0, 0);
 /** Gives the bytes of the entry at a path. */
 export type Archive = (path: string) => AsyncIterable<Uint8Array>;
 
-interface Entry {
+interface ZipEntry {
   method: number;
   checksum: number;
   size: number;
@@ -22,7 +24,7 @@ interface Entry {
   offset: number;
 }
 
-export function openArchive(file: Uint8Array, origin: Origin): Archive {
+export function openArchive(file: Uint8Array, { origin, inflate }: Pick<ReadRequest, 'origin' | 'inflate'>): Archive {
   const view = new DataView(file.buffer, file.byteOffset, file.length);
   const entries = readDirectory(file, view);
   let expanded = 0;
@@ -37,11 +39,11 @@ export function openArchive(file: Uint8Array, origin: Origin): Archive {
     }
     const start = offset + 30 + view.getUint16(offset + 26, true) + view.getUint16(offset + 28, true);
     const packed = file.subarray(start, start + packedSize);
-    yield* method === STORED ? chunksOf(fromData(packed)) : inflate(packed, entry);
+    yield* method === STORED ? chunksOf(fromData(packed)) : unpack(packed, entry, inflate);
   };
 }
 
-function readDirectory(file: Uint8Array, view: DataView): Map<string, Entry> {
+function readDirectory(file: Uint8Array, view: DataView): Map<string, ZipEntry> {
   const short = (at: number): number => view.getUint16(at, true);
   const word = (at: number): number => view.getUint32(at, true);
   const long = (at: number): number => Number(view.getBigUint64(at, true));
@@ -49,7 +51,7 @@ function readDirectory(file: Uint8Array, view: DataView): Map<string, Entry> {
   while (end >= 0 && word(end) !== END_OF_DIRECTORY) end--;
   if (end < 0) throw new Error('it has no ZIP directory');
 
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, ZipEntry>();
   let at = end >= 20 && word(end - 20) === ZIP64_LOCATOR ? long(long(end - 12) + 48) : word(end + 16);
   while (word(at) === DIRECTORY_ENTRY) {
     const extras = at + 46 + short(at + 28);
@@ -68,9 +70,13 @@ function readDirectory(file: Uint8Array, view: DataView): Map<string, Entry> {
   return entries;
 }
 
-async function* inflate(packed: Uint8Array, { checksum, size }: Entry): AsyncGenerator<Uint8Array> {
+async function* unpack(
+  packed: Uint8Array,
+  { checksum, size }: ZipEntry,
+  inflate?: Inflater,
+): AsyncGenerator<Uint8Array> {
   const parts = [GZIP_HEADER, packed, new Uint8Array(Uint32Array.of(checksum, size).buffer)];
-  const plain = gunzipMember({ read: async () => parts.shift(), async close() {} });
+  const plain = gunzip({ read: async () => parts.shift(), async close() {} }, inflate);
   try {
     let left = size;
     for (let chunk = await plain.read(); chunk; chunk = await plain.read()) {
@@ -81,36 +87,4 @@ async function* inflate(packed: Uint8Array, { checksum, size }: Entry): AsyncGen
   } finally {
     await plain.close();
   }
-}
-
-/** Deflate expands about a thousand times at most, which bounds what one slice can become. */
-const SLICE_BYTES = 2 ** 14;
-
-async function* slicesOf(source: ByteSource): AsyncGenerator<Uint8Array<ArrayBuffer>> {
-  for (let chunk = await source.read(); chunk; chunk = await source.read())
-    for (let at = 0; at < chunk.length; at += SLICE_BYTES) yield new Uint8Array(chunk.subarray(at, at + SLICE_BYTES));
-}
-
-/** Feeds the decompressor only while nothing waits to be read. Piped, Node's would read 16,384 chunks ahead. */
-function gunzipMember(source: ByteSource): ByteSource {
-  const { readable, writable } = new DecompressionStream('gzip');
-  const [slices, writer] = [slicesOf(source), writable.getWriter()];
-  let drained: Promise<void>;
-  const plain = fromStream(
-    new ReadableStream({
-      start(controller) {
-        drained = readable.pipeTo(new WritableStream({ write: (chunk) => controller.enqueue(chunk) }));
-        drained.catch((cause) => controller.error(cause));
-      },
-      async pull(controller) {
-        while (controller.desiredSize === 1) {
-          const { value } = await slices.next();
-          if (!value) return Promise.all([drained, writer.close()]).then(() => controller.close());
-          await writer.write(value);
-        }
-      },
-      cancel: () => writer.abort(),
-    }),
-  );
-  return { read: plain.read, close: () => plain.close().then(source.close) };
 }

@@ -44,7 +44,7 @@ export function builtInFormat(id: number): string {
   return BUILT_IN.find(([, ids]) => ids.includes(id))?.[0] ?? 'General';
 }
 
-/** A format that numfmt knows, for the same kind of value. The calendar does not matter: it changes only the display. */
+/** A format that numfmt knows, for the same kind of value. The calendar changes only the display. */
 function standardFormat(pattern: string): string {
   const codes = pattern.replace(NOT_CODES, '');
   // Beside digits, Thai letters are a word, such as that for baht.

@@ -45,7 +45,8 @@ async function readSheet(xml: AsyncIterable<Uint8Array>, workbook: Workbook, ori
     rows[row] = cells;
     lastRows[column] = last;
     if (rows.length * lastRows.length > MAX_CELLS) {
-      const problem = `the sheet spans more than ${MAX_CELLS} cells. Delete stray cells beside the table, or save it as CSV.`;
+      const problem = advice`the sheet spans more than ${MAX_CELLS} cells. Delete stray cells beside the table, or
+        save it as CSV.`;
       throw errorAt('limit_exceeded', { ...origin, line: row + 1 }, problem);
     }
   }
@@ -109,7 +110,7 @@ export async function readXlsx(bytes: AsyncIterable<Uint8Array>, request: ReadRe
   let workbook: Workbook;
   let sheet: SheetCells;
   try {
-    const archive = openArchive(file, origin);
+    const archive = openArchive(file, request);
     workbook = await openWorkbook(archive, request);
     sheet = await findSheet(archive, workbook, request);
   } catch (cause) {
@@ -185,7 +186,8 @@ function tableOf(sheet: SheetCells, { isCalculated }: Workbook, request: ReadReq
   const columns = used.map(({ name, position, kinds }): FormatColumn => {
     const row = kinds.get('uncalculated');
     if (row !== undefined && request.isNeeded(name)) {
-      const problem = `the formula in ${columnLetters(position)}${row + 1} has no stored result. Open the workbook in Excel and save it.`;
+      const problem = advice`the formula in ${columnLetters(position)}${row + 1} has no stored result. Open the
+        workbook in Excel and save it.`;
       throw errorAt('invalid_file', { ...request.origin, line: row + 1, column: name }, problem);
     }
     const type = TYPE_OF_KINDS[[...kinds.keys()].sort().join()];
@@ -209,8 +211,8 @@ function tableOf(sheet: SheetCells, { isCalculated }: Workbook, request: ReadReq
 }
 
 function uncalculatedWarning(names: string[], origin: Origin): Warning[] {
-  const problem = `The formulas under ${quoteAll(names)} in ${nameOf(origin)} are marked as not calculated`;
-  const message = `${problem}, so their values may be placeholders such as 0. Recalculate the workbook in Excel and save it.`;
+  const { message } = advice`The formulas under ${quoteAll(names)} in ${nameOf(origin)} are marked as not calculated,
+    so their values may be placeholders such as 0. Recalculate the workbook in Excel and save it.`;
   return names.length > 0 ? [{ code: 'uncalculated_formulas', message }] : [];
 }
 

@@ -66,7 +66,9 @@ const FIXED_PARTS: Record<string, string> = {
   ].join(''),
   '_rels/.rels': links({ officeDocument: 'xl/workbook.xml' }),
   'xl/_rels/workbook.xml.rels': links({ worksheet: 'worksheets/sheet1.xml', styles: 'styles.xml' }),
-  'xl/workbook.xml': `<workbook ${NAMESPACE} xmlns:r="${RELATIONSHIPS}"><bookViews><workbookView/></bookViews><sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>`,
+  'xl/workbook.xml':
+    `<workbook ${NAMESPACE} xmlns:r="${RELATIONSHIPS}"><bookViews><workbookView/></bookViews>` +
+    '<sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>',
   'xl/styles.xml': [
     `<styleSheet ${NAMESPACE}>`,
     list(
@@ -94,16 +96,12 @@ const MAX_SHEET_BYTES = 2 ** 32 - 1;
 const CHUNK_CHARACTERS = 2 ** 18;
 /** A fixed time, so that the same rows give the same bytes. */
 const MODIFIED = new Date(2000, 0, 1);
+const encoder = new TextEncoder();
 const DECIMAL = /^-?(0|[1-9]\d*)(?:\.(\d+))?$/;
 const INSTANT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)(\.\d{1,3})?0*)?$/;
 
-export function writeXlsx(
-  columns: FormatColumn[],
-  write: (bytes: Uint8Array) => Promise<void>,
-  { header }: { header: boolean },
-): RowWriter {
-  if (columns.length > MAX_COLUMNS) throw tooLarge(`${MAX_COLUMNS} columns`);
-  const packed: Uint8Array[] = [];
+/** Packs the fixed parts, and opens the sheet. The file's bytes go to `packed` as they are made. */
+function beginWorkbook(packed: Uint8Array[]): { zip: Zip; sheet: ZipDeflate } {
   const zip = new Zip((error, bytes) => {
     if (error) throw error;
     packed.push(bytes);
@@ -113,11 +111,19 @@ export function writeXlsx(
     zip.add(part);
     return part;
   };
-  const encoder = new TextEncoder();
   for (const [path, xml] of Object.entries(FIXED_PARTS))
     addPart(path).push(encoder.encode(XML_DECLARATION + xml), true);
+  return { zip, sheet: addPart(SHEET_PATH) };
+}
 
-  const sheet = addPart(SHEET_PATH);
+export function writeXlsx(
+  columns: FormatColumn[],
+  write: (bytes: Uint8Array) => Promise<void>,
+  { header }: { header: boolean },
+): RowWriter {
+  if (columns.length > MAX_COLUMNS) throw tooLarge(`${MAX_COLUMNS} columns`);
+  const packed: Uint8Array[] = [];
+  const { zip, sheet } = beginWorkbook(packed);
   const letters = columns.map((_, index) => columnLetters(index));
   let xml = sheetStart(columns, header);
   let [line, sheetBytes] = [0, 0];

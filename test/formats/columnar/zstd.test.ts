@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { decompress } from 'fzstd';
 import { afterEach, expect, test, vi } from 'vitest';
 import { arrow } from '../../../src/formats/arrow/index.ts';
 import { zstdDecoder } from '../../../src/formats/columnar/zstd.ts';
@@ -27,4 +28,13 @@ test('where the reference decoder cannot start, only a wide window is refused', 
   const decode = await zstdDecoder(size, origin);
   expect(decode(Uint8Array.from(frameOf(26, 7)), size)[0]).toBe(7);
   expect(() => decode(Uint8Array.from(frameOf(27, 7)), size)).toThrow('window is over 64 MiB');
+});
+
+test('fzstd still turns its output buffer into a primitive, which is why ours has a valueOf', () => {
+  const toPrimitive = vi.fn(() => Number.NaN);
+  decompress(
+    Uint8Array.from(frameOf(10, 7)),
+    Object.defineProperty(new Uint8Array(1), 'valueOf', { value: toPrimitive }),
+  );
+  expect(toPrimitive).toHaveBeenCalled();
 });
