@@ -24,16 +24,10 @@ const THREAD_BYTES = 32 << 20;
 const STEP_MS = 8;
 
 function canShare({ pipeline, writers, options }: SharedPass): boolean {
-  const { scanner, lookups } = pipeline.binding;
-  const levels = pipeline.levels.flat();
-  if (!scanner.slicing || writers.some(({ append }) => !append)) return false;
-  if (options.mostRows || options.mostRowsWritten || levels.some(({ prober }) => prober.onDemand)) return false;
-  // How a range's values are read depends on the rows before them.
-  if (levels.some(({ survey }) => survey)) return false;
-  // The keys that a count forgets depend on when it is pruned, and used rows are marked in this kernel alone.
-  if (lookups.some(({ plan }) => plan.keyCounts || plan.unused)) return false;
-  // Entries that are made during the run lie at other addresses in each copy.
-  return !(options.keepsEntries && levels.some(({ prober, aggregator }) => prober.release || aggregator));
+  const readsAll = !options.mostRows && !options.mostRowsWritten;
+  return (
+    readsAll && !!pipeline.binding.scanner.slicing && pipeline.canBeCopied && writers.every(({ append }) => append)
+  );
 }
 
 function bytesDone({ pipeline: { binding } }: SharedPass): number {
