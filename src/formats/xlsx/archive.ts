@@ -6,6 +6,8 @@ import { gunzip, type Inflater } from '../../io/gzip.ts';
 import type { ReadRequest } from '../format.ts';
 
 const MAX_EXPANDED_BYTES = 2 ** 30;
+/** An inflater may give megabytes at once, and the XML reader checks its limits only between pieces. */
+const PIECE_BYTES = 2 ** 16;
 const END_OF_DIRECTORY = 0x06054b50;
 const ZIP64_LOCATOR = 0x07064b50;
 const DIRECTORY_ENTRY = 0x02014b50;
@@ -82,7 +84,7 @@ async function* unpack(
     for (let chunk = await plain.read(); chunk; chunk = await plain.read()) {
       left -= chunk.length;
       if (left < 0) throw new Error('a part is larger than it claims');
-      yield chunk;
+      for (let at = 0; at < chunk.length; at += PIECE_BYTES) yield chunk.subarray(at, at + PIECE_BYTES);
     }
   } finally {
     await plain.close();
