@@ -70,6 +70,9 @@ function wordsOf({ option: name, current, value = current }: Cure, side?: Side, 
   // What is no option of a job may be a flag of the command itself, such as --paged.
   if (!option) return value === undefined || value === true ? [`--${name}`] : [`--${name}`, String(value)];
   if (value === undefined || value === true) return [option.long];
+  // One value may have a flag of its own, as the aggregate "count" has.
+  const ofValue = optionNamed(`${option.path}: ${JSON.stringify(value)}`);
+  if (ofValue?.flag?.includes('<name>')) return [ofValue.long, 'NAME'];
   const prefix = isForColumn(option) ? `${column}=` : '';
   return [value].flat().flatMap((each) => [option.long, prefix + syntaxOf(option).print(each)]);
 }
