@@ -24,7 +24,7 @@ export function CacheUrl(): JSX.Element {
         onChange={(url) => (url ? start((signal) => open(url.trim(), signal)) : cancel())}
       />
       <p class="quiet" aria-busy={isBusy}>
-        Your rows are not sent, but the host sees which parts of its file are read. It must allow this site (CORS), and{' '}
+        No row is sent, but the host sees which parts of its file are read. It must allow this site (CORS), and{' '}
         <code>rowmatch web</code> must be started with <code>--allow-origin</code> and the host's address.
       </p>
       <Problem error={error} />
