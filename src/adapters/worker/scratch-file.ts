@@ -2,6 +2,7 @@
 // origin's private file system, locked for as long as its page lives. Where there is no such file system, the bytes
 // come here and stay in memory.
 import { invalidJob } from '../../base/errors.ts';
+import { removeAbandoned, reserveName } from '../../io/private-folder.ts';
 import type { ProxyTarget } from './protocol.ts';
 import { writableTarget } from './proxies.ts';
 import type { RowIndex } from './row-index.ts';
@@ -32,16 +33,9 @@ export async function privateFolder(): Promise<FileSystemDirectoryHandle | undef
   return navigator.storage?.getDirectory?.().catch(() => undefined);
 }
 
-/** A file whose lock is free was left by a page that has closed. */
 export async function removeAbandonedScratch(): Promise<void> {
   const folder = await privateFolder();
-  for await (const name of (folder as { keys(): AsyncIterable<string> } | undefined)?.keys() ?? []) {
-    if (!name.startsWith(PREFIX)) continue;
-    await navigator.locks.request(name, { ifAvailable: true }, async (lock) => {
-      // Another page may be removing it too.
-      if (lock) await folder?.removeEntry(name, { recursive: true }).catch(() => {});
-    });
-  }
+  if (folder) await removeAbandoned(folder, PREFIX);
 }
 
 function inMemory(parts: Blob[]): UnderlyingSink<Uint8Array> {
@@ -102,11 +96,7 @@ export class ScratchOutput extends WritableStream<Uint8Array> implements Scratch
     if (this.#removeFromDisk || this.#written) throw invalidJob('A scratch file takes one output. Make another.');
     const folder = await privateFolder();
     if (!folder) return undefined;
-    await removeAbandonedScratch();
-    const name = PREFIX + crypto.randomUUID();
-    const unlock = await new Promise<() => void>((onLocked) => {
-      navigator.locks.request(name, () => new Promise<void>(onLocked));
-    });
+    const { name, unlock } = await reserveName(folder, PREFIX);
     // What cannot be removed now is removed as abandoned.
     this.#removeFromDisk = () => folder.removeEntry(name).then(unlock, unlock);
     return name;

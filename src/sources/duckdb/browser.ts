@@ -1,4 +1,5 @@
 // `rowmatch/duckdb` for browsers.
+import { reserveName, tryToRemove } from '../../io/private-folder.ts';
 import type { Plugin } from '../plugin.ts';
 import type { DuckdbThread, Host, ScratchDatabase, ThreadListener } from './engine.ts';
 import { createPlugin, type DuckdbOptions } from './plugin.ts';
@@ -44,23 +45,6 @@ async function spawn({ onMessage, onFailure }: ThreadListener): Promise<DuckdbTh
   };
 }
 
-function tryToRemove(root: FileSystemDirectoryHandle, name: string): Promise<boolean> {
-  return root.removeEntry(name, { recursive: true }).then(
-    () => true,
-    () => false,
-  );
-}
-
-/** A folder whose lock is free was left by a page that closed in mid-run. */
-async function removeAbandoned(root: FileSystemDirectoryHandle): Promise<void> {
-  for await (const name of root.keys()) {
-    if (!name.startsWith(SCRATCH_PREFIX)) continue;
-    await navigator.locks.request(name, { ifAvailable: true }, async (lock) => {
-      if (lock) await tryToRemove(root, name);
-    });
-  }
-}
-
 /** An ended worker lets go of its files only a little later. What cannot be removed now is removed as abandoned. */
 async function removeWhenFree(root: FileSystemDirectoryHandle, name: string): Promise<void> {
   for (const waitMs of REMOVAL_WAITS_MS) {
@@ -71,11 +55,7 @@ async function removeWhenFree(root: FileSystemDirectoryHandle, name: string): Pr
 
 async function createScratch(): Promise<ScratchDatabase> {
   const root = await navigator.storage.getDirectory();
-  await removeAbandoned(root);
-  const name = SCRATCH_PREFIX + crypto.randomUUID();
-  const unlock = await new Promise<() => void>((onLocked) => {
-    navigator.locks.request(name, () => new Promise<void>((release) => onLocked(release)));
-  });
+  const { name, unlock } = await reserveName(root, SCRATCH_PREFIX);
   const folder = await root.getDirectoryHandle(name, { create: true });
   const path = `${name}.duckdb`;
   const handles: ScratchDatabase['handles'] = {};
