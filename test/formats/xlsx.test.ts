@@ -79,7 +79,7 @@ describe('reading', () => {
     const rows = `<row>${text('A1', 'a')}${text('B1', 'b')}</row>${numbers}<row>${text('A3', 'on request')}${text('B3', '1.2')}</row>`;
     expect((await read(format, await workbookOf(rows))).columns).toEqual([
       { name: 'a', type: 'decimal' },
-      { name: 'b' },
+      { name: 'b', mixes: 'sources' },
     ]);
   });
 
