@@ -8,6 +8,7 @@ import { OUTPUT_NAMES } from '../../exec/outputs.ts';
 import type { ByteSource } from '../../io/byte-source.ts';
 import { gunzip } from '../../io/gzip.ts';
 import { TimeoutError, within } from '../../io/url-source.ts';
+import { FORMATS } from '../../job/formats.ts';
 import type { OutputOptions } from '../../job/schema.ts';
 import { type BodyType, isForm, typeOfAnswer, typeOfBody, typeOfFile } from './media-types.ts';
 import { MEGABYTE, type Settings } from './options.ts';
@@ -122,11 +123,11 @@ export async function answerPost(request: Request, withLease: WithLease, setting
     encoding: sent.charset ?? input.encoding,
   };
   const delimiter = wanted.delimiter ?? output.delimiter ?? (sent.delimiter && ',');
-  const type = wanted.format === 'csv' ? `${wanted.name}; charset=utf-8` : wanted.name;
+  const type = FORMATS[wanted.format].isDelimited ? `${wanted.name}; charset=utf-8` : wanted.name;
   const parts = chosen.map((name) => ({ name, fileName: `${name}.${wanted.extension}`, type }));
   const boundary = parts.length > 1 ? crypto.randomUUID() : undefined;
   // A form's result is a download, which a person opens in a spreadsheet.
-  const escapeFormulas = output.escapeFormulas ?? (form && wanted.format === 'csv' ? true : undefined);
+  const escapeFormulas = output.escapeFormulas ?? (form && FORMATS[wanted.format].isDelimited ? true : undefined);
 
   let warnings: Warning[] = [];
   let hasStarted = false;
