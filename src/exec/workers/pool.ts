@@ -1,7 +1,7 @@
 // The workers of one pass. A worker that dies gives no result for its slices, which is all that the dealer need know.
 import type { Pipeline } from '../pipeline.ts';
 import { copyOf } from './copy.ts';
-import type { Answer, PassRecipe, Slice, SliceResult, Thread, Threads } from './threads.ts';
+import type { PassRecipe, Slice, SliceResult, Thread, ThreadAnswer, Threads } from './threads.ts';
 
 /** Enough that a worker has slices left while the dealer matches one itself. */
 export const SLICES_A_WORKER = 3;
@@ -87,7 +87,7 @@ export class Pool {
     return copy;
   }
 
-  #hear(worker: Worker, answer: Answer): void {
+  #hear(worker: Worker, answer: ThreadAnswer): void {
     if (answer === 'ready') worker.isReady = true;
     else {
       this.#spares.push(answer.spare);

@@ -2,7 +2,7 @@
 import type { Kernel } from '../../kernel/kernel.ts';
 import { openCopy } from './copy.ts';
 import { SliceRunner } from './slice-runner.ts';
-import type { Answer, Order } from './threads.ts';
+import type { Order, ThreadAnswer } from './threads.ts';
 
 /**
  * Only the run itself can free what an index makes as it is probed. So a worker asks for a new copy once its own has
@@ -11,7 +11,9 @@ import type { Answer, Order } from './threads.ts';
 const MOST_GROWTH_BYTES = 96 << 20;
 
 /** Gives the listener for orders. The thread must end if one rejects, which leaves its slices to the dealer. */
-export function serveSlices(post: (answer: Answer, transfer: ArrayBuffer[]) => void): (order: Order) => Promise<void> {
+export function serveSlices(
+  post: (answer: ThreadAnswer, transfer: ArrayBuffer[]) => void,
+): (order: Order) => Promise<void> {
   let kernel: Kernel;
   let runner: SliceRunner;
   let mostBytes = 0;

@@ -22,7 +22,7 @@ export interface Threads {
   /** The largest slice. */
   sliceBytes?: number;
   /** `onEnd` hears of a thread that fails to start, or dies. */
-  start(onAnswer: (answer: Answer) => void, onEnd: () => void): Thread;
+  start(onAnswer: (answer: ThreadAnswer) => void, onEnd: () => void): Thread;
   /** Lets the answers that have come be heard, without the delay of a timer. */
   turn(): Promise<void>;
 }
@@ -63,4 +63,4 @@ export interface SliceResult {
 export type Order = { copy: KernelCopy; lookups: LoadedLookup[]; recipe: PassRecipe } | { slice: Slice };
 
 /** One for each order, in their order. A slice has no result if it did not end with a row, or if anything failed. */
-export type Answer = 'ready' | { result?: SliceResult; wantsNewCopy: boolean; spare: ArrayBuffer };
+export type ThreadAnswer = 'ready' | { result?: SliceResult; wantsNewCopy: boolean; spare: ArrayBuffer };
