@@ -46,8 +46,8 @@ test('imports point one way, those of types too', () => {
   expect(upward).toEqual([]);
 });
 
-test('no code imports itself through other files', () => {
-  const imports = new Map(files.map((file) => [file, importsOf(file, /^import (?!type )[^;]*?from '(\.[^']+)'/gm)]));
+test('no code imports itself through other files, nor do types', () => {
+  const imports = new Map(files.map((file) => [file, importsOf(file, /from '(\.[^']+)'/g)]));
   // Files that import nothing which is left are taken away, until only cycles and their users remain.
   for (let before = Infinity; imports.size < before; ) {
     before = imports.size;

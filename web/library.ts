@@ -1,10 +1,10 @@
 // What the page shares with the library beyond its public functions, so that the two cannot disagree.
+export type { ScratchOptions } from '../dist/adapters/worker/protocol.js';
 export type { Block, RowIndex } from '../dist/adapters/worker/row-index.js';
 export {
   MOST_MB_IN_MEMORY,
   privateFolder,
   removeAbandonedScratch,
-  type ScratchOptions,
   ScratchOutput,
 } from '../dist/adapters/worker/scratch-file.js';
 export * from '../dist/api/describe.js';

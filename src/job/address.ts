@@ -14,8 +14,8 @@ export function checkedPath(path: string): string {
   const use = /^https?:/i.test(path)
     ? 'A URL can only be read, and a job gives it as "url".'
     : `A database can only be a reference, and must be ${DATABASES}.`;
-  const message = `${shown(path)} is an address, where a file is expected. ${use} If a file has this name, put ./ before it.`;
-  throw invalidJob(message, { file: path });
+  const message = `${shown(path)} is an address, where a file is expected. ${use}`;
+  throw invalidJob(`${message} If a file has this name, put ./ before it.`, { file: path });
 }
 
 export function checkDatabase(database: string, origin: Origin): void {

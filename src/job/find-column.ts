@@ -50,7 +50,10 @@ export function columnFinder(
   };
 }
 
-/** `names` has a gap for each column that cannot be chosen. With `isStated` they come from a schema, and not from a header. */
+/**
+ * `names` has a gap for each column that cannot be chosen. With `isStated` they come from a schema, and not from a
+ * header.
+ */
 export function findColumn(wanted: string, names: (string | undefined)[], origin: Origin, isStated = false): number {
   const indexes = indexesOf(wanted, names);
   if (indexes.length === 1) return indexes[0];

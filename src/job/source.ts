@@ -5,7 +5,9 @@ export type SourceRow = Record<string, unknown>;
 
 /** What a lookup asks of a source for each key. It is the same for every call. */
 export interface KeyRequest {
-  /** The reference column for each part of a key. Parts of a type other than text arrive as plain decimals or ISO 8601. */
+  /**
+   * The reference column for each part of a key. Parts of a type other than text arrive as plain decimals or ISO 8601.
+   */
   on: { column: string; type: KeyType; compare: 'database' | 'strict' | 'ci' | 'ci_ai' }[];
   /** The columns that each row must hold. */
   columns: string[];
@@ -37,7 +39,9 @@ export interface Source {
   fetch?: FetchRows;
 }
 
-/** Which plugin serves a `database`. Whatever is not an address is DuckDB's: a file, or with none, a query over files. */
+/**
+ * Which plugin serves a `database`. Whatever is not an address is DuckDB's: a file, or with none, a query over files.
+ */
 export function databaseKind(database: string | undefined): 'postgres' | 'odbc' | 'duckdb' {
   if (/^postgres(?:ql)?:\/\//i.test(database ?? '')) return 'postgres';
   return /^odbc:/i.test(database ?? '') ? 'odbc' : 'duckdb';

@@ -1,6 +1,7 @@
 // A few rows from many places in a text file. Files are often sorted, so their first rows say little of the rest.
 import type { FileOptions } from 'rowmatch';
 import { formatOfName } from '../job/outputs.ts';
+import { FORMATS } from '../library.ts';
 import type { Table } from '../state/tables.ts';
 
 const PLACES = 400;
@@ -34,14 +35,13 @@ const hasOpenQuote = (line: Uint8Array): boolean => line.filter((byte) => byte =
 /** Undefined where a line may not be a row: in other formats, and where values hold line breaks. */
 export async function spreadSample(file: File, options: FileOptions, table: Table): Promise<FileOptions | undefined> {
   const { format = formatOfName(file.name), gzip = /\.gz$/i.test(file.name), encoding, quote, nullText } = options;
-  const isCsv = format === 'csv';
-  if (gzip || options.files || options.fileColumn || /16/.test(encoding ?? '') || !(isCsv || format === 'jsonl'))
-    return;
+  const { isText, hasLines, isDelimited } = FORMATS[format];
+  if (gzip || options.files || options.fileColumn || /16/.test(encoding ?? '') || !(isText && hasLines)) return;
   const stride = Math.floor(file.size / PLACES);
   const length = Math.min(stride, ROWS_AT_A_PLACE * bytesOfRow(table));
   const places = Array.from({ length: PLACES }, (_, at) => at * stride + Math.floor((stride - length) / 2));
   const lines = (await Promise.all(places.map((start) => linesAt(file, start, length)))).flat();
-  if (lines.length < PLACES || (isCsv && quote !== null && lines.some(hasOpenQuote))) return;
-  const layout = isCsv && { columns: table.columns, delimiter: table.delimiter, skipLines: 0, quote };
+  if (lines.length < PLACES || (isDelimited && quote !== null && lines.some(hasOpenQuote))) return;
+  const layout = isDelimited && { columns: table.columns, delimiter: table.delimiter, skipLines: 0, quote };
   return { data: new Blob(lines), format, encoding, nullText, ...layout };
 }

@@ -9,7 +9,7 @@ import { withoutSideOutputs } from '../job/options.ts';
 import { columnChoiceOf } from '../job/output-columns.ts';
 import { isSameStyle, type Style } from '../job/output-style.ts';
 import { outputsInUse } from '../job/outputs.ts';
-import type { ScratchOutput } from '../library.ts';
+import { FORMATS, type ScratchOutput } from '../library.ts';
 import { download } from '../share/download.ts';
 import type { Control, ViewedOutput, Viewing } from './run-for-viewing.ts';
 import { nowhere, runLookups } from './run-lookups.ts';
@@ -73,7 +73,9 @@ export async function saveOutput(
 export function saveMisses({ job, report }: Result, wanted: Wanted, control: Control): Promise<Report> {
   // A lone lookup still has matches. Thrown away with their cells, they would add to the count of those escaped.
   const columns =
-    job.lookups.length === 1 && wanted.style.escapeFormulas && wanted.style.format === 'csv' ? [FOUND] : undefined;
+    job.lookups.length === 1 && wanted.style.escapeFormulas && FORMATS[wanted.style.format].isDelimited
+      ? [FOUND]
+      : undefined;
   return writeAnew(
     (noMatch) => ({ ...job, lookups: withMissesApart(withoutSideOutputs(job.lookups)), output: { noMatch, columns } }),
     (again) => again.rows === report.rows,

@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import { listedFile, type OwnReading, withOwnReading } from '../job/listed-files.ts';
 import { formatOfName } from '../job/outputs.ts';
 import { pathsOf } from '../job/paths.ts';
-import { isTextFormat } from '../library.ts';
+import { FORMATS, isTextFormat } from '../library.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
 import { readingOf } from '../state/tables.ts';
 import { controlOf, labelFor } from '../ui/controls.ts';
@@ -23,7 +23,7 @@ function OneFile({ side, path, at }: { side: Side; path: string; at: number }): 
       <Select {...controlOf('encoding')} label={`${labelFor('encoding')} of ${path}`} value={value} onChange={choose} />
     );
   }
-  if (format !== 'xlsx') return null;
+  if (!FORMATS[format].hasSheets) return null;
   const { table, error } = readingOf(options);
   return (
     <SheetField

@@ -4,6 +4,7 @@ import type { FileOptions, RowmatchError } from 'rowmatch';
 import { withSharedReading } from '../job/listed-files.ts';
 import { FORMAT_LABELS, type Format, formatOfName } from '../job/outputs.ts';
 import { pathOf } from '../job/paths.ts';
+import { FORMATS } from '../library.ts';
 import { fileOptionsOf, type Side, setFileOptions } from '../state/choose-files.ts';
 import { fileOf } from '../state/job.ts';
 import type { Table } from '../state/tables.ts';
@@ -55,7 +56,7 @@ function HeaderFields({ options, patch }: Editing): JSX.Element {
 const ofAll = ({ files }: FileOptions): string => (files ? ' of every file' : '');
 
 function FormatFields({ options, patch, format }: Editing & { format: Format }): JSX.Element {
-  const isText = format === 'csv';
+  const { isText, isDelimited, hasSheets } = FORMATS[format];
   return (
     <div class="fields">
       <Select<Format>
@@ -64,7 +65,7 @@ function FormatFields({ options, patch, format }: Editing & { format: Format }):
         value={options.format}
         onChange={(chosen) => patch({ format: chosen })}
       />
-      {(isText || format.startsWith('json')) && (
+      {isText && (
         <Select
           {...controlOf('encoding')}
           label={labelFor('encoding') + ofAll(options)}
@@ -72,7 +73,7 @@ function FormatFields({ options, patch, format }: Editing & { format: Format }):
           onChange={(encoding) => patch({ encoding })}
         />
       )}
-      {isText && (
+      {isDelimited && (
         <Select
           label={labelFor('delimiter')}
           choices={[['', 'Automatic'], ...Object.entries(DELIMITERS)]}
@@ -80,8 +81,8 @@ function FormatFields({ options, patch, format }: Editing & { format: Format }):
           onChange={(delimiter) => patch({ delimiter })}
         />
       )}
-      {(isText || format === 'xlsx') && <HeaderFields options={options} patch={patch} />}
-      {isText && (
+      {(isDelimited || hasSheets) && <HeaderFields options={options} patch={patch} />}
+      {isDelimited && (
         <Check
           label={labelFor('quote')}
           checked={options.quote === null}
@@ -112,11 +113,11 @@ export function ReadingOptions({ side, table, error }: { side: Side; table?: Tab
   // It opens when there is a doubt, and stays open until the user closes it or gives another file.
   const file = fileOf(options);
   const doubted = useRef<File | undefined>(undefined);
-  const isOtherKind = format === 'csv' && (error as RowmatchError | undefined)?.code === 'invalid_file';
+  const isOtherKind = FORMATS[format].isDelimited && (error as RowmatchError | undefined)?.code === 'invalid_file';
   if ((error && !isOtherKind) || (table && isHeaderInDoubt(table))) doubted.current = file;
   return (
     <>
-      {format === 'xlsx' && (
+      {FORMATS[format].hasSheets && (
         <SheetField
           label={labelFor('sheet') + ofAll(options)}
           options={options}

@@ -2,7 +2,6 @@
 // order, and a worker of the caller's own stays free for other messages.
 import type { Advice } from '../../base/advice.ts';
 import { type ErrorCode, type ErrorDetails, messageOf, RowmatchError } from '../../base/errors.ts';
-import type { ScratchOptions } from './scratch-file.ts';
 
 /** Sent to the worker, which answers with `Ready`. It also sends that unasked, in case it started too late to hear. */
 export const HELLO = { rowmatch: 'hello' } as const;
@@ -97,4 +96,10 @@ export async function outcomeOf(work: () => unknown): Promise<CallOutcome> {
 export function resultOf<T>(outcome: CallOutcome): T {
   if ('failure' in outcome) throw unpackError(outcome.failure);
   return outcome.value as T;
+}
+
+export interface ScratchOptions {
+  gzip?: boolean;
+  /** Notes where rows lie and which are kept misses, for a grid. */
+  isIndexed?: boolean;
 }

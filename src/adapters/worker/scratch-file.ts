@@ -3,18 +3,12 @@
 // come here and stay in memory.
 import { invalidJob } from '../../base/errors.ts';
 import { removeAbandoned, reserveName } from '../../io/private-folder.ts';
-import type { ProxyTarget } from './protocol.ts';
+import type { ProxyTarget, ScratchOptions } from './protocol.ts';
 import { writableTarget } from './proxies.ts';
 import type { RowIndex } from './row-index.ts';
 
 const PREFIX = 'rowmatch-page-';
 export const MOST_MB_IN_MEMORY = 500;
-
-export interface ScratchOptions {
-  gzip?: boolean;
-  /** Notes where rows lie and which are kept misses, for a grid. */
-  isIndexed?: boolean;
-}
 
 /** What the worker hands over at the end. There is no `file` if it wrote to the stream. */
 export interface Written {

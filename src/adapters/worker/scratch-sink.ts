@@ -1,10 +1,10 @@
 // The worker's side of a scratch file. A sync access handle writes straight from the kernel's memory, at a quarter of
 // the cost of `createWritable()`.
 import { gzipped, type Sink, streamSink, withOwnSink } from '../../io/sink.ts';
-import type { Invoke } from './protocol.ts';
+import type { Invoke, ScratchOptions } from './protocol.ts';
 import { writableProxy } from './proxies.ts';
 import { RowIndexer } from './row-index.ts';
-import { privateFolder, type ScratchOptions, type Written } from './scratch-file.ts';
+import { privateFolder, type Written } from './scratch-file.ts';
 
 /** TypeScript declares it only for workers. */
 interface SyncFileHandle extends FileSystemFileHandle {

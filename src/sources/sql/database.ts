@@ -1,6 +1,5 @@
 import type { Cell, Column } from '../../base/rows.ts';
-import type { Bound, Fragment, Scalar, Sql } from './fragment.ts';
-import type { UserQuery } from './user-query.ts';
+import type { Bound, Fragment, Scalar, Sql, UserQuery } from './fragment.ts';
 
 export interface SqlColumn extends Column {
   type: NonNullable<Column['type']>;

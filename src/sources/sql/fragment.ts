@@ -43,3 +43,16 @@ export function numberParameters(statement: Sql): { text: string; parameters: Bo
   });
   return { text: parts.join(''), parameters: [...numbers.keys()] };
 }
+
+export interface UserQuery {
+  /** One fragment for each token. */
+  tokens: Fragment[];
+  /** The `?` of a key query, in order. */
+  marks: Bound[];
+  /** What stands among the tokens for each `$name`. */
+  named: Map<string, Fragment>;
+  /** The words outside all parentheses, in capitals, with their indexes among the tokens. */
+  outline: { word: string; at: number }[];
+  /** Where the outermost ORDER BY starts, if there is one. */
+  orderAt?: number;
+}

@@ -4,8 +4,8 @@ import type { Cell } from '../../base/rows.ts';
 import { indexesOf } from '../../job/find-column.ts';
 import type { SourceRow } from '../../job/source.ts';
 import { type Dialect, NO_ROWS, ORDINAL, type Relation, type SqlColumn } from './database.ts';
+import type { UserQuery } from './fragment.ts';
 import { type Fragment, type Sql, sql } from './fragment.ts';
-import type { UserQuery } from './user-query.ts';
 import { plainText } from './values.ts';
 
 /** Runs one statement, within the job's limits. */

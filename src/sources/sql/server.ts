@@ -7,10 +7,9 @@ import type { Cell } from '../../base/rows.ts';
 import type { Plugin } from '../plugin.ts';
 import { type Database, type Dialect, firstOf, type Queue, type RunSql, type SqlColumn } from './database.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from './deadline.ts';
-import type { Sql } from './fragment.ts';
+import type { Sql, UserQuery } from './fragment.ts';
 import { redactError } from './redact.ts';
 import { sqlSource } from './sql-source.ts';
-import type { UserQuery } from './user-query.ts';
 
 /** Drivers are optional peers. Bundlers leave this `require` alone, and unlike `import` it honours NODE_PATH. */
 export async function importDriver<Driver>(name: string, needs: string): Promise<Driver> {

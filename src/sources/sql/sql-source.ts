@@ -5,10 +5,11 @@ import type { Reference } from '../../job/schema.ts';
 import type { KeyRequest, Source, SourceRow } from '../../job/source.ts';
 import { type Database, NO_ROWS, type Relation, type SqlColumn } from './database.ts';
 import { eachWithinLimits, withinLimits } from './deadline.ts';
+import type { UserQuery } from './fragment.ts';
 import { type Fragment, quoteTable, type Scalar, type Sql, sql } from './fragment.ts';
 import { matchKeys } from './match-keys.ts';
 import { type Fetch, inStatements, type RunQuery, select, selectFrom, selectNoRows } from './selection.ts';
-import { fillMarks, parseQuery, type UserQuery } from './user-query.ts';
+import { fillMarks, parseQuery } from './user-query.ts';
 import { exactKey, fitKey } from './values.ts';
 
 /** A reference's database, for the span of one call from the engine. All but `run` end with that call's signal. */
@@ -149,12 +150,12 @@ async function fetchFitting(
   return fitted.map((key) => (key.includes(undefined) ? [] : found[next++]));
 }
 
-interface KeyPlan {
+interface KeySelection {
   fetch: Fetch;
   collation?: string;
 }
 
-async function planKeyQuery(ask: Asking, text: string, wanted: string[]): Promise<KeyPlan> {
+async function planKeyQuery(ask: Asking, text: string, wanted: string[]): Promise<KeySelection> {
   const query = parseQuery(text, { optionName: 'keyQuery', params: ask.params, dialect: ask.database.dialect });
   await checkParams(ask, query);
   const fetch = await prepareKeyQuery(ask, query, wanted);
@@ -187,7 +188,7 @@ async function withOrdinals({ database, limit }: Asking, { query, table, relatio
   return { ...relation, ordinal: await limit((signal) => database.rowIdOf?.(table, signal)) };
 }
 
-async function planKeys(ask: Asking, rows: SqlRows, request: KeyRequest): Promise<KeyPlan> {
+async function planKeys(ask: Asking, rows: SqlRows, request: KeyRequest): Promise<KeySelection> {
   if (request.keyQuery !== undefined) return planKeyQuery(ask, request.keyQuery, request.columns);
   const { dialect } = ask.database;
   const columns = await describeRows(ask, rows);
@@ -219,13 +220,13 @@ export function sqlSource(database: Database, reference: SqlReference): Required
     reference.sql === undefined ? undefined : parseQuery(reference.sql, { optionName: 'sql', params, dialect });
   const table = quoteTable(reference.table ?? '', dialect.quote);
   const rows = { query, table, relation: query ? dialect.nest(query, false) : { from: [table] } };
-  const prepared = new Map<string, KeyPlan>();
+  const prepared = new Map<string, KeySelection>();
 
   /** One source may serve several lookups, each with a request of its own. */
   async function prepare(
     { on, columns, range, keyQuery, all, signal }: KeyRequest & { signal?: AbortSignal },
     isFresh: boolean,
-  ): Promise<KeyPlan> {
+  ): Promise<KeySelection> {
     const request = { on, columns, range, keyQuery, all };
     const id = JSON.stringify(request);
     const match =

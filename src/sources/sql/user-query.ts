@@ -7,20 +7,7 @@
 import { advice, option } from '../../base/advice.ts';
 import { invalidJob, RowmatchError } from '../../base/errors.ts';
 import type { Dialect } from './database.ts';
-import type { Bound, Fragment, Scalar } from './fragment.ts';
-
-export interface UserQuery {
-  /** One fragment for each token. */
-  tokens: Fragment[];
-  /** The `?` of a key query, in order. */
-  marks: Bound[];
-  /** What stands among the tokens for each `$name`. */
-  named: Map<string, Fragment>;
-  /** The words outside all parentheses, in capitals, with their indexes among the tokens. */
-  outline: { word: string; at: number }[];
-  /** Where the outermost ORDER BY starts, if there is one. */
-  orderAt?: number;
-}
+import type { Bound, Fragment, Scalar, UserQuery } from './fragment.ts';
 
 const TOKEN = [
   /--[^\r\n]*|\/\*|\s+/,
