@@ -31,7 +31,7 @@ export {
 export { jobSchema } from '../dist/job/schema.js';
 export { validate } from '../dist/job/validate.js';
 export { isSameRule, NAMED_RULES, nameOfSwitches, type Switches, switchesOf } from '../dist/keys/rules.js';
-export type { ComputedColumn } from '../dist/kinds/kind.js';
-export { KINDS, MATCHES } from '../dist/kinds/list.js';
+export { KINDS } from '../dist/kinds/list.js';
 export { type OptionName, optionNamed } from '../dist/options/option.js';
+export { RULE } from '../dist/options/syntax.js';
 export { commandOf } from '../dist/options/to-command.js';

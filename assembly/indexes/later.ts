@@ -1,5 +1,5 @@
 // Makes the matches after a row's first (made.ts), when they are wanted, and forgets them once they are used.
-import { INDEX_TERM } from '../constants';
+import { INDEX_FUZZY, INDEX_TERM } from '../constants';
 import { Buffer } from '../memory/buffer';
 import { NO_BYTES, Span } from '../memory/span';
 import { Entry } from './entry';
@@ -30,7 +30,8 @@ export function laterMatches(maker: Maker, first: Entry): Span {
   if (maker.latest === first) return maker.latestList;
   list.clear();
   if (maker.kind === INDEX_TERM) appendLaterTerms(list, maker.table, changetype<Terms>(maker.state), first.key);
-  else appendLaterSimilar(list, maker.table, first.key);
+  else if (maker.kind === INDEX_FUZZY) appendLaterSimilar(list, maker.table, first.key);
+  else unreachable();
   maker.latestList = maker.table.add(NO_BYTES, list.contents, NO_BYTES, 0).values;
   maker.latest = first;
   return maker.latestList;

@@ -184,7 +184,11 @@ export function describeJob(job: Job, heads: FileHeads): Description {
   const head = heads(job.input);
   const input = head && schemaFrom(head, 'input');
   const isRead = job.lookups.flatMap(levelsOf).every(({ reference }) => !reference || heads(reference));
-  if (!input || !isRead) return describeOutline(job, input, heads);
-  const whole = orRefusal(() => describeRun(job, input, heads));
-  return whole instanceof RowmatchError ? { ...describeOutline(job, input, heads), refusal: whole } : whole;
+  const result = orRefusal(() => {
+    if (input && isRead) return describeRun(job, input, heads);
+    // A plan needs no file, so its faults are known at once.
+    planLookups(validate(jobSchema, job).lookups);
+    return describeOutline(job, input, heads);
+  });
+  return result instanceof RowmatchError ? { ...describeOutline(job, input, heads), refusal: result } : result;
 }

@@ -3,18 +3,17 @@
 import { type Advice, advice, naming, option } from '../base/advice.ts';
 import { RowmatchError } from '../base/errors.ts';
 import type { LoadContext } from '../indexes/index.ts';
+import { mapLevels } from '../job/files.ts';
 import { allKeysOf } from '../job/keys.ts';
 import { cacheOptions, type LevelPlan, planLookups } from '../job/plan.ts';
-import type { FallbackOptions, LookupOptions } from '../job/schema.ts';
+import type { LookupOptions } from '../job/schema.ts';
 
 const PARTIAL = { option: 'cache', value: 'partial' };
 /** The full cache's default rule, which the partial cache must be told to keep. */
 const STRICT = { option: 'compare', value: 'strict' };
 
-function inPartialCache<Level extends FallbackOptions>(level: Level): Level {
-  const fallback = level.fallback && inPartialCache(level.fallback);
-  return { ...level, cache: { ...cacheOptions(level), mode: 'partial' }, fallback };
-}
+const inPartialCache = (lookup: LookupOptions): LookupOptions =>
+  mapLevels(lookup, (level) => ({ cache: { ...cacheOptions(level), mode: 'partial' } }));
 
 /** What planning cannot know: whether the reference can be asked for keys. */
 function canBeAsked(level: LevelPlan, { use, cacheFiles }: LoadContext): boolean {

@@ -49,7 +49,7 @@ export function mapLevels<T extends FallbackOptions>(
   return { ...lookup, ...change(lookup), fallback: lookup.fallback && mapLevels(lookup.fallback, change) };
 }
 
-/** For an option that takes a bare path, which is what it is given back if there still is one. */
+/** Shows `map` a bare path as `{ file }`. If the result is again only a path, it is given back bare. */
 function mapBare<T>(given: T, map: FileMapper, place: FilePlace): T {
   const mapped = map(typeof given === 'string' ? { file: given } : (given as FileOptions), place);
   const { file, ...others } = mapped;

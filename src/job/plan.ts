@@ -74,6 +74,8 @@ function planLevels(
   const cache = planCache(options);
   const isLive = cache.mode !== 'full' && (reference.database !== undefined || keyQuery !== undefined);
   const modeRule = isLive ? 'database' : defaultRule(cache.mode);
+  // A kind of match, such as fuzzy, has a default rule of its own. It gives way to a rule that this level or one above
+  // it states, but not to one that a level above only has by default.
   const usualRule = options.compare ?? (parentRule === 'database' ? undefined : parentRule) ?? modeRule;
   const statedRule = options.compare ?? statedAbove;
   const compare =
@@ -109,7 +111,8 @@ function planLevels(
   checkLevel(level, { duplicates, nullKeys: parentRule === undefined ? options.nullKeys : undefined });
   if (!options.fallback) return [level];
 
-  // The rule is handed down as resolved. `onlyKeys` is not, since it is what makes a level the hot one.
+  // A fallback inherits every option but two. The rule is passed apart, with its defaults filled in. `onlyKeys` limits
+  // a level to the frequent keys, and its fallback is there for all the others.
   const stated = Object.entries(options.fallback).filter(([, value]) => value !== undefined);
   const inherited = { ...options, compare: undefined, onlyKeys: undefined, fallback: undefined };
   const fallback = { ...inherited, ...Object.fromEntries(stated) };

@@ -188,6 +188,7 @@ export const TABLE = {
       default: 'all but the keys',
       label: 'Add to each row',
     }),
+    // A flag that sets one value, and not an option, stands under that option and value.
     'add: []': flag('--add-nothing', 'only sort the rows into matches and misses', { byHand: true }),
     'add.replace': flag('--replace <input[=column]>,...', 'overwrite an input column with a reference column', {
       byHand: true,

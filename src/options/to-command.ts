@@ -22,7 +22,10 @@ function longSource({ file, url, files, cacheFile, database, ...options }: Draft
   return { ...options, first, files: further, isCacheFile: !!cacheFile, isDatabase: !!database };
 }
 
-/** Each option in its long form. Naming the error output sends rows to it, so what is to fail instead is stated. */
+/**
+ * Each option in its long form. On the command line, naming an error output makes it the default for misses, bad rows
+ * and long values. In a job it does not, so where the job relies on `fail`, the command has to say so.
+ */
 function draftOf({ $schema, version, lookups: [lookup], ...job }: Job): Draft {
   const { columns, omit = [], error } = job.output ?? {};
   const add = lookup.add?.map(longColumn).map((column) => {

@@ -152,9 +152,18 @@ test('keys of kinds that cannot go together are still not added', () => {
 });
 
 test('an unread file refuses nothing, and hides only what comes after it', () => {
-  const lookups = [{ reference: { file: 'unread.csv' } }, { reference: REFERENCES[0], on: ['id'] }];
+  const lookups = [
+    { reference: { file: 'unread.csv' }, on: ['id'] },
+    { reference: REFERENCES[0], on: ['id'] },
+  ];
   const description = describe({ input: INPUTS[0], lookups });
   expect(namesOf(description.lookups[0].usable)).toEqual(['id', 'name', 'size']);
   expect(description.lookups[1]).toEqual({ addedByDefault: ['name', 'size', 'city'] });
   expect([description.columns, description.refusal]).toEqual([undefined, undefined]);
+});
+
+test('a fault of the plan is refused before every file is read', () => {
+  const on = [{ input: 'id', match: 'fuzzy' }];
+  const lookup = { reference: REFERENCES[0], on, cache: 'partial', fallback: { reference: { file: 'unread.csv' } } };
+  expect(describe({ input: INPUTS[0], lookups: [lookup] }).refusal.message).toContain('needs `cache: "full"`');
 });

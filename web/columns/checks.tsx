@@ -59,7 +59,7 @@ export function Checks(): JSX.Element {
   const columns = obstacle.value ? undefined : inputTable.value?.columns;
   const { value, error, isBusy } = useTask(
     async (signal) => (columns ? check(checked, columns, signal) : []),
-    [JSON.stringify(checked), columns, files.value, current.value],
+    [JSON.stringify(checked), columns, files.value, current.value, description.value.refusal?.message],
   );
   return (
     <div class="checks" aria-busy={isBusy}>

@@ -6,7 +6,7 @@ import {
   defaultRule,
   isSameRule,
   NAMED_RULES,
-  nameOfSwitches,
+  RULE,
   ruleOfMatch,
   type Switches,
   switchesOf,
@@ -66,7 +66,7 @@ export const SWITCHES: Switch[] = [
 export const isNamedRule = (rule: Rule): rule is string => typeof rule === 'string' && NAMED_RULES.has(rule);
 
 /** As the report and the command line write it, such as `ignoreCase+trim=both`. */
-export const textOfRule = (rule: Rule): string => (typeof rule === 'string' ? rule : nameOfSwitches(rule));
+export const textOfRule = RULE.print;
 
 /** Switches go by a rule's name where they are just that rule. */
 export function simplest(rule: Rule): Rule {

@@ -29,7 +29,7 @@ export const hasKeys = computed(() => inputNamesOf(lookup.value).length > 0);
 export const fileOf = (table: Reference): File | undefined => files.value.get(pathOf(table) ?? '');
 export const filesOf = (table: Reference): File[] => pathsOf(table).flatMap((path) => files.value.get(path) ?? []);
 
-/** What a review made for each lookup, while its keys are others. */
+/** For each lookup, the decisions of a review whose keys have since been changed. They return if the keys do. */
 export const setAside: SetAside[] = [];
 
 function inStep(lookups?: LookupOptions[]): LookupOptions[] {

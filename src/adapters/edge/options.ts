@@ -123,7 +123,9 @@ export function settingsOf(options: HandlerOptions): Settings {
       if (lookup[name]) throw invalidJob(advice`A handler writes no files, so it takes no ${option(name)}.`);
     }
     for (const file of filesIn({ lookups: [lookup] })) {
-      if (file.option !== 'sql' && file.option !== 'database') checkFile(file, valid.bucket !== undefined);
+      // A list is refused as a whole, which its entries must not hide with advice of their own.
+      if (!file.isListed && file.option !== 'sql' && file.option !== 'database')
+        checkFile(file, valid.bucket !== undefined);
     }
   }
   const names = lookups.map(lookupName);

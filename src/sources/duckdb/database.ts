@@ -12,10 +12,11 @@ import {
   type Queue,
   type SqlColumn,
 } from '../sql/database.ts';
+import type { UserQuery } from '../sql/fragment.ts';
 import { joinSql, numberParameters, quoteName, type Scalar, type Sql, sql } from '../sql/fragment.ts';
 import { nestInOrder } from '../sql/selection.ts';
 import { sqlSource } from '../sql/sql-source.ts';
-import { fillMarks, type UserQuery } from '../sql/user-query.ts';
+import { fillMarks } from '../sql/user-query.ts';
 import { rowsOf } from './arrow.ts';
 import type { Bindings, Link } from './engine.ts';
 

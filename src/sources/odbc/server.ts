@@ -3,8 +3,8 @@
 import type { Cell } from '../../base/rows.ts';
 import { quote } from '../../base/wording.ts';
 import { type Dialect, decimalBounds, integerBounds, type RunSql, type SqlColumn } from '../sql/database.ts';
+import type { UserQuery } from '../sql/fragment.ts';
 import { joinSql, type Sql, sql } from '../sql/fragment.ts';
-import type { UserQuery } from '../sql/user-query.ts';
 
 export interface OdbcColumn {
   name: string;

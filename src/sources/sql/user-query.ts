@@ -7,7 +7,7 @@
 import { advice, option } from '../../base/advice.ts';
 import { invalidJob, RowmatchError } from '../../base/errors.ts';
 import type { Dialect } from './database.ts';
-import type { Bound, Fragment, Scalar, UserQuery } from './fragment.ts';
+import type { Fragment, Scalar, UserQuery } from './fragment.ts';
 
 const TOKEN = [
   /--[^\r\n]*|\/\*|\s+/,

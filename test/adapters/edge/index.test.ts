@@ -215,6 +215,7 @@ test.each([
   [() => handlerOf({ noMach: 'drop' }), 'Did you mean "noMatch"'],
   [() => handlerOf({ fallback: { reference: { file: 'a.csv' } } }), '`bucket`'],
   [() => handlerOf({ reference: { data: new Response('') } }), 'cannot be a stream'],
+  [() => handlerOf({ reference: { files: ['a.csv'] } }), 'takes no `files`'],
   [() => handlerOf({ keyCounts: 'counts.csv' }), 'keyCounts'],
   [() => d1Source({} as never, { table: 't' }), 'must be a D1 binding'],
 ])('wrong options %# fail when the handler is made', (make, message) => {
