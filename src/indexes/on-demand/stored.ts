@@ -10,7 +10,7 @@ import type { Kernel } from '../../kernel/kernel.ts';
 import { inScope } from '../../kernel/scope.ts';
 import { newNormalizer } from '../../keys/key.ts';
 import { normalizerOf } from '../../keys/normalizer.ts';
-import type { KeyStore, Plugin, StoredRows } from '../../sources/plugin.ts';
+import type { KeyStore, StoredRows } from '../../sources/plugin.ts';
 import {
   DUPLICATE_EXAMPLES,
   duplicateError,
@@ -93,17 +93,14 @@ function splitRangeKeys(
   });
 }
 
-function storePlugin({ use }: LoadContext, { origin }: Layout): Plugin {
-  const plugin = use.find((each) => each.openStore);
-  if (plugin) return plugin;
-  const cure = advice`Import duckdb from rowmatch/duckdb, and ${passPlugin('duckdb')}.`;
-  throw invalidJob(advice`Partial and no cache keep a file in DuckDB. ${cure}`, origin);
-}
-
-function openStore(context: LoadContext, layout: Layout): Promise<KeyStore> {
-  return askSource(layout.origin, context.signal, async () => {
-    const store = (await storePlugin(context, layout).openStore?.()) as KeyStore;
-    context.own(store);
+function openStore({ use, signal, own }: LoadContext, { origin }: Layout): Promise<KeyStore> {
+  return askSource(origin, signal, async () => {
+    const store = await use.find((plugin) => plugin.openStore)?.openStore?.();
+    if (!store) {
+      const cure = advice`Import duckdb from rowmatch/duckdb, and ${passPlugin('duckdb')}.`;
+      throw invalidJob(advice`Partial and no cache keep a file in DuckDB. ${cure}`, origin);
+    }
+    own(store);
     return store;
   });
 }
@@ -154,11 +151,13 @@ async function seal(
   return { index, duplicateKeys, warnings: duplicateWarnings(plan, origin, duplicateKeys, repeats.map(placeOf)) };
 }
 
-export function storedBuilder(context: LoadContext, plan: LevelPlan, layout: Layout): IndexBuilder {
+export async function storedBuilder(context: LoadContext, plan: LevelPlan, layout: Layout): Promise<IndexBuilder> {
   const { kernel, signal } = context;
   /** A reference is read once, and its last row may settle how its bounds are read. Until then each way has a store. */
   const stores = new Map<string, KeyStore>();
   const idOf = ({ range }: Layout): string => String([range?.from.type, range?.from.plan.referenceFormat]);
+  // One is opened before any row is read, so that DuckDB's slow start, or its absence, comes first.
+  const unused = [await openStore(context, layout)];
   let table = kernel.call.newTable();
 
   async function append(possible: Layout[]): Promise<void> {
@@ -168,7 +167,7 @@ export function storedBuilder(context: LoadContext, plan: LevelPlan, layout: Lay
       await askSource(layout.origin, signal, () => store.close());
     }
     for (const each of possible) {
-      const store = stores.get(idOf(each)) ?? (await openStore(context, layout));
+      const store = stores.get(idOf(each)) ?? unused.pop() ?? (await openStore(context, layout));
       stores.set(idOf(each), store);
       await askSource(layout.origin, signal, () => store.append(storedRowsOf(kernel, table, each)));
     }
@@ -189,7 +188,5 @@ export function storedBuilder(context: LoadContext, plan: LevelPlan, layout: Lay
       return { ...(await seal(context, stores.get(idOf(settled)) as KeyStore, plan, settled)), referenceRows };
     },
   };
-  // So that a missing plugin is named before a large reference has been read.
-  storePlugin(context, layout);
   return builder;
 }
