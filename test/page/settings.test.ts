@@ -295,6 +295,21 @@ describe.skipIf(lacksChromium())('settings, guesses and messages', () => {
     expect([`${folder.read('combined-enriched.csv')}`, folder.read('unused.csv')]).toEqual([written, unused.bytes]);
   });
 
+  test('a range keeps the times of its bounds, and a click settles a value in doubt', async () => {
+    const folder = folderWith({
+      'orders.csv': 'sku,at\nK1,01/02/2024 10:00\n',
+      'customers.csv': 'sku,valid_from,price\nK1,2024-02-01 09:00,morning\nK1,2024-02-01 15:00,afternoon\n',
+    });
+    const { give, button, keys, openAdvanced, result } = await openWith();
+    await give(folder.path('orders.csv'), folder.path('customers.csv'));
+    await keys().toEqual(['sku = sku']);
+    await openAdvanced();
+    await button('Add a range').click();
+    await button('Run').click();
+    await button('Format in the input: d/M/yyyy').first().click();
+    expect(await result()).toMatch(/,morning\n$/);
+  });
+
   test('a range with one bound and several formats is a command too', async () => {
     const folder = folderWith({
       'orders.csv': 'cur,day\nEUR,5.1.2024\nEUR,2024/03/01\n',
