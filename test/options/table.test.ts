@@ -85,9 +85,13 @@ function rowOf(option) {
   return [code(path), flags.map(code).join(', '), isValue ? code(usual) : plain(usual), plain(help) + listed];
 }
 
+// The columns are padded as the formatter pads them, so that it leaves the pages alone.
 function tableOf(options) {
-  const rows = [['Option', 'Flag', 'Default', 'Meaning'], Array(4).fill('---'), ...options.map(rowOf)];
-  return rows.map((cells) => `| ${cells.join(' | ')} |\n`).join('');
+  const rows = [['Option', 'Flag', 'Default', 'Meaning'], ...options.map(rowOf)];
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((cells) => cells[column].length)));
+  const line = (cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |\n`;
+  const rule = widths.map((width) => '-'.repeat(width));
+  return [rows[0], rule, ...rows.slice(1)].map(line).join('');
 }
 
 function tablesFor(selection) {
